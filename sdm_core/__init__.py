@@ -1,0 +1,1 @@
+"""Kanerva's Sparse Distributed Memory."""

@@ -1,0 +1,120 @@
+"""Words: checking them, typing them and packing them."""
+
+import re
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numba import njit
+from numpy.typing import ArrayLike, NDArray
+
+Array: TypeAlias = NDArray[Any]
+Bits: TypeAlias = NDArray[np.uint8]
+Words: TypeAlias = str | Sequence[str] | ArrayLike
+
+MAX_BITS = 65_000  # distances are held in 16 bits
+
+_SEPARATORS = r"\s,;_|\[\]()'\"\u200b\ufeff"
+_MINUS = str.maketrans("−–", "--")
+_MIXED = "mixes 0 and -1, so 0 is ambiguous. Use 0 and 1, or -1 and +1."
+_ZERO, _MINUS_ONE, _OTHER = 1, 2, 4
+
+
+def parse_bits(text: str) -> Bits:
+    """Read one typed word, such as ``0110``, ``0110 1001``, ``[0, 1, 1, 0]`` or ``-1 +1 +1 -1``."""
+    signed = text.translate(_MINUS)
+    if stray := re.search(rf"[^01+\-{_SEPARATORS}]|[+\-](?!1)", signed):
+        raise ValueError(f"Character {stray.start() + 1} is {text[stray.start()]!r}, which is not a bit (0 or 1).")
+    if "-" in signed and "0" in signed:
+        raise ValueError(f"The word {_MIXED}")
+    digits = re.sub(rf"[+{_SEPARATORS}]", "", signed.replace("-1", "0"))
+    if not digits:
+        raise ValueError("The word has no bits.")
+    return np.frombuffer(digits.encode(), np.uint8) - np.uint8(ord("0"))
+
+
+def format_bits(word: Array) -> str:
+    """Write one word of 0s and 1s as text."""
+    return (word.astype(np.uint8) + np.uint8(ord("0"))).tobytes().decode()
+
+
+def as_batch(words: Words, width: int | None = None, name: str = "word") -> tuple[Bits, bool]:
+    """Check a word or a batch. Return it as a (words, bits) array of 0 and 1, and whether it was one word."""
+    array = words if type(words) is np.ndarray and words.dtype.kind in "biuf" else _to_array(words, name)
+    single = array.ndim == 1
+    if single:
+        array = array[None]
+    elif array.ndim != 2:
+        raise ValueError(f"The {name} must be one word or a 2-D batch of words, not {array.ndim}-D.")
+    if array.shape[1] != width and width is not None:
+        raise ValueError(f"The {name} has {array.shape[1]} bits, but {width} are needed.")
+    return _zeros_and_ones(array, name), single
+
+
+def _to_array(words: Words, name: str) -> Array:
+    if isinstance(words, str):
+        return parse_bits(words)
+    if np.ma.is_masked(words):
+        raise ValueError(f"The {name} has masked values, which are not bits.")
+    try:
+        array = np.asarray(words)
+    except ValueError:
+        raise ValueError(f"Every {name} in a batch needs the same number of bits.") from None
+    if array.dtype.kind == "O":
+        array = np.array(array.tolist())
+    if array.dtype.kind in "UT" and array.ndim == 1:
+        return _to_array([parse_bits(text) for text in array.tolist()], name)
+    if array.dtype.kind not in "biuf":
+        raise ValueError(f"The {name} must be a bit string, or an array of 0/1, booleans or -1/+1.")
+    return array
+
+
+def _zeros_and_ones(array: Array, name: str) -> Bits:
+    if array.dtype == np.uint8:
+        codes = np.ascontiguousarray(array)
+        if _kinds_of_code(codes) <= _ZERO:
+            return codes
+    else:
+        with np.errstate(invalid="ignore"):
+            small = array.astype(np.int8, order="C")
+        kinds = _kinds_of_code(small.view(np.uint8))
+        if kinds < _OTHER and (small == array).all():
+            if kinds == _ZERO | _MINUS_ONE:
+                raise ValueError(f"The {name} {_MIXED}")
+            return (small > 0).view(np.uint8)
+    word, bit = np.argwhere(~np.isin(array, (-1, 0, 1)))[0]
+    where = name if len(array) == 1 else f"{name} at index {word}"
+    value = "NaN" if np.isnan(array[word, bit]) else array[word, bit]
+    raise ValueError(f"Bit {bit} of the {where} is {value}. Bits are 0/1, booleans or -1/+1.")
+
+
+@njit(cache=True, nogil=True)
+def _kinds_of_code(codes: Bits) -> int:
+    kinds = np.uint8(0)
+    for code in codes.ravel():
+        kinds |= np.uint8(0 if code == 1 else _ZERO if code == 0 else _MINUS_ONE if code == 255 else _OTHER)
+    return int(kinds)
+
+
+@njit(cache=True, nogil=True)
+def pack(words: Bits) -> Array:
+    """Pack each word into 64-bit limbs, lowest bit first, padded with zeros."""
+    packed = np.empty((len(words), (words.shape[1] + 63) // 64), np.uint64)
+    for word in range(len(words)):
+        for limb in range(packed.shape[1]):
+            bits = words[word, 64 * limb : 64 * limb + 64]
+            value = np.uint64(0)
+            for bit in range(len(bits)):
+                value |= np.uint64(bits[bit]) << np.uint64(bit)
+            packed[word, limb] = value
+    return packed
+
+
+def unpack(packed: Array, width: int) -> Bits:
+    """Undo `pack`."""
+    return np.unpackbits(np.ascontiguousarray(packed).view(np.uint8), axis=-1, count=width, bitorder="little")
+
+
+def distance(first: Array, second: Array) -> Array:
+    """Hamming distance: the number of bits that differ, along the last axis."""
+    return np.count_nonzero(first != second, axis=-1)
