@@ -1,0 +1,42 @@
+"""What the text of one cell means."""
+
+import math
+import re
+
+EMPTY, TEXT, ZERO, ONE, MINUS_ONE, NUMBER, WORD = KINDS = range(7)  # from ZERO on, a cell holds a value
+
+# What a spreadsheet makes of a long bit string that it takes for a number.
+DAMAGED = re.compile(r"1([.,][01]+)?[eE]\+?(0?[5-9]|[1-9]\d+)")
+
+_NUMBER = re.compile(r"([+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d+)?)\s*(%?)")
+_TRUTH = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
+_WORD = re.compile(r"(?:[\s,;_|\[\]()]*+(?:[+\-−–]?1|0)){2,}+[\s,;\])]*")
+
+
+def bare(text: str) -> str:
+    """Remove the marks that keep a cell as text in a spreadsheet: ``'0011`` and ``="0011"``."""
+    return text.removeprefix('="').strip("'\"")
+
+
+def number(text: str) -> float:
+    """Read ``-1``, ``0,5``, ``79%`` or ``TRUE``. Anything else is NaN."""
+    plain = bare(text).lower().replace("−", "-").replace("–", "-")
+    if match := _NUMBER.fullmatch(plain):
+        return float(match[1].replace(",", ".")) / (100 if match[2] else 1)
+    return _TRUTH.get(plain, math.nan)
+
+
+def kind(text: str) -> int:
+    """Classify a cell. ``110`` could be a grey level and is a NUMBER; ``011`` and ``1100`` are WORDs."""
+    value, plain = number(text), bare(text)
+    short_number = not math.isnan(value) and re.fullmatch(r"[+\-−–]?1[01]{0,2}|\d+,\d+", plain)
+    if (_WORD.fullmatch(plain) and not short_number) or DAMAGED.fullmatch(plain):
+        return WORD
+    if math.isnan(value):
+        return TEXT if text else EMPTY
+    return {0.0: ZERO, 1.0: ONE, -1.0: MINUS_ONE}.get(value, NUMBER)
+
+
+def quote(text: str) -> str:
+    """Show a cell in a message."""
+    return repr(text if len(text) <= 40 else text[:40] + "…") if text else "empty"

@@ -1,0 +1,128 @@
+"""Which columns of a table hold the bits, the labels and the weights."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from sdm_core.bits import Array
+from sdm_core.files.cells import KINDS, MINUS_ONE, NUMBER, ONE, TEXT, WORD, ZERO, number, quote
+from sdm_core.files.headers import column_names, counts_up
+from sdm_core.files.tables import Table
+
+Column: TypeAlias = str | int
+
+_LABEL = re.compile(r"(.* )?(label|name)s?|class|category|target|digit|letter|character|symbol")
+_ID = re.compile(r"(.* )?(id|index)|idx|no|nr|number|row|unnamed 0|#")
+_WEIGHT = re.compile(r"(.* )?(freq|frequency|frequencies|counts?|weights?|prior|prob|probability)")
+_REMARK = re.compile(r"(note|comment|remark|description)s?")
+_BITS = re.compile(r"(.* )?(bit|pattern|word|string|bitstring)s?")
+
+
+@dataclass(frozen=True)
+class Roles:
+    """Columns by position. `doubt` says why the bit columns are only a suggestion, if they are."""
+
+    bits: list[int]
+    label: int | None
+    weight: int | None
+    doubt: str = ""
+
+
+def assign(
+    header: list[str],
+    table: Table,
+    columns: Sequence[Column] | None = None,
+    label: Column | None = None,
+    weight: Column | None = None,
+    has_threshold: bool = False,
+) -> Roles:
+    """Take the roles that the caller chose, and work out the others from names and contents."""
+    names = column_names(header)
+    bits = _find([columns] if isinstance(columns, str) else [] if columns is None else columns, names)
+    labels, weights = (_find([] if choice in (None, "") else [choice], names) for choice in (label, weight))
+    if len({*bits, *labels, *weights}) < len(bits + labels + weights):
+        raise ValueError("A column is chosen twice. Each can be a bit, the label or the weight.")
+    kinds = table.kinds[table.codes]
+    counts = np.array([(kinds == kind).sum(axis=0, dtype=np.int32) for kind in KINDS])
+    filled, chosen = counts[TEXT:].sum(axis=0), {*bits, *labels, *weights}
+    free = [c for c, text in enumerate(header) if (text or filled[c]) and c not in chosen]
+    keys = [" ".join(re.sub(r"\(.*\)|[^\w#]|_", " ", text).lower().split()) for text in header]
+
+    def named(pattern: re.Pattern[str]) -> list[int]:
+        return [c for c in free if pattern.fullmatch(keys[c])]
+
+    ids = named(_ID) + [c for c in free[:1] if not header[c] and (any(header) or counts_up(table.column(c)))]
+    taken = {*ids, *named(_LABEL), *named(_WEIGHT), *named(_REMARK)}
+    texts = [c for c in free if c not in taken and (2 * counts[TEXT, c] > filled[c] or not filled[c])]
+    odd: list[int] = []
+    if columns is None:
+        found = free if len(free) == 1 else sorted({*free} - taken - {*texts})
+        classes = [] if any(header) or labels else _unnamed_class(table, found, counts)
+        found, ids = [c for c in found if c not in classes], classes + ids
+        bits, odd = _sort_out(header, table, found, counts, named(_BITS), has_threshold)
+        odd += [c for c in texts if bits and bits[0] < c < bits[-1]]
+    if label is None:
+        labels = [c for c in named(_LABEL) + texts + ids if filled[c] and c not in bits]
+    if weight is None:
+        weights = [c for c in named(_WEIGHT) if filled[c] and c not in bits]
+    return Roles(bits, next(iter(labels), None), next(iter(weights), None), _doubt(table, odd, names) if odd else "")
+
+
+def listed(names: Sequence[str]) -> str:
+    """Name a few columns in a message."""
+    return ", ".join(map(quote, names[:8])) + (f" and {len(names) - 8} more" if len(names) > 8 else "")
+
+
+def _find(choices: Sequence[Column], names: list[str]) -> list[int]:
+    places: dict[Column, int] = {key: place for place, name in enumerate(names) for key in (name, place)}
+    for choice in choices:
+        if choice not in places:
+            raise ValueError(f"There is no column {choice!r}. The columns are {listed(names)}.")
+    return [places[choice] for choice in choices]
+
+
+def _unnamed_class(table: Table, bits: list[int], counts: Array) -> list[int]:
+    """Find the class beside a square picture in a file with no header, as in copies of MNIST."""
+    if len(bits) < 65 or math.isqrt(len(bits) - 1) ** 2 != len(bits) - 1 or not counts[NUMBER, bits[1:-1]].any():
+        return []
+    return [c for c in (bits[0], bits[-1]) if 0 < max(map(number, set(table.column(c)))) < 100][:1]
+
+
+def _sort_out(
+    header: list[str], table: Table, found: list[int], counts: Array, preferred: list[int], has_threshold: bool
+) -> tuple[list[int], list[int]]:
+    """Split columns of values into those that make one pattern, and those that cast doubt on it."""
+    words = [c for c in found if 2 * counts[WORD, c] > counts[ZERO:, c].sum()]
+    if len(found) < 2:
+        return found, []
+    if len(called_bits := [c for c in words if c in preferred]) == 1:
+        return called_bits, []
+    if words and table.delimiter == " " and not any(header) and not counts[NUMBER, words[0] : found[-1]].any():
+        return found[found.index(words[0]) :], []  # one word typed in groups
+    if words and 4 * len(words) >= len(found):
+        longest = max(words, key=lambda c: len(table.row(0)[c]))
+        return [longest], [c for c in found if c != longest] if len(found) > 2 or len(words) > 1 else []
+    stems = {c: re.sub(r"\d+", "", header[c]) for c in found}
+    stem, uses = Counter(stems.values()).most_common(1)[0]
+    others = counts[NUMBER] + counts[WORD]
+    if not others[found].any():
+        return found, []
+    series = [c for c in found if stems[c] == stem]
+    grey = has_threshold or others[series].sum() > counts[[ONE, MINUS_ONE]][:, series].sum()
+    if 2 * uses > len(found) and others[series].any() and grey:
+        return series, [c for c in found if stems[c] != stem]
+    binary = [c for c in found if not others[c]]
+    return binary or found, [c for c in found if others[c]] if binary or not has_threshold else []
+
+
+def _doubt(table: Table, odd: list[int], names: list[str]) -> str:
+    row = int(np.isin(table.kinds[table.codes[:, odd[0]]], (ZERO, ONE, MINUS_ONE)).argmin())
+    return (
+        f"It is not clear what to do with {listed([names[c] for c in odd])}: on line {table.lines[row]}, "
+        f"{quote(names[odd[0]])} is {quote(table.row(row)[odd[0]])}. Choose the columns to use as bits, or correct it."
+    )

@@ -1,0 +1,85 @@
+"""Tell a table's data from its title, header and footer."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from sdm_core.bits import Array
+from sdm_core.files import cells
+from sdm_core.files.tables import Table
+
+
+def split_header(table: Table) -> tuple[list[str], Table]:
+    """Return the header, which is all blank if there is none, and the rows of data."""
+    kinds = table.kinds[table.codes]
+    values, filled = (kinds >= cells.ZERO).sum(axis=1), (kinds != cells.EMPTY).sum(axis=1)
+    if not len(values):
+        raise ValueError("The file is empty.")
+    if not values.any():
+        last = cells.quote(max(table.row(-1), key=len))
+        raise ValueError(f"No bits were found. Line {table.lines[-1]}, for example, has {last}.")
+    is_data = 2 * values > np.minimum(filled, np.median(values[values > 0]))
+    start = int(is_data.argmax())
+    if start + 1 < len(values) and _numbers_the_columns(table.row(start)):
+        start += 1
+    header = [""] * kinds.shape[1]
+    if has_header := start > 0 and 2 * filled[start - 1] > np.median(filled[start:]):
+        header = table.row(start - 1)
+        if not header[-1] and header[0] and kinds[start:, -1].all() and _row_names(table, start, header[0]):
+            header = ["", *header[:-1]]
+    keep = np.arange(len(values)) >= start
+    keep &= ~footer(table, values == 0)
+    for row in np.flatnonzero(keep & ~is_data).tolist():
+        keep[row] = table.row(row) != header and not table.row(row)[0].startswith("# ")
+    if not keep.any():
+        raise ValueError("No bits were found below the header.")
+    skipped = [row for row in np.flatnonzero(~keep).tolist() if row != start - 1 or not has_header]
+    notes = [f"Skipped line {table.lines[r]}: {cells.quote(' '.join(table.row(r)).strip())}." for r in skipped[:5]]
+    notes += [f"Skipped {len(skipped) - 5} more lines."] * (len(skipped) > 5)
+    notes += [f"Line {table.lines[start - 1]} is the header."] * bool(has_header)
+    return header, replace(table, codes=table.codes[keep], lines=table.lines[keep], notes=(*table.notes, *notes))
+
+
+def footer(table: Table, is_text: Array) -> Array:
+    """Mark the rows at the end that are totals, or remarks set off by a blank line."""
+    end = len(table.lines)
+    for row in range(end - 1, 0, -1):
+        first = next(text for text in table.row(row) if text)
+        total = re.fullmatch(r"(grand )?(totals?|sum|mean|average):?", first, re.IGNORECASE)
+        if not total and (not is_text[row] or mostly_bits(first)):
+            break
+        if (total and end == row + 1) or (not total and table.lines[row] > table.lines[row - 1] + 1):
+            end = row
+    return np.arange(len(table.lines)) >= end
+
+
+def mostly_bits(text: str) -> bool:
+    """Whether a text is more likely a mistyped word than a title."""
+    return len(text) > 3 and text.count("0") + text.count("1") > 0.7 * len(text.replace(" ", ""))
+
+
+def column_names(header: list[str]) -> list[str]:
+    """Give every column a name of its own."""
+    uses = Counter(header)
+    return [
+        f"column {place}" if not text else text if uses[text] == 1 else f"{text} (column {place})"
+        for place, text in enumerate(header, 1)
+    ]
+
+
+def counts_up(texts: list[str]) -> bool:
+    """Whether the texts are 0, 1, 2, ... or 1, 2, 3, ..."""
+    first = int(texts[:1] == ["1"])
+    return len(texts) > 2 and all(text == str(place) for place, text in enumerate(texts, first))
+
+
+def _numbers_the_columns(row: list[str]) -> bool:
+    return (row[:3] == ["", "0", "1"] and not any(row[3:])) or counts_up([text for text in row if text.isdigit()])
+
+
+def _row_names(table: Table, start: int, heading: str) -> bool:
+    """R writes row names with no heading above them, so that the header is one cell short."""
+    unnamed = not re.search("name|label|id", heading, re.IGNORECASE)
+    return unnamed and (table.kinds[table.codes[start, 0]] == cells.TEXT or counts_up(table.column(0)[start:]))

@@ -1,0 +1,168 @@
+"""Text and workbooks as a grid of cells."""
+
+import csv
+import io
+import itertools
+import re
+import zipfile
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from sdm_core.bits import Array
+from sdm_core.files import cells
+from sdm_core.files.limits import Limits, TooLargeError
+
+Rows: TypeAlias = Iterator[tuple[int, list[str]]]
+
+_WRONG_TYPE = "This kind of file cannot be read. Use TXT, CSV, TSV or XLSX, or for patterns also NPY, PNG or JPEG."
+_SPARE_ROWS, _SPARE_COLUMNS = 20, 64  # room for titles and labels
+_SHEET_ROWS = 2**20
+
+
+@dataclass(frozen=True)
+class Table:
+    """The rows that are not blank. A cell is an index into the distinct texts, so each text is parsed only once."""
+
+    codes: Array  # (rows, columns); 0 is an empty cell
+    lines: Array  # each row's line in the file
+    texts: list[str]
+    kinds: Array  # of each text
+    delimiter: str
+    notes: tuple[str, ...] = ()
+
+    def row(self, index: int) -> list[str]:
+        return [self.texts[code] for code in self.codes[index].tolist()]
+
+    def column(self, index: int) -> list[str]:
+        return [self.texts[code] for code in self.codes[:, index].tolist()]
+
+    def amounts(self, index: int, name: str) -> Array:
+        """Read a column of finite numbers, refusing those that could be read in two ways."""
+        texts = self.column(index)
+        values = np.array([cells.number(text) for text in texts])
+        faults = dict.fromkeys(np.flatnonzero(~np.isfinite(values)).tolist(), "a number is needed")
+        for mark in ",." if self.delimiter == ";" else ",":
+            marked = [row for row, text in enumerate(texts) if mark in text]
+            if marked and all(re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", texts[row]) for row in marked):
+                faults[marked[0]] = "that could be thousands or decimals. Drop the separator, or add a decimal place"
+        if any("%" in text for text in texts):
+            plain = [row for row, text in enumerate(texts) if "%" not in text and values[row] > 1]
+            faults |= dict.fromkeys(plain, "other lines have percent signs")
+        if faults:
+            row = min(faults)
+            raise ValueError(f"Line {self.lines[row]}: {name} is {cells.quote(texts[row])}, but {faults[row]}.")
+        return values
+
+
+def read_table(data: bytes, limits: Limits) -> Table:
+    """Read a workbook or delimited text."""
+    if data.startswith(b"PK\x03\x04"):
+        return _read_workbook(data, limits)
+    if re.match(rb"\x80[\x02-\x05]", data):
+        raise ValueError("The file is a pickle, which is never opened. Save the patterns as NPY or CSV.")
+    from charset_normalizer import from_bytes
+
+    text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    if text is None or data.startswith((b"%PDF", b"{\\rtf")):
+        raise ValueError(_WRONG_TYPE)
+    return parse_table(str(text), limits)
+
+
+def parse_table(text: str, limits: Limits) -> Table:
+    """Read text whose cells are separated by tabs, semicolons, commas, bars or spaces."""
+    if "\0" in text:
+        raise ValueError(_WRONG_TYPE)
+    if re.fullmatch(r"\s*+\[[\s\d\[\],.+\-'\"]*+", text):  # a printed list or array
+        text = re.sub(r"\][ ,]*+\[", "\n", text).translate(str.maketrans("[]'", '  "'))
+    text = text.replace("\ufeff", "").replace("\u200b", "").replace("\xa0", " ")
+    delimiter = _delimiter([line for line in text[:200_000].splitlines() if line.strip()][:50])
+    return _collect(_text_rows(text, delimiter, limits), delimiter, limits)
+
+
+def _delimiter(sample: list[str]) -> str:
+    def score(mark: str) -> tuple[int, int]:
+        rows = [next(csv.reader([line.strip()[:2000]], delimiter=mark, skipinitialspace=True)) for line in sample]
+        return sum(len(row) > 1 for row in rows), sum(cells.kind(c.strip()) >= cells.ZERO for r in rows for c in r[:20])
+
+    best = max("\t;,|", key=score)
+    return best if 2 * score(best)[0] >= score(" ")[0] else " "
+
+
+def _text_rows(text: str, delimiter: str, limits: Limits) -> Rows:
+    def lines() -> Iterator[str]:
+        for match in re.finditer(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n", text):
+            if len(match[0]) > 64 * (limits.width + _SPARE_COLUMNS):
+                limits.check(width=len(match[0]))
+            yield match[0]
+
+    reader = csv.reader(lines(), delimiter=delimiter, skipinitialspace=True, strict=True)
+    line = 1
+    try:
+        for row in reader:
+            yield line, row
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise ValueError(f"Line {line} has an unmatched quotation mark or too long a cell ({error}).") from None
+
+
+def _read_workbook(data: bytes, limits: Limits) -> Table:
+    from openpyxl import load_workbook
+
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            limits.check(unpacked_bytes=sum(member.file_size for member in archive.infolist()))
+        book = load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
+        sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+        tables = []
+        for sheet in sheets:
+            sheet.reset_dimensions()  # the size that a sheet claims is often wrong
+            notes = (f"Read the sheet {sheet.title!r}, one of {len(sheets)}.",) if len(sheets) > 1 else ()
+            rows = enumerate(([_shown(cell) for cell in row] for row in sheet.iter_rows()), 1)
+            tables.append(table := _collect(rows, "", limits, notes))
+            with_values = (table.kinds[table.codes] >= cells.ZERO).sum(axis=1) > 0
+            if with_values.any() and with_values[len(with_values) // 2 :].mean() >= 0.5:
+                return table
+        return max(tables, key=lambda table: table.codes.size)
+    except TooLargeError:
+        raise
+    except Exception as error:  # the zip, XML and workbook layers each fail in many ways
+        raise ValueError("The file is damaged or cut short, or is an archive other than an XLSX workbook.") from error
+
+
+def _shown(cell: Any) -> str:
+    """A cell as the spreadsheet shows it: with the leading zeros of its format, and no more than 15 digits."""
+    if type(value := cell.value) not in (int, float):
+        return "" if value is None else str(value)
+    if abs(value) >= 1e15:
+        return f"{value:.14E}"
+    if value % 1:
+        return str(value)
+    return str(int(value)).zfill(len(cell.number_format) if set(cell.number_format) == {"0"} else 0)
+
+
+def _collect(rows: Iterable[tuple[int, list[str]]], delimiter: str, limits: Limits, notes: tuple = ()) -> Table:
+    known: dict[str, int] = defaultdict(itertools.count(1).__next__, {"": 0})
+    flat, lengths, lines, width, seen = array("I"), [], [], 0, 0
+    for line, row in rows:
+        seen += len(row)
+        while row and not row[-1].strip():
+            row.pop()
+        if row:
+            lines.append(line)
+            lengths.append(len(row))
+            width = max(width, len(row))
+        limits.check(
+            rows=max(len(lines) - _SPARE_ROWS, line - _SHEET_ROWS),
+            width=width - _SPARE_COLUMNS,
+            unpacked_bytes=4 * max(seen, width * len(lines)),
+        )
+        flat.fromlist(list(map(known.__getitem__, row)))
+    codes = np.zeros((len(lines), width), np.min_scalar_type(len(known)))
+    codes[np.arange(width) < np.array(lengths, int)[:, None]] = np.frombuffer(flat, np.uint32)
+    texts = [text.strip() for text in known]
+    return Table(codes, np.array(lines), texts, np.array([cells.kind(t) for t in texts], np.uint8), delimiter, notes)
