@@ -3,7 +3,7 @@
 import math
 import re
 
-EMPTY, TEXT, ZERO, ONE, MINUS_ONE, NUMBER, WORD = KINDS = range(7)  # from ZERO on, a cell holds a value
+EMPTY, TEXT, ZERO, ONE, MINUS_ONE, NUMBER, EITHER, WORD = KINDS = range(8)  # from ZERO on, a cell holds a value
 
 # What a spreadsheet makes of a long bit string that it takes for a number.
 DAMAGED = re.compile(r"1([.,][01]+)?[eE]\+?(0?[5-9]|[1-9]\d+)")
@@ -27,10 +27,12 @@ def number(text: str) -> float:
 
 
 def kind(text: str) -> int:
-    """Classify a cell. ``110`` could be a grey level and is a NUMBER; ``011`` and ``1100`` are WORDs."""
+    """Classify a cell. ``011`` and ``1100`` are WORDs; ``110`` is EITHER a word or a grey level."""
     value, plain = number(text), bare(text)
-    short_number = not math.isnan(value) and re.fullmatch(r"[+\-−–]?1[01]{0,2}|\d+,\d+", plain)
-    if (_WORD.fullmatch(plain) and not short_number) or DAMAGED.fullmatch(plain):
+    if plain in ("10", "11", "100", "101", "110", "111"):
+        return EITHER
+    signed_or_decimal = not math.isnan(value) and not plain.isdigit()
+    if DAMAGED.fullmatch(plain) or (not signed_or_decimal and _WORD.fullmatch(plain)):
         return WORD
     if math.isnan(value):
         return TEXT if text else EMPTY

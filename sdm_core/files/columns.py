@@ -10,7 +10,7 @@ from typing import TypeAlias
 import numpy as np
 
 from sdm_core.bits import Array
-from sdm_core.files.cells import KINDS, MINUS_ONE, NUMBER, ONE, TEXT, WORD, ZERO, number, quote
+from sdm_core.files.cells import EITHER, KINDS, MINUS_ONE, NUMBER, ONE, TEXT, WORD, ZERO, number, quote
 from sdm_core.files.headers import column_names, counts_up
 from sdm_core.files.tables import Table
 
@@ -65,7 +65,9 @@ def assign(
         classes = [] if any(header) or labels else _unnamed_class(table, found, counts)
         found, ids = [c for c in found if c not in classes], classes + ids
         bits, odd = _sort_out(header, table, found, counts, named(_BITS), has_threshold)
-        odd += [c for c in texts if bits and bits[0] < c < bits[-1]]
+        ids += [c for c in found[:1] if c not in bits + odd]
+        series = {_stem(header[c]) for c in bits if header[c]}
+        odd += [c for c in texts if (bits and bits[0] < c < bits[-1]) or (header[c] and _stem(header[c]) in series)]
     if label is None:
         labels = [c for c in named(_LABEL) + texts + ids if filled[c] and c not in bits]
     if weight is None:
@@ -86,6 +88,10 @@ def _find(choices: Sequence[Column], names: list[str]) -> list[int]:
     return [places[choice] for choice in choices]
 
 
+def _stem(name: str) -> str:
+    return re.sub(r"\d+", "", name)
+
+
 def _unnamed_class(table: Table, bits: list[int], counts: Array) -> list[int]:
     """Find the class beside a square picture in a file with no header, as in copies of MNIST."""
     if len(bits) < 65 or math.isqrt(len(bits) - 1) ** 2 != len(bits) - 1 or not counts[NUMBER, bits[1:-1]].any():
@@ -97,19 +103,22 @@ def _sort_out(
     header: list[str], table: Table, found: list[int], counts: Array, preferred: list[int], has_threshold: bool
 ) -> tuple[list[int], list[int]]:
     """Split columns of values into those that make one pattern, and those that cast doubt on it."""
-    words = [c for c in found if 2 * counts[WORD, c] > counts[ZERO:, c].sum()]
     if len(found) < 2:
         return found, []
-    if len(called_bits := [c for c in words if c in preferred]) == 1:
+    strings = [c for c in found if 2 * counts[EITHER:, c].sum() > counts[ZERO:, c].sum()]
+    if len(called_bits := [c for c in strings if c in preferred]) == 1:
         return called_bits, []
-    if words and table.delimiter == " " and not any(header) and not counts[NUMBER, words[0] : found[-1]].any():
-        return found[found.index(words[0]) :], []  # one word typed in groups
+    words = [c for c in strings if counts[WORD, c]]
+    if (words or strings == found) and table.delimiter == " " and not any(header):
+        groups = found[found.index(strings[0]) :]
+        if not counts[NUMBER, groups].any():
+            return groups, []  # one word typed in groups
     if words and 4 * len(words) >= len(found):
         longest = max(words, key=lambda c: len(table.row(0)[c]))
         return [longest], [c for c in found if c != longest] if len(found) > 2 or len(words) > 1 else []
-    stems = {c: re.sub(r"\d+", "", header[c]) for c in found}
+    stems = {c: _stem(header[c]) for c in found}
     stem, uses = Counter(stems.values()).most_common(1)[0]
-    others = counts[NUMBER] + counts[WORD]
+    others = counts[NUMBER:].sum(axis=0)
     if not others[found].any():
         return found, []
     series = [c for c in found if stems[c] == stem]

@@ -10,6 +10,8 @@ from sdm_core.bits import Array
 from sdm_core.files import cells
 from sdm_core.files.tables import Table
 
+_HEADING = re.compile(r"name|label|id|bits?|patterns?|word|(b|bit|pixel|x|v)[ _]?\d+", re.IGNORECASE)
+
 
 def split_header(table: Table) -> tuple[list[str], Table]:
     """Return the header, which is all blank if there is none, and the rows of data."""
@@ -20,26 +22,41 @@ def split_header(table: Table) -> tuple[list[str], Table]:
     if not values.any():
         last = cells.quote(max(table.row(-1), key=len))
         raise ValueError(f"No bits were found. Line {table.lines[-1]}, for example, has {last}.")
-    is_data = 2 * values > np.minimum(filled, np.median(values[values > 0]))
-    start = int(is_data.argmax())
-    if start + 1 < len(values) and _numbers_the_columns(table.row(start)):
-        start += 1
+    start = _first_data_row(table, kinds, values, filled)
     header = [""] * kinds.shape[1]
-    if has_header := start > 0 and 2 * filled[start - 1] > np.median(filled[start:]):
+    spare = int(filled[start - 1] - filled[start])
+    if has_header := start > 0 and (spare in (-1, 0) if table.delimiter == " " else 2 * spare > -int(filled[start])):
         header = table.row(start - 1)
-        if not header[-1] and header[0] and kinds[start:, -1].all() and _row_names(table, start, header[0]):
+        if not header[-1] and header[0] and kinds[start:, -1].all() and _has_row_names(table, start, header[0]):
             header = ["", *header[:-1]]
-    keep = np.arange(len(values)) >= start
-    keep &= ~footer(table, values == 0)
-    for row in np.flatnonzero(keep & ~is_data).tolist():
-        keep[row] = table.row(row) != header and not table.row(row)[0].startswith("# ")
+    keep = (np.arange(len(values)) >= start) & ~footer(table, values == 0)
+    for row in np.flatnonzero(keep & (2 * values <= filled)).tolist():
+        texts = table.row(row)
+        comment = texts[0] == "#" if table.delimiter == " " else texts[0].startswith("# ") and not values[row]
+        keep[row] = texts != header and not comment
     if not keep.any():
         raise ValueError("No bits were found below the header.")
     skipped = [row for row in np.flatnonzero(~keep).tolist() if row != start - 1 or not has_header]
     notes = [f"Skipped line {table.lines[r]}: {cells.quote(' '.join(table.row(r)).strip())}." for r in skipped[:5]]
     notes += [f"Skipped {len(skipped) - 5} more lines."] * (len(skipped) > 5)
-    notes += [f"Line {table.lines[start - 1]} is the header."] * bool(has_header)
+    notes += [f"Line {table.lines[start - 1]} is the header."] * has_header
     return header, replace(table, codes=table.codes[keep], lines=table.lines[keep], notes=(*table.notes, *notes))
+
+
+def _first_data_row(table: Table, kinds: Array, values: Array, filled: Array) -> int:
+    """A faulty first row has to count as data, so that it is reported and not skipped as a title."""
+    typical = np.flatnonzero(values)[np.count_nonzero(values) // 2]
+    has_word = (kinds[:, kinds[typical] == cells.WORD] == cells.WORD).any(axis=1)
+    alike = kinds[:, (kinds[typical] >= cells.ZERO) & (kinds[typical] != cells.WORD)] >= cells.ZERO
+    is_data = (2 * values > filled) | (2 * alike.sum(axis=1) > values[typical]) | has_word
+    start = int(is_data.argmax() if is_data.any() else typical)
+    if start + 1 < len(values) and _numbers_the_columns(table.row(start)):
+        return start + 1
+    while start > 1 and table.delimiter != " " and filled[start - 2] >= filled[typical] > 1:
+        if table.lines[start - 1] - table.lines[start - 2] > 1 or any(map(_HEADING.fullmatch, table.row(start - 1))):
+            break
+        start -= 1
+    return start
 
 
 def footer(table: Table, is_text: Array) -> Array:
@@ -47,7 +64,9 @@ def footer(table: Table, is_text: Array) -> Array:
     end = len(table.lines)
     for row in range(end - 1, 0, -1):
         first = next(text for text in table.row(row) if text)
-        total = re.fullmatch(r"(grand )?(totals?|sum|mean|average):?", first, re.IGNORECASE)
+        kinds = set(table.kinds[table.codes[row]].tolist())
+        has_sums = cells.NUMBER in kinds and cells.WORD not in kinds
+        total = has_sums and re.fullmatch(r"(grand )?(totals?|sum):?", first, re.IGNORECASE)
         if not total and (not is_text[row] or mostly_bits(first)):
             break
         if (total and end == row + 1) or (not total and table.lines[row] > table.lines[row - 1] + 1):
@@ -79,7 +98,7 @@ def _numbers_the_columns(row: list[str]) -> bool:
     return (row[:3] == ["", "0", "1"] and not any(row[3:])) or counts_up([text for text in row if text.isdigit()])
 
 
-def _row_names(table: Table, start: int, heading: str) -> bool:
+def _has_row_names(table: Table, start: int, heading: str) -> bool:
     """R writes row names with no heading above them, so that the header is one cell short."""
     unnamed = not re.search("name|label|id", heading, re.IGNORECASE)
     return unnamed and (table.kinds[table.codes[start, 0]] == cells.TEXT or counts_up(table.column(0)[start:]))

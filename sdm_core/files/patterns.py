@@ -66,9 +66,9 @@ def load_patterns(
     data = read_bytes(source, limits)
     kind = _kind(data)
     if kind == "table":
-        table = read_table(data, limits)
+        header, table = split_header(read_table(data, limits))
         del data
-        found = _from_table(table, columns, label, weight, threshold, limits)
+        found = _from_table(header, table, columns, label, weight, threshold, limits)
     elif columns is not None or {label, weight} - {None, ""}:
         raise ValueError(f"The file is an {kind}, so it has no columns to choose.")
     elif kind == "image":
@@ -95,7 +95,8 @@ def parse_patterns(
     """Read patterns from pasted text, with the options of `load_patterns`."""
     _check_options(size, threshold, limits)
     limits.check(file_bytes=len(text))
-    return _finish(_from_table(parse_table(text, limits), columns, label, weight, threshold, limits), size, invert)
+    header, table = split_header(parse_table(text, limits))
+    return _finish(_from_table(header, table, columns, label, weight, threshold, limits), size, invert)
 
 
 def survey(source: Source, limits: Limits = LIBRARY_LIMITS) -> Survey:
@@ -126,6 +127,7 @@ def _check_options(size: Size | None, threshold: float | None, limits: Limits) -
 
 
 def _from_table(
+    header: list[str],
     table: Table,
     columns: Sequence[Column] | None,
     label: Column | None,
@@ -133,7 +135,6 @@ def _from_table(
     threshold: float | None,
     limits: Limits,
 ) -> Patterns:
-    header, table = split_header(table)
     names, roles = column_names(header), assign(header, table, columns, label, weight, threshold is not None)
     if roles.doubt:
         raise ValueError(roles.doubt)

@@ -77,8 +77,10 @@ def parse_table(text: str, limits: Limits) -> Table:
     """Read text whose cells are separated by tabs, semicolons, commas, bars or spaces."""
     if "\0" in text:
         raise ValueError(_WRONG_TYPE)
+    if "```" in text:  # copied with its Markdown fence
+        text = re.sub(r"(?m)^```\w*", "", text)
     if re.fullmatch(r"\s*+\[[\s\d\[\],.+\-'\"]*+", text):  # a printed list or array
-        text = re.sub(r"\][ ,]*+\[", "\n", text).translate(str.maketrans("[]'", '  "'))
+        text = re.sub(r"\][ ,]*+\[|(?<=\d\d)['\"][, ]+\n?", "\n", text).translate(str.maketrans("[]'\"", "    "))
     text = text.replace("\ufeff", "").replace("\u200b", "").replace("\xa0", " ")
     delimiter = _delimiter([line for line in text[:200_000].splitlines() if line.strip()][:50])
     return _collect(_text_rows(text, delimiter, limits), delimiter, limits)
@@ -147,7 +149,7 @@ def _shown(cell: Any) -> str:
 
 def _collect(rows: Iterable[tuple[int, list[str]]], delimiter: str, limits: Limits, notes: tuple = ()) -> Table:
     known: dict[str, int] = defaultdict(itertools.count(1).__next__, {"": 0})
-    flat, lengths, lines, width, seen = array("I"), [], [], 0, 0
+    flat, lengths, lines, width, seen = array("H"), [], [], 0, 0
     for line, row in rows:
         seen += len(row)
         while row and not row[-1].strip():
@@ -161,8 +163,11 @@ def _collect(rows: Iterable[tuple[int, list[str]]], delimiter: str, limits: Limi
             width=width - _SPARE_COLUMNS,
             unpacked_bytes=4 * max(seen, width * len(lines)),
         )
-        flat.fromlist(list(map(known.__getitem__, row)))
+        coded = list(map(known.__getitem__, row))
+        if len(known) > 2**16 and flat.typecode == "H":
+            flat = array("I", flat)
+        flat.fromlist(coded)
     codes = np.zeros((len(lines), width), np.min_scalar_type(len(known)))
-    codes[np.arange(width) < np.array(lengths, int)[:, None]] = np.frombuffer(flat, np.uint32)
+    codes[np.arange(width) < np.array(lengths, int)[:, None]] = np.asarray(flat)
     texts = [text.strip() for text in known]
     return Table(codes, np.array(lines), texts, np.array([cells.kind(t) for t in texts], np.uint8), delimiter, notes)

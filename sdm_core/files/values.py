@@ -22,7 +22,8 @@ def table_bits(
     """Read the chosen columns, as bit strings or as one number a bit. Also return the threshold, if one was used."""
     limits.check(rows=len(table.lines), width=len(columns))
     kinds = table.kinds[table.codes][:, columns]
-    if len(columns) == 1 or ((kinds == cells.WORD).any() and not (kinds[:, :-1] == cells.NUMBER).any()):
+    in_groups = kinds.max() == cells.WORD or (table.delimiter == " " and kinds.min() == cells.EITHER)
+    if len(columns) == 1 or (in_groups and not (kinds == cells.NUMBER).any()):
         if len(columns) == 1 and mostly_bits(header[columns[0]]):
             _word(header[columns[0]], "The line above the first pattern")
         return _words(table, columns, limits), None
@@ -76,6 +77,8 @@ def _words(table: Table, columns: list[int], limits: Limits) -> Bits:
 
 
 def _word(text: str, where: str) -> Bits:
+    if not text:
+        raise ValueError(f"{where} has no bits.")
     if cells.DAMAGED.fullmatch(text):
         raise ValueError(f"{where} is {text}: a spreadsheet turned the bits into a number and lost digits. {_AS_TEXT}")
     try:
