@@ -1,1 +1,17 @@
 """Kanerva's Sparse Distributed Memory."""
+
+from sdm_core import placement, rules, theory
+from sdm_core.bits import format_bits, parse_bits
+from sdm_core.memory import Memory
+from sdm_core.reads import EmptyReadError, EmptyWriteError
+
+__all__ = [
+    "EmptyReadError",
+    "EmptyWriteError",
+    "Memory",
+    "format_bits",
+    "parse_bits",
+    "placement",
+    "rules",
+    "theory",
+]

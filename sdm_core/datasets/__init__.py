@@ -1,0 +1,1 @@
+"""Small built-in data: Kanerva's example, segment letters, mammals and pictures."""

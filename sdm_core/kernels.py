@@ -1,0 +1,142 @@
+"""The compiled loops that vote into counters and add them up. `counters.Counters` describes the arrays."""
+
+import zlib
+from collections.abc import Callable
+from functools import cache
+from types import CodeType
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import njit
+from numba.extending import register_jitable
+
+from sdm_core.bits import Array, Bits
+from sdm_core.rules import Rule
+from sdm_core.scan import hit_rows, room_for
+
+
+class RuleKernels(NamedTuple):
+    vote: Callable[..., None]
+    follow: Callable[..., Array]
+
+
+@cache
+def compiled(kind: type[Rule]) -> RuleKernels:
+    """The loops for one kind of rule, with its ``update`` inlined."""
+    update = register_jitable(kind.update)
+
+    def vote(
+        first: int,
+        last: int,
+        hits: Array,
+        data: Bits,
+        values: Array,
+        slots: Array,
+        stamps: Array,
+        clock: int,
+        fade: float,
+        constants: Array,
+    ) -> None:
+        """Write each word, in order, to its rows in tiles ``first:last``."""
+        room = room_for(last - first)
+        votes = np.empty(data.shape[1], values.dtype)
+        own_constants = constants.copy()  # a private copy cannot overlap the counters, so the loop vectorises
+        for word in range(len(hits)):
+            for bit in range(len(votes)):
+                votes[bit] = 2 * data[word, bit] - 1
+            for row in hit_rows(hits[word], first, last, room):
+                slot = slots[row]
+                if fade != 1.0:
+                    missed = fade ** float(clock + word + 1 - stamps[slot])
+                    stamps[slot] = clock + word + 1
+                    for bit in range(len(votes)):
+                        values[slot, bit] = values[slot, bit] * missed
+                for bit in range(len(votes)):
+                    values[slot, bit] = update(values[slot, bit], votes[bit], own_constants)
+
+    def follow(votes: Array, values: Array, fade: float, constants: Array) -> Array:
+        """Fill ``values[1:]`` with one counter's value after each vote."""
+        for step in range(len(votes)):
+            values[step + 1] = values[step] if fade == 1.0 else values[step] * fade
+            values[step + 1] = update(values[step + 1], votes[step], constants)
+        return values
+
+    return RuleKernels(_compile(vote, kind), _compile(follow, kind))
+
+
+def _compile(kernel: Any, kind: type[Rule]) -> Any:
+    """Numba files its cache under a function's name, so the name has to tell rules, and edits to them, apart."""
+    code: CodeType = kind.update.__code__
+    edition = zlib.crc32(repr((code.co_code, code.co_consts, code.co_names)).encode())
+    kernel.__qualname__ = f"{kernel.__name__}_{kind.__name__}_{edition}"
+    return njit(cache=True, nogil=True)(kernel)
+
+
+@njit(cache=True, nogil=True)
+def claim(hits: Array, slots: Array, rows: Array, writes: Array, used: int, reached: Array) -> tuple[int, int]:
+    """Give each newly hit row a slot, and count hits. Return the slots in use and the busiest hit row's writes."""
+    room = room_for(hits.shape[1])
+    busiest = 0
+    for word in range(len(hits)):
+        found = hit_rows(hits[word], 0, hits.shape[1], room)
+        reached[word] = len(found)
+        for row in found:
+            if slots[row] < 0:
+                slots[row], rows[used] = used, row
+                used += 1
+            writes[row] += 1
+            busiest = max(busiest, writes[row])
+    return used, busiest
+
+
+@njit(cache=True, nogil=True)
+def add_up(
+    first: int,
+    last: int,
+    hits: Array,
+    values: Array,
+    slots: Array,
+    stamps: Array,
+    clock: int,
+    fade: float,
+    sums: Array,
+    reached: Array,
+) -> None:
+    """For cues ``first:last``, add up the written rows that each one hits, and count them."""
+    room = room_for(hits.shape[1])
+    total = np.empty(sums.shape[1], sums.dtype)
+    for cue in range(first, last):
+        total[:] = 0
+        written = 0
+        for row in hit_rows(hits[cue], 0, hits.shape[1], room):
+            room[written] = slots[row]
+            written += slots[row] >= 0
+        for slot in room[:written]:
+            if fade == 1.0:
+                for bit in range(len(total)):
+                    total[bit] += values[slot, bit]
+            else:
+                missed = fade ** float(clock - stamps[slot])
+                for bit in range(len(total)):
+                    total[bit] += values[slot, bit] * missed
+        for bit in range(len(total)):
+            sums[cue, bit] = total[bit]
+        reached[cue] = written
+
+
+@njit(cache=True, nogil=True, fastmath={"contract"})
+def weigh(first: int, last: int, size: int, values: Array, weights: Array, partial: Array) -> None:
+    """Add up blocks ``first:last`` of ``size`` slots under each set of weights, into ``partial[block]``."""
+    for block in range(first, last):
+        start, stop = block * size, min(block * size + size, weights.shape[1])
+        stride = (stop - start) // 4
+        for query in range(len(weights)):
+            total, weight = partial[block, query], weights[query]
+            for a in range(start, start + stride):  # four long runs of rows share each trip to the total
+                b, c, d = a + stride, a + 2 * stride, a + 3 * stride
+                wa, wb, wc, wd = weight[a], weight[b], weight[c], weight[d]
+                for bit in range(len(total)):
+                    total[bit] += wa * values[a, bit] + wb * values[b, bit] + wc * values[c, bit] + wd * values[d, bit]
+            for slot in range(start + 4 * stride, stop):
+                for bit in range(len(total)):
+                    total[bit] += weight[slot] * values[slot, bit]

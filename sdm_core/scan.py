@@ -1,0 +1,190 @@
+"""The Hamming scan: which hard locations lie near each cue.
+
+Addresses are kept as *tiles* of 32 locations, ``[tile, limb, location]``, so that one vector instruction compares a
+cue with many locations. The answer is a *hit mask*: one bit for each cue and location, ``[cue, tile]``.
+"""
+
+from typing import Self
+
+import numpy as np
+from numba import njit
+
+from sdm_core import lanes, threads
+from sdm_core.bits import Array, Bits, pack, unpack
+from sdm_core.chance import Stream
+from sdm_core.lanes import LANES
+
+_CACHED_BYTES = 32_768  # of addresses, compared with every cue of a batch while they sit in the fastest cache
+_NO_MASK = np.empty((0, 0), np.uint32)
+_NO_DISTANCES = np.empty((0, 0), np.uint16)
+
+
+class Locations:
+    """The hard addresses. They never change, so memories can share them. Cues are packed words."""
+
+    def __init__(self, tiles: Array, count: int, width: int) -> None:
+        self.tiles, self.count, self.width = tiles, count, width
+
+    @classmethod
+    def uniform(cls, count: int, width: int, seed: int) -> Self:
+        """Random addresses. Asking for more keeps the first ones the same."""
+        tiles, stream = _empty_tiles(count, width), Stream(seed, "locations")
+        for part in np.array_split(tiles, tiles.nbytes // 2**20 + 1):
+            part[:] = stream.raw(*part.shape)
+        tiles[:, -1] &= np.uint64(2**64 - 1 >> -width % 64)
+        return cls(tiles, count, width)
+
+    @classmethod
+    def from_packed(cls, packed: Array, width: int) -> Self:
+        tiles = _empty_tiles(len(packed), width)
+        for lane in range(LANES):
+            rows = packed[lane::LANES]
+            tiles[: len(rows), :, lane] = rows
+        return cls(tiles, len(packed), width)
+
+    def packed(self, rows: Array) -> Array:
+        return self.tiles[rows // LANES, :, rows % LANES]
+
+    def bits(self, rows: Array) -> Bits:
+        return unpack(self.packed(rows), self.width)
+
+    def within(self, cues: Array, radius: int) -> Array:
+        """The hit mask of the locations at most ``radius`` from each cue."""
+        tiles = self.tiles
+        hits = np.empty((len(cues), len(tiles)), np.uint32)
+        threads.split(_scan, len(tiles), len(cues) * tiles.nbytes, tiles, self.count, cues, radius, hits, _NO_DISTANCES)
+        return hits
+
+    def nearest(self, cues: Array, count: int) -> Array:
+        """The hit mask of the ``count`` nearest locations, and of all that tie with the last."""
+        distances = self._padded_distances(cues)
+        hits = np.empty((len(cues), len(self.tiles)), np.uint32)
+        threads.split(_mark_nearest, len(cues), 4 * distances.nbytes, distances, self.count, self.width, count, hits)
+        return hits
+
+    def distances(self, cue: Bits) -> Array:
+        """The distance from one unpacked cue, shaped (1, bits), to every location."""
+        return self._padded_distances(pack(cue))[0, : self.count].astype(np.int64)
+
+    def unreached(self, cues: Array, radius: int) -> Array:
+        """The indices of the cues with no location within ``radius``. A cue is dropped once it finds one."""
+        waiting, first = np.arange(len(cues)), 0
+        while len(waiting) and first < len(self.tiles):
+            last = first + max(1, min(first + 16, 2**22 // len(waiting)))
+            part = Locations(self.tiles[first:last], min(self.count, last * LANES) - first * LANES, self.width)
+            waiting, first = waiting[~part.within(cues[waiting], radius).any(axis=1)], last
+        return waiting
+
+    def _padded_distances(self, cues: Array) -> Array:
+        tiles = self.tiles
+        distances = np.empty((len(cues), len(tiles) * LANES), np.uint16)
+        threads.split(_scan, len(tiles), len(cues) * tiles.nbytes, tiles, self.count, cues, 0, _NO_MASK, distances)
+        return distances
+
+
+def _empty_tiles(count: int, width: int) -> Array:
+    """Zeroed tiles that start on a cache line, so that no vector load straddles two."""
+    shape = (-(-count // LANES), -(-width // 64), LANES)
+    spare = np.zeros(shape[0] * shape[1] * LANES + 8, np.uint64)
+    return spare[-spare.ctypes.data % 64 // 8 :][: len(spare) - 8].reshape(shape)
+
+
+@njit(cache=True, nogil=True)
+def _scan(
+    first: int, last: int, tiles: Array, count: int, cues: Array, radius: int, hits: Array, distances: Array
+) -> None:
+    """Compare tiles ``first:last`` with every cue. Fill ``hits``, or ``distances`` if ``hits`` is empty."""
+    limbs, masking = tiles.shape[1], hits.size > 0
+
+    def record(cue: int, tile: int, total: object) -> None:
+        if masking:
+            hits[cue, tile] = lanes.at_most(total, radius)
+        else:
+            lanes.store(distances, cue * distances.shape[1] + tile * LANES, total)
+
+    block = max(16, _CACHED_BYTES // (8 * LANES * limbs))
+    for start in range(first, last, block):
+        stop = min(start + block, last)
+        for cue in range(0, len(cues) - 3, 4):  # four cues share each load
+            for tile in range(start, stop):
+                a = b = c = d = lanes.zeros()
+                for limb in range(limbs):
+                    addresses = lanes.load(tiles, (tile * limbs + limb) * LANES)
+                    a = lanes.add_differences(a, addresses, cues[cue, limb])
+                    b = lanes.add_differences(b, addresses, cues[cue + 1, limb])
+                    c = lanes.add_differences(c, addresses, cues[cue + 2, limb])
+                    d = lanes.add_differences(d, addresses, cues[cue + 3, limb])
+                record(cue, tile, a)
+                record(cue + 1, tile, b)
+                record(cue + 2, tile, c)
+                record(cue + 3, tile, d)
+        for cue in range(len(cues) // 4 * 4, len(cues)):
+            for tile in range(start, stop):
+                a = lanes.zeros()
+                for limb in range(limbs):
+                    a = lanes.add_differences(a, lanes.load(tiles, (tile * limbs + limb) * LANES), cues[cue, limb])
+                record(cue, tile, a)
+    if masking and last == len(tiles):
+        _drop_padding(hits, count)
+
+
+@njit(cache=True, nogil=True)
+def _drop_padding(hits: Array, count: int) -> None:
+    """Clear the lanes of the last tile that hold no location."""
+    for cue in range(len(hits)):
+        hits[cue, -1] &= 0xFFFFFFFF >> (-count % LANES)
+
+
+@njit(cache=True, nogil=True)
+def _mark_nearest(first: int, last: int, distances: Array, count: int, width: int, wanted: int, hits: Array) -> None:
+    radius = width // 2
+    for cue in range(first, last):
+        radius = _smallest_radius(distances[cue, :count], wanted, width, radius)
+        for tile in range(hits.shape[1]):
+            hits[cue, tile] = lanes.at_most(lanes.load(distances, cue * distances.shape[1] + tile * LANES), radius)
+    _drop_padding(hits[first:last], count)
+
+
+@njit(cache=True, nogil=True)
+def _smallest_radius(distances: Array, wanted: int, width: int, guess: int) -> int:
+    """The smallest radius that holds ``wanted`` locations: step away from the guess in doubling strides, then halve."""
+    too_small, enough, stride = -1, width, 1
+    while enough - too_small > 1:
+        if not too_small < guess < enough:
+            guess = (too_small + enough) // 2
+        inside, limit = np.int32(0), np.uint16(guess)
+        for row in range(len(distances)):
+            inside = np.int32(inside + (distances[row] <= limit))
+        if inside >= wanted:
+            enough, guess = guess, guess - stride
+        else:
+            too_small, guess = guess, guess + stride
+        stride *= 2
+    return enough
+
+
+@njit(cache=True, nogil=True)
+def hit_rows(mask: Array, first: int, last: int, room: Array) -> Array:
+    """The rows that one cue's hit mask marks in tiles ``first:last``, in order, written into `room_for` them.
+
+    Hits fall at random, so a branch on them is often mispredicted. These loops store first, and then decide by
+    arithmetic whether to keep what they stored.
+    """
+    busy, count = room[len(room) - (last - first) - 1 :], np.uint64(0)
+    for tile in range(first, last):
+        busy[count] = tile
+        count += np.uint64(mask[np.uint64(tile)] != 0)
+    found = np.uint64(0)
+    for tile in busy[:count]:
+        marks = np.uint64(mask[tile])
+        while marks:
+            for _ in range(3):
+                room[found] = tile * LANES + lanes.lowest_set_bit(marks)
+                found += np.uint64(marks != 0)
+                marks &= marks - np.uint64(1)
+    return room[:found]
+
+
+@njit(cache=True, nogil=True)
+def room_for(tiles: int) -> Array:
+    return np.empty(tiles * (LANES + 1) + 2, np.uint32)
