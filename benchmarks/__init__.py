@@ -1,0 +1,1 @@
+"""Speed, as ratios from one run. docs/performance.md gives the method."""
