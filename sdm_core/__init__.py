@@ -2,6 +2,7 @@
 
 from sdm_core import placement, rules, theory
 from sdm_core.bits import format_bits, parse_bits
+from sdm_core.files.patterns import load_patterns
 from sdm_core.memory import Memory
 from sdm_core.reads import EmptyReadError, EmptyWriteError
 
@@ -10,6 +11,7 @@ __all__ = [
     "EmptyWriteError",
     "Memory",
     "format_bits",
+    "load_patterns",
     "parse_bits",
     "placement",
     "rules",

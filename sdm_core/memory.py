@@ -78,7 +78,7 @@ class Memory:
         self.radius, self.nearest = self._activation(radius, nearest)
         must_fit(count, bytes_per_location(width, self.data_bits, rule.dtype.itemsize))
         self._counters = Counters(count, self.data_bits, rule)
-        self._writing = threading.Lock()
+        self._writing, self._frozen = threading.Lock(), False
 
     def write(
         self,
@@ -90,6 +90,8 @@ class Memory:
         allow_empty: bool = False,
     ) -> Any:
         """Write ``data`` (by default the address itself) at ``address``. Return how many rows each word reached."""
+        if self._frozen:
+            raise ValueError("This memory is frozen. Write to a copy.deepcopy of it.")
         addresses, single = as_batch(address, self.address_bits, "address")
         if data is None and self.data_bits != self.address_bits:
             raise ValueError(f"Give the data too: it has {self.data_bits} bits, and an address {self.address_bits}.")
@@ -195,6 +197,11 @@ class Memory:
         contents = self._contents(np.flatnonzero(kept), written)
         return self._restore(contents._replace(nearest=self.nearest and min(self.nearest, int(kept.sum()))))
 
+    def freeze(self) -> Self:
+        """Refuse all further writes, so that the memory is safe to share."""
+        self._frozen = True
+        return self
+
     @property
     def rule(self) -> Rule:
         return self._counters.rule
@@ -214,6 +221,11 @@ class Memory:
         """The bytes in use now. Rows that were never written take no room for counters."""
         counters = self._counters
         return self.locations * bytes_per_location(self.address_bits, 0) + counters.values[: counters.used].nbytes
+
+    @property
+    def counter_bytes(self) -> int:
+        """The bytes that one counter takes now."""
+        return self._counters.values.itemsize
 
     def addresses_at(self, rows: ArrayLike) -> Bits:
         return self._locations.bits(self._rows(rows))

@@ -14,9 +14,10 @@ class Model(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
-def knob(default: Any, low: float, high: float, title: str, meaning: str, *, log: bool = False) -> Any:
-    """A number from ``low`` to ``high``. With ``log``, its slider moves by ratios."""
-    return Field(default, ge=low, le=high, title=title, description=meaning, json_schema_extra={"log": log})
+def knob(default: Any, low: float, high: float, title: str, meaning: str, **slider: Any) -> Any:
+    """A number from ``low`` to ``high``. Its slider moves by ratios if ``log``, and covers only ``span`` if given."""
+    extra = {"span": [low, high], "log": False} | slider
+    return Field(default, ge=low, le=high, title=title, description=meaning, json_schema_extra=extra)
 
 
 def option(default: Any, title: str, meaning: str, **bounds: Any) -> Any:

@@ -6,7 +6,7 @@ To add a rule, subclass `Rule` here. It then appears on every page and in the co
 from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
-from pydantic import BeforeValidator, Field, SerializeAsAny, computed_field
+from pydantic import BeforeValidator, SerializeAsAny, computed_field
 
 from sdm_core.model import Model, knob, option
 
@@ -103,7 +103,9 @@ class Wrapping(Rule):
 class Clamped(Rule):
     """Count, but stop at ``±limit``, as Kanerva proposed. Votes past the limit are lost."""
 
-    limit: int = knob(15, 1, 10**9, "Limit", "The counter stops here. Smaller forgets faster.", log=True)
+    limit: int = knob(
+        15, 1, 10**9, "Limit", "The counter stops here. Smaller forgets faster.", log=True, span=[1, 1000]
+    )
 
     @staticmethod
     def update(counter: Any, vote: Any, constants: Any) -> Any:
@@ -139,8 +141,10 @@ class Geometric(FloatRule):
     Counters stay within ``±increment / (1 - ratio)``. The price is that old writes fade.
     """
 
-    increment: float = knob(1.0, 1e-9, 1e9, "Increment a", "What one vote adds. It only sets the scale.", log=True)
-    ratio: float = Field(0.95, ge=0, lt=1, title="Ratio q", description="What a vote keeps. Smaller forgets faster.")
+    increment: float = knob(
+        1.0, 1e-9, 1e9, "Increment a", "What one vote adds. It only sets the scale.", log=True, span=[0.01, 1000]
+    )
+    ratio: float = knob(0.95, 0, 0.999999999, "Ratio q", "What a vote keeps. Smaller forgets faster.", span=[0, 0.999])
 
     @staticmethod
     def update(counter: Any, vote: Any, constants: Any) -> Any:
@@ -161,8 +165,18 @@ class Sarsa(FloatRule):
     Counters stay within ``±target``. This is `Geometric` with ``ratio = 1 - step`` and ``increment = step * target``.
     """
 
-    step: float = knob(0.05, 1e-9, 1, "Step α", "How far one vote moves the counter. Larger forgets faster.", log=True)
-    target: float = knob(1.0, 1e-9, 1e9, "Target g", "The value approached. It only sets the scale.", log=True)
+    step: float = knob(
+        0.05,
+        1e-9,
+        1,
+        "Step α",
+        "How far one vote moves the counter. Larger forgets faster.",
+        log=True,
+        span=[0.0001, 1],
+    )
+    target: float = knob(
+        1.0, 1e-9, 1e9, "Target g", "The value approached. It only sets the scale.", log=True, span=[0.01, 1000]
+    )
 
     @staticmethod
     def update(counter: Any, vote: Any, constants: Any) -> Any:
@@ -183,7 +197,9 @@ class Leaky(FloatRule):
     All rows forget at the same pace, so a row that is written twice as often stays twice as large.
     """
 
-    half_life: float = knob(350.0, 0.1, 1e9, "Half-life (writes)", "Writes until a vote counts half.", log=True)
+    half_life: float = knob(
+        350.0, 0.1, 1e9, "Half-life (writes)", "Writes until a vote counts half.", log=True, span=[5, 100_000]
+    )
 
     update = staticmethod(Exact.update)
 

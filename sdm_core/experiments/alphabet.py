@@ -1,0 +1,167 @@
+"""The letter task's hypotheses, prior and stimuli, which its experiments share."""
+
+import re
+import unicodedata
+from collections import Counter
+from functools import lru_cache
+from itertools import combinations
+from math import comb
+from typing import Any, Literal, NamedTuple, Self
+
+import numpy as np
+from pydantic import model_validator
+
+from sdm_core import bayes, inference, placement
+from sdm_core.bits import Array, Bits
+from sdm_core.chance import Stream
+from sdm_core.datasets import segments
+from sdm_core.experiments.base import Seeded, correlation
+from sdm_core.experiments.gallery import Placement, placement_option
+from sdm_core.experiments.pattern_set import PatternSet
+from sdm_core.experiments.sized import locations_knob
+from sdm_core.memory import Memory
+from sdm_core.model import knob, option
+
+MOST_CUES, MOST_CUE_BITS, MOST_LOCATIONS = 2600, 400_000, 65_536
+
+
+def exemplars_knob() -> Any:
+    return knob(1000, 1, 100_000, "Exemplars K", "How many samples from the prior are written.", log=True)
+
+
+def write_radius_knob(default: int, high: int) -> Any:
+    return knob(default, 0, high, "Write radius (bits)", "An exemplar is written to the rows at most this far away.")
+
+
+class Alphabet(Seeded):
+    own: PatternSet | None = None  # hypotheses to use in place of the letters
+    prior: Literal["usual", "flat", "edited", "text"] = option(
+        "usual", "Prior", "Usual: English, or your patterns' own frequencies. Text: counted from text that you paste."
+    )
+    edits: str = option(
+        "E=1 F=30", "Edited weights", "Such as E=1 F=30. The rest keep their usual weight.", max_length=5000
+    )
+    text: str = option("The quick brown fox jumps over the lazy dog.", "Text to count", "Any text.", max_length=200_000)
+    exemplars: int = exemplars_knob()
+    read_radius: int = knob(
+        2, 0, 14, "Read radius (bits)", "Also the noise: a cue is at most this far from its source."
+    )
+    placement: Placement = placement_option("uniform")
+
+    @model_validator(mode="after")
+    def _has_a_prior(self) -> Self:
+        if not self._weights().sum() > 0:
+            raise ValueError("The text has none of the letters." if self.prior == "text" else "All weights are 0.")
+        return self
+
+    def ceilings(self) -> dict[str, int]:
+        return {"read_radius": self.width}
+
+    def bytes_needed(self) -> int:
+        return self.width * (10 * MOST_LOCATIONS + 4 * self.exemplars) + 40 * MOST_CUES * len(self.labels)
+
+    @property
+    def width(self) -> int:
+        return self.own.width if self.own else len(segments.SEGMENTS)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.own.labels if self.own else segments.LETTERS
+
+    def patterns(self) -> Bits:
+        return self.own.bits if self.own else segments.BITS.copy()
+
+    def probabilities(self) -> Array:
+        weights = self._weights()
+        return weights / weights.sum()
+
+    def _weights(self) -> Array:
+        if self.prior == "flat":
+            return np.ones(len(self.labels))
+        if self.prior == "text":
+            counts = _count(self.text)
+            return np.array([counts[label.upper()] for label in self.labels], float)
+        weights = np.array(self.own.weights or [1.0] * len(self.labels)) if self.own else segments.ENGLISH.copy()
+        for label, weight in _parse_edits(self.edits) if self.prior == "edited" else ():
+            if not (matches := [known.upper() == label.upper() for known in self.labels]).count(True):
+                raise ValueError(f"edits: there is no {label[:40]!r} to give a weight to.")
+            weights[matches] = weight
+        return weights
+
+    def with_own(self, own: PatternSet | None) -> Self:
+        """Wide patterns need locations near them, since no uniform ones would ever be reached."""
+        return self.changed(own=own, prior="usual", placement="near" if own and own.width > 16 else "uniform")
+
+    def likelihood(self, cues: Bits) -> Array:
+        return bayes.within(cues, self.patterns(), self.read_radius)
+
+    def draw(self, run: int = 0) -> Array:
+        return Stream(self.seed, "exemplars", run).sample(self.probabilities(), self.exemplars)
+
+    def memory(self, locations: int, write_radius: int, run: int = 0) -> Memory:
+        """Addresses are drawn with replacement, unless there are enough of them to fill the space."""
+        words, seed = self.patterns()[self.draw(run)], Stream(self.seed, "run", run).seed()
+        if self.placement == "near":
+            rows = placement.near(words, locations, min(0.1, 1.4 / self.width), seed, allow_fewer=True)
+        elif locations >= 2**self.width:
+            rows = placement.whole_space(self.width)
+        else:
+            rows = placement.uniform(self.width, locations, seed)
+        return inference.store(rows, words, words, write_radius)
+
+    def stimuli(self) -> "Stimuli":
+        """Every pattern alike, with exactly ``read_radius`` bits flipped: in all ways, or in a sample of them."""
+        patterns = self.patterns()[self.probabilities() > 0]
+        most = min(MOST_CUES, MOST_CUE_BITS // self.width)
+        if len(patterns) * comb(self.width, self.read_radius) <= most:
+            places = list(combinations(range(self.width), self.read_radius))
+            flips = np.eye(self.width, dtype=np.uint8)[np.array(places, int)].sum(axis=1, dtype=np.uint8)
+            cues = (patterns[:, None] ^ flips).reshape(-1, self.width)
+        else:
+            stream = Stream(self.seed, "cues")
+            cues = stream.flip(patterns[np.resize(stream.order(len(patterns)), most)], self.read_radius)
+        return Stimuli(cues, bayes.expectation(self.probabilities(), self.likelihood(cues), self.patterns()))
+
+    def baselines(self, stimuli: "Stimuli") -> dict[str, float]:
+        """The scores of two answers that infer nothing."""
+        return {
+            "Cue alone": stimuli.score(stimuli.cues),
+            "Prior alone": stimuli.score(self.probabilities() @ self.patterns()),
+        }
+
+
+class OneMemory(Alphabet):
+    locations: int = locations_knob(4096, MOST_LOCATIONS)
+    write_radius: int = write_radius_knob(2, 14)
+
+    def ceilings(self) -> dict[str, int]:
+        return super().ceilings() | {"write_radius": self.width}
+
+
+class Stimuli(NamedTuple):
+    cues: Bits
+    exact: Array  # the posterior mean for each cue
+
+    def score(self, estimates: Array) -> float:
+        """The correlation with exact Bayes over the bits, averaged over cues. An empty read scores 0."""
+        return float(np.nan_to_num(correlation(self.exact, estimates)).mean())
+
+
+@lru_cache(maxsize=8)
+def _count(text: str) -> Counter[str]:
+    """Letters without their accents, and also whole words, which may be the labels of a visitor's patterns."""
+    words = re.findall(r"\w{2,}", text.upper())
+    return Counter(unicodedata.normalize("NFKD", text).upper()) + Counter(words)
+
+
+def _parse_edits(text: str) -> list[tuple[str, float]]:
+    pairs, position = [], 0
+    entry = re.compile(r"[\s,;]*([^=:,;\n]+)[=:] *(\d{1,12}(?:[.,]\d+)?|\.\d+) *%?(?=[\s,;]|$)")
+    while match := entry.match(text, position):
+        pairs.append((match[1].strip(), float(match[2].replace(",", "."))))
+        position = match.end()
+    if rest := text[position:].strip(" ,;\n\r\t"):
+        raise ValueError(
+            f"edits: cannot read {rest[:20]!r}. Write a label, =, and a weight of 0 or more, as in E=12.7."
+        )
+    return pairs

@@ -1,0 +1,111 @@
+"""Does a read bring a noisy cue nearer to its word? New distance against old, and iterated reads."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sdm_core import theory
+from sdm_core.bits import Array, distance
+from sdm_core.chance import Stream
+from sdm_core.experiments import base
+from sdm_core.experiments.base import Progress, quiet, stage, tidy
+from sdm_core.experiments.sized import (
+    Sized,
+    in_parts,
+    own_address_option,
+    sums_of_all,
+    words_knob,
+    write_all,
+    wrong_share,
+)
+from sdm_core.model import knob
+
+POINTS, PATHS, READS = 17, 16, 8
+PUBLISHED_CRITICAL_DISTANCE = 209  # Kanerva's estimate for FULL_SIZE
+
+
+class Settings(Sized):
+    words: int = words_knob(100)
+    own_address: bool = own_address_option(True)
+    cues: int = knob(100, 1, 500, "Cues at each distance", "More cues give a steadier curve.")
+
+    def bytes_needed(self) -> int:
+        busiest = 1.5 * self.words * theory.activation_probability(self.address_bits, self.radius) + 30
+        room = 1 if min(busiest, self.words) < 128 else 3 if self.words < 2**15 else 6  # exact counters may widen
+        return (
+            self.memory_bytes(self.address_bits, room) + (2 * self.words + 40 * POINTS * self.cues) * self.address_bits
+        )
+
+    @property
+    def is_full_size(self) -> bool:
+        return all(
+            getattr(self, name) == getattr(FULL_SIZE, name) for name in ("address_bits", "locations", "radius", "words")
+        )
+
+
+FULL_SIZE = Settings(address_bits=1000, locations=10**6, radius=451, words=10**4)
+
+
+@dataclass(frozen=True)
+class Result(base.Result[Settings]):
+    critical: float  # by theory
+    measured_critical: float
+    paths: Array  # (reads + 1, cues): the distance from the word after each read; no paths for independent data
+
+
+def run(settings: Settings, progress: Progress = quiet) -> Result:
+    width, noise = settings.address_bits, Stream(settings.seed, "noise")
+    addresses = settings.random_words(settings.words)
+    data = addresses if settings.own_address else settings.random_words(settings.words, "data")
+    memory, writing = settings.memory(), settings.words / (settings.words + POINTS * settings.cues + PATHS * READS)
+    write_all(memory, addresses, data, stage(progress, 0, writing))
+
+    before = np.unique(2 * np.linspace(0, width // 4, POINTS).astype(int))
+    chosen = np.arange(len(before) * settings.cues) % settings.words
+    sums = sums_of_all(
+        memory, noise.flip(addresses[chosen], before.repeat(settings.cues)), stage(progress, writing, 0.98)
+    )
+    after = width * wrong_share(sums, data[chosen]).reshape(len(before), -1).mean(axis=1)
+
+    paths = np.zeros((READS + 1, PATHS * settings.own_address), int)
+    targets = addresses[np.arange(paths.shape[1]) % settings.words]
+    cues = noise.flip(targets, np.linspace(width / 32, width * 0.4, len(targets)).astype(int))
+    for part in in_parts(memory, len(cues), stage(progress, 0.98, 1)):
+        path = distance(memory.recall(cues[part], READS, allow_empty=True).trajectory, targets[part])
+        paths[:, part] = np.pad(path, ((0, READS + 1 - len(path)), (0, 0)), mode="edge")
+
+    size = width, settings.locations, settings.radius, settings.words
+    critical, measured = theory.critical_distance(*size, settings.own_address), theory.crossing(width, before, after)
+    expected = theory.next_distance(*size, before, settings.own_address)
+    table = tidy([{"old_distance": before, "new_distance": after, "theory": expected}])
+    return Result(settings, _summary(settings, critical, measured, paths), table, critical, measured, paths)
+
+
+def _summary(settings: Settings, critical: float, measured: float, paths: Array) -> str:
+    def told(distance: float) -> str:
+        return (
+            "none"
+            if not distance
+            else "not reached by half the word"
+            if distance == settings.address_bits / 2
+            else f"{distance:.0f} bits"
+        )
+
+    share = theory.activation_probability(settings.address_bits, settings.radius)
+    summary = f"The critical distance, beyond which a read makes the cue worse: {told(critical)} by theory, {told(measured)} as measured."
+    if share * settings.locations < 1:
+        summary += " This radius seldom reaches a row, and an empty read counts as a guess: half its bits are wrong."
+    elif settings.words == 1:
+        summary += " With one word stored, any read that reaches it returns it."
+    elif share > 0.5:
+        summary += " This radius activates most rows, so every read returns much the same blend of all words."
+    elif not critical:
+        summary += " The memory is overloaded: other words drown the signal even near the word."
+    if paths.size:
+        summary += (
+            f" {np.count_nonzero(paths[-1] == 0)} of {paths.shape[1]} cues reach their word within {READS} reads."
+        )
+    if settings.is_full_size:
+        summary += f" Kanerva's published estimate is {PUBLISHED_CRITICAL_DISTANCE}."
+        summary += " It understates the noise from other words, and leaves out their pull toward the cue."
+    return summary

@@ -1,0 +1,84 @@
+"""One corrupted letter, restored by exact Bayes, by importance sampling and by a memory."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from pydantic import model_validator
+
+from sdm_core import bayes, inference
+from sdm_core.bits import Array, format_bits, parse_bits
+from sdm_core.experiments import base
+from sdm_core.experiments.alphabet import OneMemory
+from sdm_core.experiments.base import Progress, correlation, count_of, listing, quiet, tidy
+from sdm_core.experiments.recipe import Word
+
+_CUE = "11100010100100"  # a P with one segment lost and one gained
+
+
+class Settings(OneMemory):
+    cue: Word = _CUE
+
+    @model_validator(mode="after")
+    def _cue_fits(self) -> Self:
+        if len(self.cue) != self.width:
+            raise ValueError(f"The cue has {len(self.cue)} bits, but {self.width} are needed.")
+        return self
+
+    def consequences(self, changes: dict[str, Any]) -> dict[str, Any]:
+        if changes.get("own", self.own) == self.own:
+            return {}
+        return {"cue": format_bits(changes["own"].bits[0]) if changes["own"] else _CUE}
+
+
+@dataclass(frozen=True)
+class Result(base.Result[Settings]):
+    """The table has each method's probability for each bit: empty where a method has nothing to go on."""
+
+    prior: Array
+    likelihood: Array
+    posterior: Array
+    effective_samples: float
+
+
+def run(settings: Settings, progress: Progress = quiet) -> Result:
+    cue, patterns, prior = parse_bits(settings.cue), settings.patterns(), settings.probabilities()
+    likelihood, memory = settings.likelihood(cue), settings.memory(settings.locations, settings.write_radius)
+    sampled, posterior = (
+        bayes.importance_sample(settings.draw(), likelihood, patterns),
+        bayes.posterior(prior, likelihood),
+    )
+    answers = {
+        "Exact Bayes": bayes.expectation(prior, likelihood, patterns),
+        "Importance sampling": sampled.mean,
+        "SDM": inference.means(memory.sums(cue, radius=settings.read_radius)),
+        "Cue alone": cue * 1.0,
+        "Prior alone": prior @ patterns,
+    }
+    table = tidy({"method": name, "bit": np.arange(len(cue)), "probability": means} for name, means in answers.items())
+    summary = _summary(settings, posterior, answers, float(sampled.effective_samples))
+    return Result(
+        settings, summary, table, prior, likelihood, np.nan_to_num(posterior), float(sampled.effective_samples)
+    )
+
+
+def _summary(settings: Settings, posterior: Array, answers: dict[str, Array], effective: float) -> str:
+    noun, empty = "pattern" if settings.own else "letter", np.isnan(answers["SDM"]).any()
+    if np.isnan(posterior).any():
+        memory = "reaches nothing either" if empty else "still answers, because its write radius reaches further"
+        within = count_of(settings.read_radius, "bit")
+        return f"No {noun} explains this cue: none with a prior lies within {within}, so there is no posterior. The memory {memory}."
+    leaders = [
+        f"{settings.labels[index]} {posterior[index]:.0%}"
+        for index in np.argsort(-posterior, kind="stable")
+        if posterior[index]
+    ]
+    scores = {name: correlation(answers["Exact Bayes"], means) for name, means in answers.items()}
+    summary = f"The posterior: {listing(leaders, 4)}. "
+    summary += (
+        "The memory's read is empty"
+        if empty
+        else f"The memory's answer correlates {scores['SDM']:.2f} with exact Bayes"
+    )
+    summary += f"; the cue alone scores {scores['Cue alone']:.2f}, and the prior alone {scores['Prior alone']:.2f}. "
+    return summary + f"The sampler has {effective:,.0f} effective exemplars of {settings.exemplars:,}."

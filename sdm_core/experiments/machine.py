@@ -1,0 +1,179 @@
+"""One write or one read, laid open as in Kanerva's figure."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from sdm_core.bits import Array, Bits, format_bits, parse_bits
+from sdm_core.chance import Stream
+from sdm_core.datasets import kanerva
+from sdm_core.experiments import base, diagnosis
+from sdm_core.experiments.base import Progress, count_of, quiet, tidy
+from sdm_core.experiments.recipe import Built, Recipe, Step, Word, Write, WriteRandom, build, words_of
+from sdm_core.model import knob, option
+from sdm_core.reads import threshold
+
+NUMBERED_BITS, NUMBERED_ROWS, SHADED_ROWS = 24, 16, 60  # what fits into the picture
+
+
+class Settings(Recipe):
+    viewing = frozenset({"step", "bit", "row"})
+
+    address: Word = option(kanerva.WRITES[1][0], "Address", "Where to write, or the cue to read from.")
+    data: Word = option(kanerva.WRITES[1][1], "Data", "What to write.")
+    noise: float = knob(0.1, 0, 1, "Noise (share of bits)", "How much of a word the Noise button flips.")
+    many: int = knob(200, 1, 100_000, "How many writes", "For writing a word many times, or many random words.")
+    step: int = Field(0, ge=0, description="Show the memory just after this write. 0 reads the finished memory.")
+    bit: int | None = Field(None, ge=0, description="The bit to explain.")
+    row: int | None = Field(None, ge=0, description="Explain that bit's counter in this row alone.")
+
+    @model_validator(mode="after")
+    def _registers_fit(self) -> Self:
+        for name in "address", "data":
+            if len(getattr(self, name)) != self.address_bits:
+                raise ValueError(f"The {name} has {len(getattr(self, name))} bits, but {self.address_bits} are needed.")
+        return self
+
+    def ceilings(self) -> dict[str, int]:
+        return super().ceilings() | {"step": len(self.writes), "bit": self.address_bits - 1, "row": self.locations - 1}
+
+    def consequences(self, changes: dict[str, Any]) -> dict[str, Any]:
+        follow = super().consequences(changes)
+        if "writes" in follow:
+            word = format_bits(Stream(self.seed, "register").words(1, min(4096, max(1, changes["address_bits"])))[0])
+            follow |= {"address": word, "data": word}
+        return follow | ({"step": 0} if {"address", "data"} & set(changes) else {})
+
+    def recipe(self) -> Recipe:
+        """The memory as it stands at the step in view."""
+        fields = {name: getattr(self, name) for name in Recipe.model_fields}
+        return Recipe.model_construct(**fields | {"writes": self.writes[: self.step or None]})
+
+    def at_step(self, step: int) -> Self:
+        """Look at one write, with its words in the registers. Step 0 reads from the address."""
+        if not step:
+            return self.changed(step=0)
+        addresses, data = words_of(self.writes[step - 1], self.address_bits)
+        return self.changed(step=step, address=format_bits(addresses[-1]), data=format_bits(data[-1]))
+
+    def after(self, step: Step) -> Self:
+        return self.changed(writes=(*self.writes, step)).at_step(len(self.writes) + 1)
+
+    def after_write(self, times: int = 1) -> Self:
+        return self.after(Write(address=self.address, data=self.data, times=times))
+
+    def after_random_words(self, count: int) -> Self:
+        return self.after(WriteRandom(count=count, seed=self._draw("words").seed() % 2**32))
+
+    def randomised(self, register: str) -> Self:
+        return self.changed(**{register: format_bits(self._draw(register).words(1, self.address_bits)[0])})
+
+    def made_noisy(self, register: str) -> Self:
+        flips = max(1, round(self.noise * self.address_bits)) if self.noise else 0
+        return self.changed(
+            **{register: format_bits(self._draw(register).flip(parse_bits(getattr(self, register)), flips))}
+        )
+
+    def _draw(self, purpose: str) -> Stream:
+        """Chance that depends on the registers and the writes, so each press differs, yet a replay is the same."""
+        return Stream(self.seed, purpose, self.address, self.data, len(self.writes))
+
+
+def random_memory(address_bits: int, locations: int, radius: int, words: int) -> Settings:
+    """A uniform memory that holds some random words, ready to read the last one."""
+    empty = Settings().changed(address_bits=address_bits, locations=locations, radius=radius, addresses="uniform")
+    return empty.changed(writes=()).after_random_words(words).at_step(0)
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Why one bit reads as it does. Votes are (who, how many), the heaviest first; positive ones are for 1."""
+
+    sentence: str
+    rows: tuple[tuple[str, float], ...]
+    writes: tuple[tuple[str, float], ...]
+
+
+@dataclass(frozen=True)
+class Result(base.Result[Settings]):
+    address: Bits
+    data: Bits
+    rows: Array  # the rows on show; the next three go with them
+    addresses: Bits
+    distances: Array
+    counters: Array
+    activated: int  # in the whole memory
+    sums: Array
+    empty: bool
+    findings: tuple[diagnosis.Finding, ...]
+    explanation: Explanation | None
+
+
+def run(settings: Settings, progress: Progress = quiet, built: Built | None = None) -> Result:
+    """Pass ``built`` to reuse ``build(settings.recipe())``."""
+    built = built or build(settings.recipe(), progress)
+    memory = built.memory
+    address, data = (
+        (built.addresses[-1], built.data[-1]) if settings.step else map(parse_bits, (settings.address, settings.data))
+    )
+    trace = memory.trace(address.copy())
+    votes = diagnosis.audit(built, trace.rows, settings.bit or 0, progress)
+    story = (
+        diagnosis.of_write(built, trace) if settings.step else diagnosis.of_read(settings, built, address, trace, votes)
+    )
+    findings = (*story, *diagnosis.of_counters(votes))
+    rows = _rows_on_show(trace.distances, NUMBERED_ROWS if settings.address_bits <= NUMBERED_BITS else SHADED_ROWS)
+    columns = {"bit": np.arange(len(data)), "address": address, "data": data, "sum": trace.sums, "tie": trace.ties}
+    return Result(
+        settings,
+        " ".join(finding.text for finding in findings),
+        tidy([columns | {"output": np.nan if trace.empty else threshold(trace.sums)}]),
+        *(address, data, rows, memory.addresses_at(rows), trace.distances[rows], memory.counters_at(rows)),
+        *(len(trace.rows), trace.sums, trace.empty, findings, _explain(settings, built, trace.rows, votes)),
+    )
+
+
+def _rows_on_show(distances: Array, most: int) -> Array:
+    """Every row in order, if they fit. Otherwise the nearest first, which puts the activated rows first."""
+    if len(distances) <= most:
+        return np.arange(len(distances))
+    near = np.flatnonzero(distances <= np.searchsorted(np.bincount(distances).cumsum(), most))
+    return near[np.argsort(distances[near], kind="stable")[:most]]
+
+
+def _explain(settings: Settings, built: Built, rows: Array, votes: diagnosis.Audit) -> Explanation | None:
+    if (bit := settings.bit) is None:
+        return None
+    if settings.row is not None:
+        rows = np.array([settings.row])
+        votes = diagnosis.audit(built, rows, bit, quiet)
+    by_word, total = votes.shared * built.times * np.where(built.data[:, bit], 1, -1), votes.column.sum()
+    cast = f"{count_of(by_word[by_word > 0].sum(), 'vote')} for 1 and {-by_word[by_word < 0].sum():,} for 0"
+    if settings.row is not None:
+        sentence = f"Row {settings.row:,} holds {total:+.6g} for bit {bit}, after {cast}."
+    elif not by_word.any():
+        sentence = f"Nothing has voted on bit {bit} in the activated rows, so there is no output."
+    else:
+        outcome = "a tie" if total == 0 else f"so it reads {int(total > 0)}"
+        sentence = f"Bit {bit} sums to {total:+.6g} over {count_of(len(rows), 'row')}, {outcome}. They took {cast}."
+    if total != by_word.sum():
+        sentence += f" A plain count would give {by_word.sum():+,}; the rule {settings.rule} makes the difference."
+    return Explanation(
+        sentence,
+        _heaviest(votes.column, lambda index: f"row {rows[index]:,}", "row"),
+        _heaviest(by_word, lambda word: diagnosis.name_of(settings, built, word), "word"),
+    )
+
+
+def _heaviest(votes: Array, name: Callable[[int], str], noun: str, most: int = 4) -> tuple[tuple[str, float], ...]:
+    """The heaviest few voters on each side, and the rest of that side as one."""
+    named = []
+    for side in votes > 0, votes < 0:
+        voters = np.flatnonzero(side)[np.argsort(-np.abs(votes[side]), kind="stable")]
+        named += [(name(voter), float(votes[voter])) for voter in voters[:most]]
+        if len(rest := voters[most:]):
+            named.append((count_of(len(rest), f"more {noun}"), float(votes[rest].sum())))
+    return tuple(named)

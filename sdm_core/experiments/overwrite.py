@@ -1,0 +1,32 @@
+"""Rehearse a word, then write its opposite at the same address. How soon does each rule change its mind?"""
+
+import numpy as np
+
+from sdm_core.experiments.base import Progress, Result, count_of, listing, quiet, tidy
+from sdm_core.experiments.compared import COLUMNS, Compared
+from sdm_core.model import knob
+
+
+class Settings(Compared):
+    rehearsals: int = knob(100, 1, 2000, "Writes of the old data", "How deep the old habit is.", log=True)
+
+
+def run(settings: Settings, progress: Progress = quiet) -> Result[Settings]:
+    address, old = settings.random_words(1), settings.random_words(1, "data")[:, :COLUMNS]
+    new, needed = 1 - old, []
+    for rule in settings.rules:
+        memory, habit = settings.memory(rule=rule, data_bits=COLUMNS), np.zeros(settings.rehearsals, int)
+        if not memory.write(address[habit], old[habit], allow_empty=True).all():
+            raise ValueError(f"No row lies within radius {settings.radius} of the address. Raise it.")
+        writes = 0
+        while (memory.read(address) != new).any():
+            memory.write(address[0], new[0])
+            writes += 1
+            progress((len(needed) + min(1, writes / settings.rehearsals)) / len(settings.rules))
+        needed.append(writes)
+    pairs = sorted(zip(needed, (rule.name for rule in settings.rules), strict=True))
+    summary = f"After {count_of(settings.rehearsals, 'write')} of the old data, the new data needs "
+    summary += f"{listing(f'{writes:,} under {name}' for writes, name in pairs)}."
+    if 0 in needed:
+        summary += " A rule that needs 0 had already wrapped, and lost the old data."
+    return Result(settings, summary, tidy([{"rule": [str(rule) for rule in settings.rules], "writes_needed": needed}]))

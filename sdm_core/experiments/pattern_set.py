@@ -1,0 +1,72 @@
+"""A visitor's own patterns, in a form that fits into settings, and so into links and saved work."""
+
+import base64
+import math
+from collections.abc import Sequence
+from typing import Annotated, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from sdm_core.bits import Array, Bits, Words, as_batch
+from sdm_core.model import Model
+
+MAX_PATTERNS, MAX_WIDTH, MAX_TOTAL_BITS, MAX_LABEL = 2000, 4096, 2_000_000, 60
+
+
+def most_patterns(width: int) -> int:
+    return min(MAX_PATTERNS, MAX_TOTAL_BITS // width)
+
+
+class PatternSet(Model):
+    rows: int = Field(ge=1)
+    columns: int = Field(ge=1)
+    packed: str = Field(description="Each pattern in whole bytes, first bit highest, all in URL-safe Base64.")
+    labels: tuple[Annotated[str, Field(max_length=MAX_LABEL)], ...] = Field(min_length=1)
+    weights: tuple[Annotated[float, Field(ge=0, le=1e15)], ...] = ()
+
+    @classmethod
+    def of(
+        cls,
+        patterns: Words,
+        labels: Sequence[str] = (),
+        shape: tuple[int, int] | None = None,
+        weights: Array | None = None,
+    ) -> Self:
+        """Without labels, patterns are numbered. Without a shape, they are laid out as squarely as they divide."""
+        bits, _ = as_batch(patterns, name="pattern")
+        width = bits.shape[1]
+        rows = shape[0] if shape else max(n for n in range(1, math.isqrt(width) + 1) if width % n == 0)
+        return cls(
+            rows=rows,
+            columns=width // rows,
+            packed=base64.urlsafe_b64encode(np.packbits(bits, axis=1).tobytes()).decode(),
+            labels=tuple(label[:MAX_LABEL] for label in labels) or tuple(f"#{n + 1}" for n in range(len(bits))),
+            weights=() if weights is None else tuple(weights),
+        )
+
+    @model_validator(mode="after")
+    def _whole(self) -> Self:
+        count = len(self.labels)
+        if not 2 <= self.width <= MAX_WIDTH:
+            raise ValueError(f"Patterns must have 2 to {MAX_WIDTH:,} bits, not {self.width:,}.")
+        if count > most_patterns(self.width):
+            raise ValueError(f"At most {most_patterns(self.width):,} patterns of {self.width:,} bits can be kept.")
+        if len(base64.urlsafe_b64decode(self.packed)) != count * -(-self.width // 8):
+            raise ValueError("The patterns do not match their labels and shape.")
+        if self.weights and (len(self.weights) != count or not any(self.weights)):
+            raise ValueError("Weights must be one for each pattern, and not all zero.")
+        return self
+
+    @property
+    def width(self) -> int:
+        return self.rows * self.columns
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.rows, self.columns
+
+    @property
+    def bits(self) -> Bits:
+        packed = np.frombuffer(base64.urlsafe_b64decode(self.packed), np.uint8).reshape(len(self.labels), -1)
+        return np.unpackbits(packed, axis=1, count=self.width)

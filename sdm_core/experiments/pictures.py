@@ -1,0 +1,104 @@
+"""Store pictures, spoil one, and let iterated reads clean it up."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from pydantic import Field
+
+from sdm_core.bits import Array, Bits, distance, parse_bits
+from sdm_core.experiments import base
+from sdm_core.experiments.base import Progress, count_of, quiet, tidy
+from sdm_core.experiments.gallery import Gallery
+from sdm_core.experiments.pattern_set import PatternSet
+from sdm_core.model import option
+
+READS, TESTED = 6, 200
+
+
+class Settings(Gallery):
+    viewing = frozenset({"picture", "from_canvas"})
+
+    erase: Literal["nothing", "top", "bottom", "left", "right"] = option(
+        "nothing", "Erase", "Blank a third of the cue."
+    )
+    canvas: Annotated[str, Field(pattern="^[01]*$", max_length=4096)] = ""  # the drawing in progress
+    from_canvas: bool = False  # read from the drawing as it is, not from a spoilt picture
+
+    def consequences(self, changes: dict[str, Any]) -> dict[str, Any]:
+        return {"from_canvas": False} if {"picture", "noise", "erase"} & set(changes) else {}
+
+    def drawing(self) -> Bits:
+        width = self.shape[0] * self.shape[1]
+        return parse_bits(self.canvas) if len(self.canvas) == width else np.zeros(width, np.uint8)
+
+    def with_drawing_stored(self) -> Self:
+        if not self.drawing().any():
+            raise ValueError("The canvas is blank. Draw something first.")
+        earlier, labels = ([self.own.bits], self.own.labels) if self.own else ([], ())
+        own = PatternSet.of(np.vstack([*earlier, self.drawing()]), (*labels, f"#{len(labels) + 1}"), self.shape)
+        return self.changed(own=own, canvas="", picture=len(self.labels))
+
+    def with_picture_removed(self) -> Self:
+        """Without the chosen picture, if it is one of the visitor's own."""
+        index = self.picture - len(self.labels) + (len(self.own.labels) if self.own else 0)
+        if self.own is None or index < 0:
+            raise ValueError("Choose one of your own pictures first.")
+        labels = self.own.labels[:index] + self.own.labels[index + 1 :]
+        if not labels:
+            return self.without_own()
+        return self.changed(own=PatternSet.of(np.delete(self.own.bits, index, axis=0), labels, self.shape))
+
+    def without_own(self) -> Self:
+        return self.changed(own=None, builtin="digits" if self.builtin == "none" else self.builtin)
+
+
+@dataclass(frozen=True)
+class Result(base.Result[Settings]):
+    """The table has a row for each of the first 200 pictures."""
+
+    pictures: Bits
+    target: int  # the picture that the film is scored against
+    film: Bits  # the cue, then each read that changed it
+    empty: bool  # the film ends in an empty read
+    recalled: Array
+
+
+def run(settings: Settings, progress: Progress = quiet) -> Result:
+    pictures = settings.pictures()
+    memory, tested = settings.memory(pictures), pictures[: max(TESTED, settings.picture + 1)]
+    progress(0.3)
+    memory.write(pictures)
+    progress(0.5)
+    cues = _erased(settings.noisy(tested), settings)
+    cue = settings.drawing() if settings.from_canvas else cues[settings.picture]
+    target = int(distance(pictures, cue).argmin()) if settings.from_canvas else settings.picture
+    tested, cues = tested[:TESTED], cues[:TESTED]
+    every, one = (memory.recall(start, READS, allow_empty=True) for start in (cues, cue))
+    recalled = (every.output == tested).all(axis=1) & ~every.empty
+    errors = {"cue_errors": distance(cues, tested), "final_errors": distance(every.output, tested)}
+    table = tidy([{"picture": settings.labels[:TESTED], **errors, "empty": every.empty, "recalled": recalled}])
+    film = one.trajectory[: max(2 - one.empty, len(one.trajectory) - int(one.converged | one.empty))]
+    name = f"“{settings.labels[target]}”" + (" (the nearest stored picture)" if settings.from_canvas else "")
+    start, end = (count_of(distance(word, pictures[target]), "bit") for word in (cue, film[-1]))
+    outcome = (
+        "A read reached no written row, so nothing is recalled"
+        if one.empty
+        else f"After {count_of(len(film) - 1, 'read')} it is {end} off"
+    )
+    summary = (
+        f"The cue is {start} off {name}. {outcome}. {recalled.sum():,} of {len(tested):,} pictures come back exactly."
+    )
+    if settings.placement == "uniform" and len(pictures) > 1:
+        apart, width = distance(tested[1:], tested[:-1]).mean(), pictures.shape[1]
+        summary += f" These pictures are about {apart:.0f} bits apart, where random words are {width / 2:.0f}."
+        summary += (
+            " So they share uniform rows, and blur together." if apart < 0.45 * width and not recalled.all() else ""
+        )
+    return Result(settings, summary, table, pictures, target, film, bool(one.empty), recalled)
+
+
+def _erased(cues: Bits, settings: Settings) -> Bits:
+    down, across = ((np.indices(settings.shape) + 0.5) / np.reshape(settings.shape, (2, 1, 1))).reshape(2, -1)
+    edge = {"nothing": np.ones_like(down), "top": down, "bottom": 1 - down, "left": across, "right": 1 - across}
+    return cues * (edge[settings.erase] > 1 / 3)

@@ -1,0 +1,66 @@
+"""Sweep SARSA's step: a small one retains old words, and a large one adapts when data changes."""
+
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from sdm_core.experiments import base
+from sdm_core.experiments.base import Progress, quiet, spread, sweep, tidy
+from sdm_core.experiments.compared import COLUMNS, Narrow
+from sdm_core.experiments.sized import runs_knob, words_knob, wrong_share
+from sdm_core.model import knob
+from sdm_core.rules import Sarsa
+
+STEPS = np.geomspace(0.003, 1, 12).round(4)
+CHANGED, SCORED = 5, 100  # addresses whose data changes; the most words that retention is scored on
+
+
+class Settings(Narrow):
+    words: int = words_knob(300, 1, 30_000)
+    old_writes: int = knob(6, 1, 200, "Writes of the old data", f"First, {CHANGED} addresses get old data this often.")
+    new_writes: int = knob(3, 1, 200, "Writes of the new data", "Last, they get new data this often.")
+    runs: int = runs_knob(3)
+
+
+@dataclass(frozen=True)
+class Result(base.Result[Settings]):
+    best_step: float  # with the lowest mean of the two errors
+
+
+def run(settings: Settings, progress: Progress = quiet, executor: Executor | None = None) -> Result:
+    tasks = [(float(step), run) for run in range(settings.runs) for step in STEPS]
+    errors = np.reshape(sweep(partial(_errors, settings), tasks, progress, executor), (settings.runs, len(STEPS), 2))
+    mean, deviation = errors.mean(axis=0), spread(errors)
+    best = int(mean.mean(axis=1).argmin())
+    table = tidy(
+        {"measure": name, "step": STEPS, "error": mean[:, index], "spread": deviation[:, index]}
+        for index, name in enumerate(("Retention", "Adaptation"))
+    )
+    summary = (
+        f"For {settings.words:,} words the best step is {STEPS[best]:g}: {mean[best, 0]:.0%} of bits are wrong in the "
+        f"words written once (retention), and {mean[best, 1]:.0%} at the addresses whose data changed (adaptation)."
+    )
+    return Result(settings, summary, table, float(STEPS[best]))
+
+
+def _errors(settings: Settings, task: tuple[float, int]) -> tuple[float, float]:
+    """The history is the old data, then the words, then the new data."""
+    step, run = task
+    addresses = settings.random_words(CHANGED + settings.words, run=run)
+    data, old = (
+        settings.random_words(count, name, run)[:, :COLUMNS]
+        for count, name in ((len(addresses), "data"), (CHANGED, "old"))
+    )
+    memory, changed, once = (
+        settings.memory(run, rule=Sarsa(step=step), data_bits=COLUMNS),
+        np.arange(CHANGED),
+        np.arange(CHANGED, len(data)),
+    )
+    before, after = np.tile(changed, settings.old_writes), np.append(once, np.tile(changed, settings.new_writes))
+    memory.write(addresses[before], old[before], allow_empty=True)
+    memory.write(addresses[after], data[after], allow_empty=True)
+    kept = once[:: -(-len(once) // SCORED)]
+    retention, adaptation = (wrong_share(memory.sums(addresses[rows]), data[rows]).mean() for rows in (kept, changed))
+    return retention, adaptation
