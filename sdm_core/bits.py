@@ -38,6 +38,11 @@ def format_bits(word: Array) -> str:
     return (word.astype(np.uint8) + np.uint8(ord("0"))).tobytes().decode()
 
 
+def flip_bit(text: str, bit: int) -> str:
+    """A bit string with one bit flipped."""
+    return "".join("10"[int(digit)] if place == bit else digit for place, digit in enumerate(text))
+
+
 def as_batch(words: Words, width: int | None = None, name: str = "word") -> tuple[Bits, bool]:
     """Check a word or a batch. Return it as a (words, bits) array of 0 and 1, and whether it was one word."""
     array = words if type(words) is np.ndarray and words.dtype.kind in "biuf" else _to_array(words, name)
@@ -71,7 +76,7 @@ def _to_array(words: Words, name: str) -> Array:
 
 def _zeros_and_ones(array: Array, name: str) -> Bits:
     if array.dtype == np.uint8:
-        codes = np.ascontiguousarray(array)
+        codes = array if array.flags.carray else array.copy()  # one layout, so one compiled loop
         if _kinds_of_code(codes) <= _ZERO:
             return codes
     else:

@@ -69,7 +69,7 @@ class Alphabet(Seeded):
         return self.own.labels if self.own else segments.LETTERS
 
     def patterns(self) -> Bits:
-        return self.own.bits if self.own else segments.BITS.copy()
+        return self.own.bits if self.own else segments.BITS
 
     def probabilities(self) -> Array:
         weights = self._weights()

@@ -12,7 +12,7 @@ from sdm_core.memory import Memory
 from sdm_core.reads import Trace
 from sdm_core.rules import Wrapping
 
-_ROWS_AT_ONCE = 4096
+ROWS_AT_ONCE = 4096
 
 
 class Finding(NamedTuple):
@@ -30,8 +30,8 @@ def audit(built: Built, rows: Array, bit: int, progress: Progress) -> Audit:
     """Replay the writes into these rows alone, with exact counters."""
     memory, shared, columns, wrapped = built.memory, np.zeros(len(built.times), int), [np.zeros(0, int)], 0
     wraps = isinstance(memory.rule, Wrapping)
-    for start in range(0, len(rows), _ROWS_AT_ONCE):
-        part = rows[start : start + _ROWS_AT_ONCE]
+    for start in range(0, len(rows), ROWS_AT_ONCE):
+        part = rows[start : start + ROWS_AT_ONCE]
         data, counters = built.data if wraps else built.data[:, :1], memory.counters_at(part)
         exact = Memory.from_addresses(memory.addresses_at(part), memory.radius, data_bits=data.shape[1])
         shared += replay(exact, built.addresses, data, built.times if wraps else np.ones_like(built.times), quiet)

@@ -69,7 +69,3 @@ class Gallery(Seeded):
         rows = placement.near(patterns, self.locations, seed=self.seed, allow_fewer=True)
         share = max(1, len(rows) // (2 * len(patterns)))  # wider, and a picture's write would spill onto its neighbours
         return Memory.from_addresses(rows, nearest=min(self.nearest, share))
-
-    def with_own(self, own: PatternSet) -> Self:
-        """With these as the only pictures, and enough locations for them."""
-        return self.changed(own=own, builtin="none", picture=0, locations=max(self.locations, 20 * len(own.labels)))

@@ -20,7 +20,7 @@ REVERSED = np.sort(ENGLISH)[::-1][ENGLISH.argsort().argsort()]  # the rarest let
 
 def totals(rule: Rule, letters: Array, stops: Array, progress: Progress) -> Array:
     """(stops, letters): the counter of a bit that is always 1, at each letter's address, after so many writes."""
-    memory = Memory.from_addresses(segments.BITS.copy(), 0, data_bits=1, rule=rule)
+    memory = Memory.from_addresses(segments.BITS, 0, data_bits=1, rule=rule)
     words, ones, counters, done = segments.BITS.take(letters, axis=0), np.ones((len(letters), 1), np.uint8), [], 0
     for stop in stops:
         memory.write(words[done:stop], ones[done:stop], allow_empty=True)

@@ -7,12 +7,25 @@ from typing import Any, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from sdm_core.bits import Array, Bits, format_bits, parse_bits
+from sdm_core import theory
+from sdm_core.bits import Array, Bits, flip_bit, format_bits, parse_bits
 from sdm_core.chance import Stream
 from sdm_core.datasets import kanerva
 from sdm_core.experiments import base, diagnosis
 from sdm_core.experiments.base import Progress, count_of, quiet, tidy
-from sdm_core.experiments.recipe import Built, Recipe, Step, Word, Write, WriteRandom, build, words_of
+from sdm_core.experiments.pattern_set import PatternSet
+from sdm_core.experiments.recipe import (
+    Built,
+    Recipe,
+    Step,
+    Word,
+    Write,
+    WritePatterns,
+    WriteRandom,
+    build,
+    size_of,
+    words_of,
+)
 from sdm_core.model import knob, option
 from sdm_core.reads import threshold
 
@@ -47,6 +60,12 @@ class Settings(Recipe):
             follow |= {"address": word, "data": word}
         return follow | ({"step": 0} if {"address", "data"} & set(changes) else {})
 
+    def bytes_to_look(self) -> int:
+        """What `run` needs beside the memory: the distances, and the rows that it audits at once."""
+        active = self.locations * theory.activation_probability(self.address_bits, self.radius)
+        words = sum(map(size_of, self.writes))
+        return int(40 * self.locations + (30 * min(2 * active, diagnosis.ROWS_AT_ONCE) + 2 * words) * self.address_bits)
+
     def recipe(self) -> Recipe:
         """The memory as it stands at the step in view."""
         fields = {name: getattr(self, name) for name in Recipe.model_fields}
@@ -67,6 +86,20 @@ class Settings(Recipe):
 
     def after_random_words(self, count: int) -> Self:
         return self.after(WriteRandom(count=count, seed=self._draw("words").seed() % 2**32))
+
+    def after_patterns(self, patterns: PatternSet) -> Self:
+        """Patterns of another width get a fresh memory, laid out for them."""
+        fitting = self
+        if patterns.width != self.address_bits:
+            locations = max(self.locations, 2000)
+            radius = theory.radius_for(
+                patterns.width, max(20 / locations, theory.best_probability(locations, len(patterns.labels)))
+            )
+            fitting = self.changed(address_bits=patterns.width, locations=locations, radius=radius)
+        return fitting.after(WritePatterns(patterns=patterns))
+
+    def flipped(self, register: str, bit: int) -> Self:
+        return self.changed(**{register: flip_bit(getattr(self, register), bit)})
 
     def randomised(self, register: str) -> Self:
         return self.changed(**{register: format_bits(self._draw(register).words(1, self.address_bits)[0])})
@@ -119,7 +152,7 @@ def run(settings: Settings, progress: Progress = quiet, built: Built | None = No
     address, data = (
         (built.addresses[-1], built.data[-1]) if settings.step else map(parse_bits, (settings.address, settings.data))
     )
-    trace = memory.trace(address.copy())
+    trace = memory.trace(address)
     votes = diagnosis.audit(built, trace.rows, settings.bit or 0, progress)
     story = (
         diagnosis.of_write(built, trace) if settings.step else diagnosis.of_read(settings, built, address, trace, votes)

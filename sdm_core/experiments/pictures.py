@@ -35,9 +35,19 @@ class Settings(Gallery):
     def with_drawing_stored(self) -> Self:
         if not self.drawing().any():
             raise ValueError("The canvas is blank. Draw something first.")
-        earlier, labels = ([self.own.bits], self.own.labels) if self.own else ([], ())
-        own = PatternSet.of(np.vstack([*earlier, self.drawing()]), (*labels, f"#{len(labels) + 1}"), self.shape)
-        return self.changed(own=own, canvas="", picture=len(self.labels))
+        label = f"#{len(self.own.labels) + 1 if self.own else 1}"
+        return self.with_imported(PatternSet.of(self.drawing(), [label], self.shape)).changed(canvas="")
+
+    def with_imported(self, new: PatternSet) -> Self:
+        """Add pictures, with enough locations for them. Those of another shape take the place of all the others."""
+        if new.shape != self.shape:
+            return self.changed(own=new, builtin="none", picture=0, locations=max(self.locations, 20 * len(new.labels)))
+        own = (
+            PatternSet.of(np.vstack([self.own.bits, new.bits]), self.own.labels + new.labels, new.shape)
+            if self.own
+            else new
+        )
+        return self.changed(own=own, picture=len(self.labels), locations=max(self.locations, 20 * len(own.labels)))
 
     def with_picture_removed(self) -> Self:
         """Without the chosen picture, if it is one of the visitor's own."""

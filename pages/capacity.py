@@ -1,0 +1,74 @@
+"""Capacity: the critical distance, load, and a designer."""
+
+from sdm_core import ui
+from sdm_core.experiments.capacity import FULL_SIZE
+from sdm_core.figures import capacity as figures
+
+
+def capacity(view: ui.View) -> None:
+    """Below the diagonal, a read brings the cue nearer to its word, and further reads finish the job. The critical distance is where that stops."""
+    view.controls("words", "radius", "own_address")
+    full_size = FULL_SIZE.model_dump(include={"address_bits", "locations", "radius", "words"})
+    view.presets({"A light load": {"words": 20}, "Overload": {"words": 1000}, "Kanerva's million": full_size})
+    view.more()
+    result = view.run()
+    view.show(figures.new_against_old(result), *([figures.trajectories(result)] if view.settings.own_address else []))
+    view.say(
+        (
+            "note",
+            result.summary
+            + ("" if view.settings.own_address else " Unrelated data is no cue, so reads cannot be iterated."),
+        )
+    )
+    view.maths(r"""
+A cue $d$ bits from a word's address shares $I(d)$ rows with it: that is the signal. The other $T - 1$ words add noise
+of variance $V = (T-1) \sum_k w(k) \big(I(k) + I(k)^2\big)$, where $w$ is the binomial distribution of distances. For
+unrelated data the new distance is $N\,\Phi\big(-I(d) / \sqrt{I(d) + V}\big)$.
+
+Words stored at their own address also pull the output toward the cue, by $b = (T-1) \sum_k w(k) I(k) (1 - 2k/N)$. With
+$s^2 = I(d) + V - b^2/(T-1)$, the new distance is $(N-d)\,\Phi\big(-(I(d)+b)/s\big) + d\,\Phi\big(-(I(d)-b)/s\big)$.
+
+These are averages: single cues can fail inside the critical distance, or succeed outside it.
+""")
+
+
+def load(view: ui.View) -> None:
+    """Each further word adds noise to the rows that it shares with others. A smaller radius shares fewer rows, but leaves each word fewer votes."""
+    view.controls("radius", "noise", "locations")
+    view.presets({"Noisy cues": {"noise": 0.1}, "A radius too large": {"radius": 124}})
+    view.more()
+    result = view.run()
+    view.show(figures.error_by_load(result), figures.radius_by_load(result))
+    view.say()
+    view.maths(r"""
+From exact cues, the best share of rows to activate is $p = (2MT)^{-1/3}$. A very large memory then holds about
+$0.105\,M$ words with 99.9% of their bits right (Kanerva 1993). Noisy cues need a larger radius.
+""")
+
+
+def designer(view: ui.View) -> None:
+    """Say what the memory has to do. The advice is for random words stored at their own address, and recalled by iterated reads."""
+    view.controls("address_bits", "words", "noise")
+    view.presets(
+        {
+            "10,000 long words": {"address_bits": 1000, "words": 10_000},
+            "Too much to ask": {"address_bits": 32, "noise": 0.3},
+        }
+    )
+    view.more()
+    result = view.run()
+    check = view.button(
+        "Check by simulation", lambda now: now.changed(check=True), primary=True, enabled=result.design is not None
+    )
+    view.buttons("check", check)
+    view.say(("note" if result.design else "problem", result.summary))
+    if result.design:
+        view.show(figures.locations_by_radius(result))
+    view.maths("""
+Theory gives averages, and a design has to serve unlucky words too. So the designer asks for the fewest locations with
+which a noisy cue shares eight rows with its word, one read removes four fifths of the noise, and a cue two bits off
+is left with at most 0.01 wrong bits on average.
+""")
+
+
+ui.page(capacity, load, designer)

@@ -1,0 +1,115 @@
+"""Letters: the memory as an importance sampler."""
+
+from typing import Any
+
+from sdm_core import ui
+from sdm_core.bits import flip_bit
+from sdm_core.experiments.alphabet import Alphabet
+from sdm_core.experiments.letters import NEAR
+from sdm_core.figures import letters as figures
+from sdm_core.ui import importer
+
+INFERENCE = r"""
+Bayes' rule gives the **posterior** of each letter $x^*$ after the cue $x$: $p(x^* \mid x) \propto p(x^*)\, p(x \mid x^*)$.
+The **prior** $p(x^*)$ is how common the letter is. The **likelihood** is equal for all letters within the read radius
+of the cue, and 0 for the rest. A reconstruction is the posterior mean of each segment.
+
+**Importance sampling** draws $K$ **exemplars** from the prior, and averages them, weighted by their likelihood. A
+memory does much the same: the exemplars are its writes, and a read reaches only those near the cue (Abbott, Hamrick &
+Griffiths 2013). One more data bit, always 1, adds up the total weight to divide by.
+
+A score is the correlation with exact Bayes over the segments. The cue alone and the prior alone infer nothing, and
+still score well, so they stay in view.
+"""
+
+
+def prior_and_more(view: ui.View) -> None:
+    """The controls that all four views share."""
+    settings = view.settings
+    view.controls("prior", *{"edited": ["edits"], "text": ["text"]}.get(settings.prior, []))
+    back = [view.button("Back to the letters", lambda now: now.with_own(None))] if settings.own else []
+    view.buttons("own", importer.opener(view, "Use your own patterns…"), *back, where=view.extras)
+    view.more("edits", "text")
+    importer.patterns(view, "Use", Alphabet.with_own, (8, 8))
+
+
+def letter_cue(view: ui.View) -> None:
+    """Noise has changed some segments. The prior is how common each letter is, and the likelihood is whether it could have become this cue."""
+    view.controls("exemplars", "locations", "write_radius", "read_radius")
+    presets: dict[str, dict[str, Any]] = {
+        "Too few locations": {"locations": 256, "write_radius": 0},
+        "Too few exemplars": {"exemplars": 10},
+    }
+    view.presets(presets | ({} if view.settings.own else {"No letter fits": {"cue": "1" * 14}}))
+    prior_and_more(view)
+    view.on("segment", lambda now, bit: now.changed(cue=flip_bit(now.cue, int(bit))))
+    view.on("pixel", lambda now, cell: now.changed(cue=flip_bit(now.cue, cell[0] * now.own.columns + cell[1])))
+    result = view.run()
+    view.show(figures.reconstructions(result))
+    view.show(figures.bayes_rule(result))
+    view.say()
+    view.maths(INFERENCE)
+
+
+def letter_scatter(view: ui.View) -> None:
+    """Every letter is corrupted in every way, and each method restores it. Click a point to open its cue."""
+    work = view.work
+
+    def open_cue(settings: Alphabet, cue: str) -> None:
+        work.replace(work.get("letter_cue").changed(**dict(settings), cue=cue))
+        work.show("letter_cue")
+
+    view.controls("exemplars", "locations", "write_radius", "read_radius")
+    view.presets(
+        {"The whole space": {"locations": 2**14, "write_radius": 0}, "A write radius too large": {"write_radius": 5}}
+    )
+    prior_and_more(view)
+    view.on("point", open_cue)
+    result = view.run()
+    if len(table := result.table()):
+        worst = table.cue[(table.sdm - table.bayes).abs().idxmax()]
+        view.show(figures.scatter(result), figures.scores(result))
+        view.buttons(
+            "worst", view.button("Open the cue of the worst point", lambda now: open_cue(now, worst)), where=view.stage
+        )
+    else:
+        view.show(figures.scores(result))
+    view.say()
+    view.maths(INFERENCE)
+
+
+def letters(view: ui.View) -> None:
+    """Figure 3 of Abbott, Hamrick & Griffiths (2013), computed here. Rings are the published values. An empty read is one that reaches no written row."""
+    view.controls("runs", "placement")
+    view.presets(
+        {"Beyond the paper: near locations": NEAR.model_dump(include={"placement", "locations", "write_radii"})}
+    )
+    prior_and_more(view)
+    result = view.run()
+    view.show(figures.figure_3(result))
+    view.show(figures.empty_reads(result))
+    inferred = " Two choices are inferred from the fit, as the paper does not state them: addresses are drawn with replacement (until they fill the space), and an empty read scores 0."
+    view.say(("note", result.summary + inferred))
+    view.maths(INFERENCE)
+
+
+def letter_errors(view: ui.View) -> None:
+    """Three approximations separate a memory from exact Bayes, and the bars add them one by one. The write radius blurs the likelihood, however many locations there are."""
+    view.controls("write_radius", "exemplars", "locations")
+    view.presets(
+        {
+            "Few exemplars": {"exemplars": 30},
+            "Few locations": {"locations": 1024, "write_radius": 0},
+            "A wide write": {"write_radius": 4},
+        }
+    )
+    prior_and_more(view)
+    result = view.run()
+    view.show(figures.scores(result), figures.likelihoods(result))
+    view.say()
+    view.maths(
+        INFERENCE + "\nThe **effective likelihood** is how many rows a read shares with a write that is $d$ bits away."
+    )
+
+
+ui.page(letter_cue, letter_scatter, letters, letter_errors)

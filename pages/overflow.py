@@ -1,0 +1,101 @@
+"""Overflow: one counter under each rule, the argument for saturation, and the cost of a guard."""
+
+from typing import get_args
+
+from sdm_core import ui
+from sdm_core.experiments.saturation import Part, Settings
+from sdm_core.figures import overflow as figures
+from sdm_core.rules import Clamped, Exact, Sarsa, Wrapping
+
+RULES = r"""
+| Rule | A vote $v = \pm 1$ turns the counter $R$ into | Bound | Price |
+|---|---|---|---|
+| Exact | $R + v$ | none | It grows |
+| Wrapping | $R + v$, in two's complement | $-2^{\text{bits}-1} \dots 2^{\text{bits}-1} - 1$ | It flips sign |
+| Clamped | $R + v$, but never past the limit | $\pm$ limit | It forgets, and loses frequency |
+| Geometric | $v a + q R$ | $\pm a / (1 - q)$ | It forgets, and loses frequency |
+| Sarsa | $R + \alpha (v g - R)$ | $\pm g$ | It forgets, and loses frequency |
+| Leaky | $2^{-1/h} R + v$, and all other rows shrink too | $\pm 1 / (1 - 2^{-1/h})$ | It forgets, but keeps frequency |
+
+SARSA is a rule from reinforcement learning. It moves an estimate a step of the way to each new target.
+"""
+PARTS = {  # the equation of each step of the argument, and the settings that matter to it
+    "series": (r"a + aq + aq^2 + \dots \;\to\; \frac{a}{1-q}", "increment", "ratio"),
+    "recurrence": (
+        r"R' = a + q\,(a + aq + \dots + aq^n) = a + qR \qquad \text{(the post writes } r \text{ for } q)",
+        "increment",
+        "ratio",
+    ),
+    "no way down": (
+        r"R' = a + qR \text{ only climbs;} \qquad R' = v\,a + qR \text{ takes } v = \pm 1",
+        "increment",
+        "ratio",
+    ),
+    "SARSA": (r"R' = R + \alpha\,(v\,g - R)", "step", "target"),
+    "one rule": (r"R + \alpha\,(v\,g - R) = v\,(\alpha g) + (1 - \alpha)\,R", "increment", "ratio", "step", "target"),
+    "target": (r"R'/g = R/g + \alpha\,(v - R/g)", "step", "target"),
+    "old votes": (r"R = \alpha g \sum_k (1-\alpha)^k\, v_k \qquad \text{half-life} = \ln ½ \,/ \ln(1-\alpha)", "step"),
+    "float32": (r"R + \alpha\,(g - R) = R \quad \text{once the step is lost in rounding}", "step", "target"),
+}
+
+
+def overflow(view: ui.View) -> None:
+    """A counter adds up votes, and its sign is the bit that it reads. An integer wraps from its top to its bottom; the other rules level off instead."""
+    extra = {"biased coin": ["bias"], "typed": ["typed"]}.get(view.settings.pattern, [])
+    view.controls("votes", "Wrapping.bits", "pattern", *extra, "rescaled")
+    view.presets(
+        {
+            "64 bits wrap too": {"rules": (Wrapping(bits=64),), "near_limit": True},
+            "Change of mind": {"rules": (Exact(), Clamped(), Sarsa(target=80)), "pattern": "up then down"},
+            "A million votes": {
+                "rules": (Wrapping(bits=16), Clamped(), Sarsa()),
+                "votes": 10**6,
+                "pattern": "biased coin",
+                "rescaled": True,
+            },
+        }
+    )
+    view.more("bias", "typed")
+    result = view.run()
+    view.show(figures.counters(result))
+    view.show(figures.bits_read(result))
+    view.say()
+    view.maths(RULES)
+
+
+def saturation(view: ui.View) -> None:
+    """A post on counter overflow proposes counters that level off. Steps 1 to 4 are its argument, and steps 5 to 8 are what it missed."""
+    part = view.settings.part
+    equation, *fields = PARTS[part]
+    view.controls(*fields)
+    if part == "one rule":
+        view.buttons("match", view.button("Lay them on top of each other", Settings.matched, primary=True))
+    steps = (
+        view.button(
+            f"{number}. {name[0].upper()}{name[1:]}",
+            lambda now, name=name: now.changed(part=name),
+            pressed=name == part,
+        )
+        for number, name in enumerate(get_args(Part), 1)
+    )
+    view.buttons("parts", *steps, where=view.stage)
+    view.stage.latex(equation)
+    view.show(figures.argument(view.run()))
+    view.say()
+    view.maths(RULES)
+
+
+def guard(view: ui.View) -> None:
+    """The post avoids a guard, which is a test for the limit at every vote, because it expects one to be slow. The clamped rule has that guard."""
+    view.buttons(
+        "time", view.button("Time it on this machine", lambda now: now.changed(trial=now.trial + 1), primary=True)
+    )
+    view.more()
+    if not view.settings.trial:
+        view.say(("note", "Press the button to time the same 500 writes under each rule. It takes under a second."))
+        return
+    view.show(figures.timings(view.run()))
+    view.say()
+
+
+ui.page(overflow, saturation, guard)

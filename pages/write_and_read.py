@@ -1,0 +1,120 @@
+"""Kanerva's figure as a live machine."""
+
+from collections.abc import Callable
+from functools import partial
+
+from sdm_core import format_bits, parse_bits, ui
+from sdm_core.experiments import machine as experiment
+from sdm_core.experiments.machine import NUMBERED_BITS, Settings
+from sdm_core.experiments.recipe import build
+from sdm_core.figures import machine as figures
+from sdm_core.ui import importer
+
+PRESETS: dict[str, Callable[[], Settings]] = {
+    "Kanerva's example": Settings,
+    "256 bits × 2,000": lambda: experiment.random_memory(256, 2000, 111, words=20),
+    "Kanerva's million": lambda: experiment.random_memory(1000, 10**6, 451, words=20),
+    "Too many words": lambda: experiment.random_memory(256, 2000, 111, words=1500),
+    "A wrapped counter": lambda: Settings(rule={"name": "Wrapping", "bits": 8}).after_write(130).at_step(0),
+}
+
+
+def machine(view: ui.View) -> None:
+    """Each row is a location with a fixed address. Rows within the radius of your address are activated: a write votes into their counters, and a read adds those up."""
+    settings = view.settings
+    view.controls("radius")
+    register(view, "address")
+    register(view, "data")
+    actions(view)
+    view.buttons(
+        "presets",
+        *(view.button(label, lambda _, make=make: make()) for label, make in PRESETS.items()),
+        caption="Try:",
+        where=view.extras,
+    )
+    view.controls("rule", where=view.extras)
+    view.more()
+    importer.patterns(view, "Write", Settings.after_patterns, (16, 16))
+    steps(view)
+
+    built = view.compute(build, settings.recipe())
+    result = view.run(settings.bytes_to_look(), built=built)
+    rows = result.rows
+    view.on(
+        "output",
+        lambda now, cell: now.changed(bit=None if (now.bit, now.row) == (cell[1], None) else cell[1], row=None),
+    )
+    view.on("counter", lambda now, cell: now.changed(bit=cell[1], row=int(rows[cell[0]])))
+    view.show(figures.machine(result))
+    view.say(*([("note", result.explanation.sentence)] if result.explanation else []), *result.findings)
+    if settings.address_bits > NUMBERED_BITS:
+        for name, column in zip(("address", "data"), view.stage.columns(2), strict=True):
+            column.caption(f"{name.capitalize()} bits: click or drag")
+            view.bit_grid(
+                name,
+                f"{name.capitalize()} bits",
+                parse_bits(getattr(settings, name)),
+                32 if settings.address_bits <= 512 else 64,
+                column,
+            )
+    view.maths(r"""
+The **Hamming distance** between two words is the number of bits in which they differ. A memory has $M$ locations with
+addresses of $N$ bits, and a location is **activated** when its distance from your address is at most the radius $r$.
+
+A write adds a **vote** $v = +1$ for each 1 of the data, and $v = -1$ for each 0, to every activated row. A read at a
+**cue** sums each column of the activated rows: a negative sum gives 0, and anything else 1. Kanerva reads a tie as 0,
+so ties are marked. Bits and rows are counted from 0.
+""")
+
+
+def register(view: ui.View, name: str) -> None:
+    view.controls(name)
+    view.on(name, lambda now, cell: now.flipped(name, cell[1]))
+    buttons = [
+        view.button("Random", lambda now: now.randomised(name), f"random {name}"),
+        view.button(f"Add {view.settings.noise:.0%} noise", lambda now: now.made_noisy(name), f"noisy {name}"),
+    ]
+    copy = [view.button("Same as address", lambda now: now.changed(data=now.address))] if name == "data" else []
+    view.buttons(f"{name}.buttons", *buttons, *copy)
+
+
+def actions(view: ui.View) -> None:
+    many, typed = view.settings.many, view.once_typed
+    view.buttons(
+        "actions",
+        view.button("Write", typed(Settings.after_write, "address", "data"), primary=True),
+        view.button("Read", typed(lambda now: now.at_step(0), "address"), primary=True),
+        view.button("Read from output", lambda now: now.changed(address=output_of(view, now))),
+        view.button(
+            f"Write {many:,} times", typed(lambda now: now.after_write(now.many), "address", "data"), "write many"
+        ),
+        view.button(f"Write {many:,} random words", lambda now: now.after_random_words(now.many), "write random"),
+        importer.opener(view, "Import words…"),
+        view.button("Clear", lambda now: now.changed(writes=(), step=0), enabled=bool(view.settings.writes)),
+    )
+
+
+def output_of(view: ui.View, settings: Settings) -> str:
+    """What a read gives now. Clicks can outrun the picture, so this asks the memory and not the last result."""
+    memory = view.compute_now(build, settings.at_step(0).recipe()).memory
+    return format_bits(memory.read(settings.address))
+
+
+def steps(view: ui.View) -> None:
+    """Go through the writes one by one. The read comes last."""
+    count, step = len(view.settings.writes), view.settings.step
+
+    def move(by: int, now: Settings) -> Settings:
+        last = len(now.writes) + 1
+        return now.at_step(min(max(1, (now.step or last) + by), last) % last)
+
+    view.buttons(
+        "steps",
+        view.button("◀ Earlier", partial(move, -1), enabled=count > 0 and step != 1),
+        view.button("Later ▶", partial(move, 1), enabled=step > 0),
+        f"<b>{f'Write {step} of {count}' if step else f'A read, after {count} write' + 's' * (count != 1)}</b>",
+        where=view.stage,
+    )
+
+
+ui.page(machine)

@@ -1,0 +1,95 @@
+"""A view as a link. Every setting is spelt out, so a link does not depend on any release's defaults."""
+
+import base64
+import binascii
+import json
+import zlib
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from sdm_core.catalogue import PAGE_OF, VIEWS, name_of
+from sdm_core.experiments.base import Settings
+from sdm_core.model import explain
+
+VERSION = "1"
+MAX_LENGTH, MAX_UNPACKED = 6000, 1_000_000  # proxies refuse addresses over about 8,000 characters
+_LONG, _PACKED = 200, ".z"
+_NOT_OURS = ("utm_", "fbclid", "gclid", "embed")
+
+
+def query(settings: Settings) -> str | None:
+    """What follows the ``?``, or None if the work is too large for a link."""
+    fields, room = {"v": VERSION, "view": name_of(settings)}, MAX_UNPACKED
+    for name, value in settings.model_dump(mode="json").items():
+        text = value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
+        if len(text) <= _LONG:
+            fields[name] = text
+            continue
+        data, packer = text.encode(), zlib.compressobj()
+        packed, room = b"", room - len(data)
+        for start in range(0, len(data), 2**14):  # give up as soon as it is too long
+            if len(packed := packed + packer.compress(data[start : start + 2**14])) > MAX_LENGTH or room < 0:
+                return None
+        fields[name + _PACKED] = base64.urlsafe_b64encode(packed + packer.flush()).decode().rstrip("=")
+    encoded = urlencode(fields)
+    return encoded if len(encoded) <= MAX_LENGTH else None
+
+
+def link(settings: Settings, server: str = "http://localhost:8501") -> str:
+    if (encoded := query(settings)) is None:
+        raise ValueError("This work is too large for a link. Save it as a file.")
+    return f"{server}/{PAGE_OF[name_of(settings)].path}?{encoded}"
+
+
+def open_link(url: str) -> Settings:
+    parts = urlsplit(url)
+    view = next(
+        (page.views[0].name for page in PAGE_OF.values() if page.path == parts.path.rpartition("/")[2]), "machine"
+    )
+    return from_parameters(dict(parse_qsl(parts.query, keep_blank_values=True)), view)
+
+
+def ours(parameters: Mapping[str, str]) -> dict[str, str]:
+    """Without what mail programs and embedding pages add."""
+    return {name: text for name, text in parameters.items() if not name.startswith(_NOT_OURS)}
+
+
+def from_parameters(parameters: Mapping[str, str], default_view: str) -> Settings:
+    """A link typed by hand may leave settings out, and gets their defaults."""
+    fields = ours(parameters)
+    if sum(len(name) + len(text) for name, text in fields.items()) > MAX_LENGTH:
+        raise ValueError(f"The link is longer than the limit of {MAX_LENGTH:,} characters.")
+    if (version := fields.pop("v", VERSION)) != VERSION:
+        raise ValueError(f"v: the link has format version {version[:20]!r}, and this release reads {VERSION}.")
+    if (view := fields.pop("view", default_view)) not in VIEWS:
+        raise ValueError(f"view: there is no view called {view[:40]!r}.")
+    kind = VIEWS[view].experiment.Settings
+    texts = {
+        name.removesuffix(_PACKED): _unpack(name, text) if name.endswith(_PACKED) else text
+        for name, text in fields.items()
+    }
+    plain = {name for name, field in kind.model_fields.items() if isinstance(field.default, str)}
+    try:
+        return kind(**{name: text if name in plain else _from_json(text) for name, text in texts.items()})
+    except ValueError as error:
+        raise ValueError(explain(error)) from None
+
+
+def _unpack(name: str, text: str) -> str:
+    unpacker = zlib.decompressobj()
+    try:
+        data = unpacker.decompress(base64.urlsafe_b64decode(text + "=="), MAX_UNPACKED + 1)
+        if len(data) <= MAX_UNPACKED and unpacker.eof:
+            return data.decode()
+    except (zlib.error, binascii.Error, ValueError):
+        data = b""
+    fault = f"unpacks to more than {MAX_UNPACKED:,} bytes" if len(data) > MAX_UNPACKED else "is cut short or damaged"
+    raise ValueError(f"{name[:40].removesuffix(_PACKED)}: this part of the link {fault}.")
+
+
+def _from_json(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return text  # the field's own check then says what it wanted

@@ -1,0 +1,47 @@
+"""Saved work: the settings of every view, as one JSON file."""
+
+import json
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from sdm_core.catalogue import VIEWS, name_of
+from sdm_core.experiments.base import Settings
+from sdm_core.model import explain
+
+FORMAT, VERSION = "sdm-work", 1
+MAX_BYTES = 16_000_000
+
+
+class SavedWork(NamedTuple):
+    views: dict[str, Settings]
+    shown: str  # the view that was open
+
+
+def dumps(views: Iterable[Settings], shown: str) -> str:
+    settings = {name_of(each): each.model_dump(mode="json") for each in views}
+    return json.dumps({"format": FORMAT, "version": VERSION, "shown": shown, "views": settings}, indent=1) + "\n"
+
+
+def loads(data: bytes | str) -> SavedWork:
+    if len(data) > MAX_BYTES:
+        raise ValueError(f"The file is larger than the limit for saved work, {MAX_BYTES:,} bytes.")
+    try:
+        saved = json.loads(data)
+    except (ValueError, RecursionError):
+        raise ValueError("The file is empty, cut short, or not saved work.") from None
+    if not isinstance(saved, dict) or saved.get("format") != FORMAT:
+        raise ValueError("The file is not work that SDM Explorer saved.")
+    if saved.get("version") != VERSION:
+        raise ValueError(f"The file has format version {saved.get('version')!r:.20}, and this release reads {VERSION}.")
+    if not isinstance(saved.get("views"), dict) or saved.get("shown") not in list(VIEWS):
+        raise ValueError("The file is damaged: its list of views is missing or wrong.")
+    return SavedWork({name: settings_of(name, fields) for name, fields in saved["views"].items()}, saved["shown"])
+
+
+def settings_of(view: str, fields: Any) -> Settings:
+    if view not in VIEWS:
+        raise ValueError(f"There is no view called {view[:40]!r}.")
+    try:
+        return VIEWS[view].experiment.Settings.model_validate(fields)
+    except ValueError as error:
+        raise ValueError(f"In the view {view!r}: {explain(error)}") from None

@@ -1,0 +1,141 @@
+"""One server's work and memory, shared among all its visitors.
+
+Every run is a job on its own thread. Visitors who ask for the same thing share one job, and its result is cached.
+A job starts when its bytes fit the budget. One that turns out to be long takes turns with the other long ones, so
+that they never crowd out the quick ones. A job that nobody waits for any more is dropped.
+"""
+
+import os
+import threading
+import time
+from collections import OrderedDict, deque
+from collections.abc import Callable, Hashable
+from concurrent.futures import CancelledError, Future
+from typing import Any, NamedTuple
+
+from sdm_core.checks import format_bytes
+from sdm_core.experiments.base import Progress
+
+QUICK_SECONDS, TURN_SECONDS, LONGEST_SECONDS, PATIENCE_SECONDS = 0.15, 0.5, 120.0, 3.0
+MOST_JOBS, MOST_CACHED = 200, 64  # the second holds for quick results and for slow ones, each
+
+
+class Job:
+    def __init__(self, key: Hashable, needs: int) -> None:
+        self.key, self.needs = key, needs
+        self.future: Future[Any] = Future()
+        self.done = 0.0  # the share of the work
+        self.queued = False
+        self.watchers: dict[Hashable, float] = {}  # who waits for it, and when they last asked
+
+    def watch(self, watcher: Hashable) -> None:
+        self.watchers = self.watchers | {watcher: time.monotonic()}
+
+    def leave(self, watcher: Hashable) -> None:
+        self.watchers = {other: when for other, when in self.watchers.items() if other != watcher}
+
+    def stop_if_unwanted(self) -> None:
+        if time.monotonic() - max(self.watchers.values(), default=-PATIENCE_SECONDS) > PATIENCE_SECONDS:
+            raise CancelledError
+
+
+class _Cached(NamedTuple):
+    result: Any
+    size: int
+    slow: bool
+
+
+class Jobs:
+    def __init__(self, budget: int, long_jobs: int = max(1, (os.cpu_count() or 1) // 2)) -> None:
+        self.budget, self._long_jobs = budget, long_jobs
+        self._changed = threading.Condition()
+        self._jobs: dict[Hashable, Job] = {}
+        self._cache: OrderedDict[Hashable, _Cached] = OrderedDict()
+        self._turns: deque[Job] = deque()  # long jobs; the first few may run
+        self._reserved = 0
+
+    @property
+    def bytes_in_use(self) -> int:
+        with self._changed:
+            return self._reserved + sum(cached.size for cached in self._cache.values())
+
+    def submit(self, key: Hashable, needs: int, work: Callable[[Progress], Any], watcher: Hashable) -> Job:
+        """``work`` returns something unchangeable that has ``nbytes``. ``needs`` is its peak, in bytes."""
+        if needs > self.budget:
+            raise ValueError(f"This needs {format_bytes(needs)}, and the server allows {format_bytes(self.budget)}.")
+        with self._changed:
+            job = self._jobs.get(key) or Job(key, needs)
+            job.watch(watcher)
+            if key in self._cache:
+                self._cache.move_to_end(key)
+                job.future.set_result(self._cache[key].result)
+            elif key not in self._jobs:
+                if len(self._jobs) >= MOST_JOBS:
+                    raise ValueError("The server is too busy to take more work. Try again in a moment.")
+                self._jobs[key] = job
+                threading.Thread(target=self._run, args=(job, work), daemon=True).start()
+            return job
+
+    def _run(self, job: Job, work: Callable[[Progress], Any]) -> None:
+        reserved, result, error = 0, None, None
+        try:
+            with self._changed:
+                self._wait(job, lambda: self._reserved + job.needs <= self.budget)
+                self._reserved += (reserved := job.needs)
+                self._evict()
+            result = work(self._progress(job))
+        except Exception as caught:
+            error = caught
+        with self._changed:
+            self._reserved -= reserved
+            del self._jobs[job.key]
+            if job in self._turns:
+                self._turns.remove(job)
+            if result is not None:
+                self._cache[job.key] = _Cached(result, result.nbytes, time.thread_time() > QUICK_SECONDS)
+                self._evict()
+            self._changed.notify_all()
+        if error:
+            job.future.set_exception(error)
+        else:
+            job.future.set_result(result)
+
+    def _progress(self, job: Job) -> Progress:
+        """Times are this thread's processor time, which a busy server does not stretch."""
+        turn_ends = QUICK_SECONDS
+
+        def progress(done: float) -> None:
+            nonlocal turn_ends
+            job.done, spent = done, time.thread_time()
+            job.stop_if_unwanted()
+            if spent < turn_ends or done >= 1:
+                return
+            if spent > 1 and spent > LONGEST_SECONDS * done:
+                raise ValueError(
+                    f"This would take over {LONGEST_SECONDS / 60:.0f} minutes, which is the limit here. "
+                    "Make it smaller, or run it in Python: “Share and save” has the script."
+                )
+            with self._changed:
+                if job in self._turns:
+                    self._turns.remove(job)
+                self._turns.append(job)
+                self._changed.notify_all()
+                self._wait(job, lambda: self._turns.index(job) < self._long_jobs)
+            turn_ends = spent + TURN_SECONDS
+
+        return progress
+
+    def _wait(self, job: Job, ready: Callable[[], bool]) -> None:
+        while not ready():
+            job.queued = True
+            job.stop_if_unwanted()
+            self._changed.wait(0.25)
+        job.queued = False
+
+    def _evict(self) -> None:
+        """Oldest first. Quick and slow results are counted apart, so dragging a slider never costs anyone a sweep."""
+        for slow in False, True:
+            for key in [key for key, cached in self._cache.items() if cached.slow == slow][:-MOST_CACHED]:
+                del self._cache[key]
+        while self._cache and self.bytes_in_use > self.budget:
+            self._cache.popitem(last=False)

@@ -1,0 +1,264 @@
+"""The lesson's tasks, written once for the guided tour and for docs/teaching.md.
+
+An answer's numbers come from running the task's settings, so they cannot drift from what the app shows.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from sdm_core.catalogue import VIEWS, name_of
+from sdm_core.experiments import (
+    argument,
+    capacity,
+    damage,
+    geometry,
+    letter_cue,
+    machine,
+    overflow,
+    overlap,
+    pictures,
+    prior_change,
+    prototype,
+)
+from sdm_core.experiments.base import Settings
+from sdm_core.rules import Clamped, Exact, Leaky, Sarsa, Wrapping, every_rule
+
+
+def run(settings: Settings) -> Any:
+    return VIEWS[name_of(settings)].experiment.run(settings)
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    title: str
+    minutes: int  # in class; 0 for homework
+    start: Settings
+    changes: dict[str, Any]  # what doing the task changes
+    predict: str
+    do: str
+    explain: Callable[[Any, Any], str]  # from the results before and after
+
+    @property
+    def end(self) -> Settings:
+        return self.start.changed(**self.changes)
+
+    @property
+    def homework(self) -> bool:
+        return not self.minutes
+
+    def answer(self) -> str:
+        return _answer(self)
+
+
+@cache
+def _answer(task: Task) -> str:
+    return f"{task.title}. {task.explain(run(task.start), run(task.end))}"
+
+
+def _cell(result: Any, column: str, **row: Any) -> Any:
+    """One column's value in the last row that matches."""
+    table = result.table()
+    for name, value in row.items():
+        table = (
+            table[table[name].astype(str).str.startswith(str(value))]
+            if isinstance(value, str)
+            else table[table[name] == value]
+        )
+    return table[column].iloc[-1]
+
+
+def _vote(_: machine.Result, after: machine.Result) -> str:
+    return (
+        f"Row 9 holds {after.counters[9, 0]} for bit 0, since the two writes cancel there. The other three activated "
+        f"rows outvote the mix: the sum is {after.sums[0]}, so the bit reads 0. {after.summary}"
+    )
+
+
+def _far(before: geometry.Result, after: geometry.Result) -> str:
+    return f"At 10 bits, {before.summary.partition('. ')[0]}. At 10,000 bits, {after.summary.partition('. ')[0]}."
+
+
+def _sparse(before: geometry.Result, after: geometry.Result) -> str:
+    return f"Ten more bits of radius take it from {before.observed} rows to {after.observed}; theory expects {before.expected:.0f} and {after.expected:.0f}."
+
+
+def _shared(before: overlap.Result, after: overlap.Result) -> str:
+    return f"At distance 0 all {before.rows[1]} rows are shared. At 26 bits, a tenth of the word, only {after.rows[1]} are. The fall is nearly exponential."
+
+
+def _critical(before: capacity.Result, after: capacity.Result) -> str:
+    return (
+        f"With 100 words, theory puts it at {before.critical:.0f} bits and this memory at {before.measured_critical:.0f}. Nearer cues tend to be "
+        f"drawn in, and farther ones wander off. With 130 words these fall to {after.critical:.0f} and {after.measured_critical:.0f}."
+    )
+
+
+def _damage(_: damage.Result, after: damage.Result) -> str:
+    loaded = capacity.run(capacity.Settings(words=1000))
+    return (
+        f"{after.summary} Each picture is held many times over. Load is another matter: on the Capacity page, 1,000 words in "
+        f"as many locations leave {_cell(loaded, 'new_distance', old_distance=0):.0f} of 256 bits wrong, even from a perfect cue."
+    )
+
+
+def _prototype(before: prototype.Result, after: prototype.Result) -> str:
+    one, nine = (_cell(result, "distance", picture="output") for result in (before, after))
+    return f"One copy comes back as it went in, {one:.0f} bits off. From nine, the output is only {nine:.0f} bits off a picture that was never stored."
+
+
+def _collapse(before: pictures.Result, after: pictures.Result) -> str:
+    return (
+        f"Near locations recall {before.recalled.sum()} of the 10 digits, and uniform ones {after.recalled.sum()}. Digits are all "
+        "much alike, so they activate the same uniform rows and blur together."
+    )
+
+
+def _overflow(_: overflow.Result, after: overflow.Result) -> str:
+    table = after.table()
+    turned = table[(table.value < 0) & (table.votes > 200)].groupby("rule").votes.min() - 200
+    return (
+        f"The integer wraps at vote {after.first_wrap} and reads 0, though every vote was for 1. The bounded rules never do that, but after 200 "
+        f"up votes they forget: {turned['Clamped(15)']} down votes turn the clamped counter, and {turned['Sarsa(0.05, 80)']} turn SARSA. An exact count needs 201."
+    )
+
+
+def _bayes(before: letter_cue.Result, after: letter_cue.Result) -> str:
+    english, flat = (result.posterior[result.settings.labels.index("E")] for result in (before, after))
+    memory = [_cell(result, "probability", method="SDM", bit=5) for result in (before, after)]
+    return (
+        f"The read radius decides which letters count, and how often each was written decides how much. E's posterior is {english:.0%} in English, "
+        f"and {flat:.0%} under a flat prior. The memory follows: its probability for E's bottom stroke falls from {memory[0]:.2f} to {memory[1]:.2f}."
+    )
+
+
+def _size(before: argument.Result, after: argument.Result) -> str:
+    once, thrice, weak = (
+        _cell(result, "bayes", conclusion="horse")
+        for result in (before, after, run(after.settings.changed(sampling="weak")))
+    )
+    return (
+        f"Under strong sampling the horse falls from {once:.2f} to {thrice:.2f}: three cows would be a coincidence if many animals had the property. "
+        f"Under weak sampling it stays at {weak:.2f}, however many cows are seen."
+    )
+
+
+def _changing(before: prior_change.Result, after: prior_change.Result) -> str:
+    leaky, exact, sarsa = (_cell(before, "distance", rule=rule) for rule in ("Leaky", "Exact", "Sarsa"))
+    return (
+        f"Only Leaky, which ends {leaky:.2f} from the new prior. Exact is weighed down by its past ({exact:.2f}), and SARSA is flat ({sarsa:.2f}). "
+        f"A half-life of 20 remembers too few letters to count well ({_cell(after, 'distance', rule='Leaky'):.2f})."
+    )
+
+
+TASKS = (
+    Task(
+        "Recall is a vote",
+        12,
+        machine.Settings().at_step(1),
+        {"step": 0, "address": "0101010110", "bit": 0},
+        "Two different words will both be written to row 9. Can the second still be read back?",
+        "Press Later twice, and watch row 9. Then click the first output bit.",
+        _vote,
+    ),
+    Task(
+        "In high dimensions everything is far away",
+        7,
+        geometry.Settings(address_bits=10),
+        {"address_bits": 10_000},
+        "As words get longer, will more of the locations lie near the cue, or fewer?",
+        "Drag the word length from 10 bits to 10,000.",
+        _far,
+    ),
+    Task(
+        "The radius decides how sparse it is",
+        6,
+        geometry.Settings(),
+        {"radius": 121},
+        "How many more rows will be activated if the radius grows by a tenth?",
+        "Move the radius from 111 to 121.",
+        _sparse,
+    ),
+    Task(
+        "Shared rows are similarity",
+        7,
+        overlap.Settings(distance=0),
+        {"distance": 26},
+        "Two cues agree in nine bits out of ten. Will they share nine rows out of ten?",
+        "Move the distance from 0 to 26.",
+        _shared,
+    ),
+    Task(
+        "Recall has a critical distance",
+        9,
+        capacity.Settings(),
+        {"words": 130},
+        "Will reading again and again clean up any cue? What will more words do to that?",
+        "Find where the curve crosses the diagonal. Then raise the stored words from 100 to 130.",
+        _critical,
+    ),
+    Task(
+        "Load hurts; damage barely does",
+        8,
+        damage.Settings(deleted=0),
+        {"deleted": 0.5},
+        "If half of the locations are deleted, how many of the digits are lost?",
+        "Delete half of them, and then more. Compare with Overload on the Capacity page.",
+        _damage,
+    ),
+    Task(
+        "A prototype emerges",
+        7,
+        prototype.Settings(copies=1),
+        {"copies": 9},
+        "Can the output be cleaner than everything that was stored?",
+        "Raise the number of noisy copies from 1 to 9.",
+        _prototype,
+    ),
+    Task(
+        "Similar patterns collapse unless locations follow the data",
+        8,
+        pictures.Settings(),
+        {"placement": "uniform"},
+        "2,000 uniform locations hold about 100 random words. Will they hold ten digits?",
+        "Switch the locations from Near to Uniform.",
+        _collapse,
+    ),
+    Task(
+        "Overflow inverts a memory; the cure forgets",
+        10,
+        overflow.Settings(rules=(Exact(), Wrapping(), Clamped(), Sarsa(target=80)), votes=100),
+        {"votes": 400, "pattern": "up then down"},
+        "What will an 8-bit counter read after 200 votes for 1? How soon will the others give in to votes for 0?",
+        "Raise the votes to 400. Then choose Up then down.",
+        _overflow,
+    ),
+    Task(
+        "Write frequency is the prior, and the read rule is the likelihood",
+        11,
+        letter_cue.Settings(cue="11100010000000", locations=2**14, write_radius=0),
+        {"prior": "flat"},
+        "The cue looks like an F. Why does the memory add a bottom stroke, and what would stop it?",
+        "Compare the three reconstructions. Then switch the prior to Flat.",
+        _bayes,
+    ),
+    Task(
+        "The size principle",
+        0,
+        argument.Settings(examples=("cow",), locations=1024),
+        {"examples": ("cow",) * 3},
+        "One cow has the property. Do two more cows make it more likely that horses have it, or less?",
+        "Click the cow twice more. Then try the same with weak sampling.",
+        _size,
+    ),
+    Task(
+        "One counter can learn a changing prior",
+        0,
+        prior_change.Settings(),
+        {"rules": every_rule(Leaky(half_life=20))},
+        "Which counter can learn a changing prior? Is a shorter memory always better at it?",
+        "Compare the curves after the change. Then lower the half-life to 20.",
+        _changing,
+    ),
+)

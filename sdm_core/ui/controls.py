@@ -1,0 +1,167 @@
+"""Controls, generated from the fields of a settings model."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any, Literal, NamedTuple, get_args, get_origin
+
+import numpy as np
+import streamlit as st
+from pydantic.fields import FieldInfo
+
+from sdm_core.experiments.base import Settings
+from sdm_core.rules import RULES, Rule
+from sdm_core.ui import components
+from sdm_core.ui.state import Field, Work, default
+
+_LIVE_BYTES = 100_000_000  # a larger memory is rebuilt only when the slider is released
+
+
+class Target(NamedTuple):
+    """One field of a view's settings, or of a rule in them: ``radius``, or ``Sarsa.step``."""
+
+    work: Work
+    view: str
+    path: str
+
+    @property
+    def key(self) -> str:
+        return f"{self.view}.{self.path}"
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition(".")[2]
+
+    @property
+    def owner(self) -> Any:
+        """The settings or the rule; None for a rule that is not in use."""
+        settings, kind = self.work.get(self.view), self.path.rpartition(".")[0]
+        return next((rule for rule in rules_of(settings) if rule.name == kind), None) if kind else settings
+
+    @property
+    def info(self) -> FieldInfo:
+        return type(self.owner).model_fields[self.name]
+
+    @property
+    def value(self) -> Any:
+        return getattr(self.owner, self.name, None)
+
+    def set(self, value: Any, gesture: str = "") -> None:
+        settings, owner, changes = self.work.get(self.view), self.owner, {self.name: value}
+        if isinstance(owner, Rule):
+            rules = tuple(
+                type(owner)(**dict(owner) | changes) if rule is owner else rule for rule in rules_of(settings)
+            )
+            changes = {"rules": rules} if hasattr(settings, "rules") else {"rule": rules[0]}
+        if owner is not None:
+            self.work.change(settings.changed(**changes), gesture)
+
+
+def rules_of(settings: Settings) -> tuple[Rule, ...]:
+    return tuple(getattr(settings, "rules", None) or filter(None, [getattr(settings, "rule", None)]))
+
+
+def control(target: Target) -> None:
+    """The control that suits the field's type."""
+    if target.owner is None:
+        return
+    info, value = target.info, target.value
+    if info.json_schema_extra:
+        _slider(target)
+    elif get_origin(info.annotation) is Literal:
+        _choice(target, get_args(info.annotation), value, lambda choice: choice)
+    elif isinstance(value, Rule):
+        _choice(target, tuple(RULES), value.name, lambda name: RULES[name]())
+    elif target.name == "rules":
+        _rules(target)
+    elif isinstance(value, bool):
+        _native(target, value, st.toggle, value=value)
+    elif isinstance(value, int):
+        _native(target, value, st.number_input, value=value, step=1)
+    elif isinstance(value, tuple):
+        text = " ".join(f"{number:g}" for number in value)
+        _native(target, text, st.text_input, _numbers, value=text)
+    else:
+        _native(target, value, st.text_area if target.name == "text" else st.text_input, value=value)
+
+
+def _numbers(text: str) -> list[str]:
+    if re.search(r"(?<![\d.])[1-9]\d?,\d{3}(?![\d,])|(?<![\d.])0,0", text):
+        raise ValueError("A comma here is ambiguous. Write 2048 or 0.05, with spaces between the numbers.")
+    return re.findall(r"[^\s,;]+", text)
+
+
+def _choice(target: Target, options: tuple[Any, ...], chosen: Any, parse: Callable[[Any], Any]) -> None:
+    def label(option: Any) -> str:
+        return str(option)[0].upper() + str(option)[1:]
+
+    if sum(len(str(option)) + 4 for option in options) <= 42:
+        _native(
+            target,
+            chosen,
+            st.segmented_control,
+            parse,
+            options=options,
+            default=chosen,
+            format_func=label,
+            required=True,
+            size="small",
+        )
+    else:
+        _native(target, chosen, st.selectbox, parse, options=options, index=options.index(chosen), format_func=label)
+
+
+def _rules(target: Target) -> None:
+    def parse(names: list[str]) -> tuple[Rule, ...]:
+        known = {rule.name: rule for rule in (*rules_of(default(target.view)), *target.value)}
+        return tuple(known.get(name) or RULES[name]() for name in RULES if name in names)
+
+    names = [rule.name for rule in target.value]
+    _native(target, names, st.pills, parse, options=list(RULES), default=names, selection_mode="multi", size="small")
+
+
+def _native(
+    target: Target,
+    shown: Any,
+    widget: Callable[..., Any],
+    parse: Callable[[Any], Any] = lambda typed: typed,
+    **options: Any,
+) -> None:
+    """A refused entry stays in its widget, with the reason under it, until it is mended or the setting moves on."""
+
+    def apply(entered: Any) -> None:
+        target.set(parse(entered))
+        target.work.fields[target.key].stands_for = target.value
+
+    field = target.work.fields.get(target.key)
+    if field is None or field.stands_for != target.value:
+        field = target.work.fields[target.key] = Field(field.generation + 1 if field else 0, shown, target.value, apply)
+    key = f"{target.key}#{field.generation}"
+    if key not in st.session_state:  # it was off the page, so it starts afresh
+        field.shown, field.error = shown, ""
+    widget(target.info.title, key=key, help=target.info.description, **options)
+    if field.error:
+        components.notes(f"{target.key}.error", ("problem", field.error))
+
+
+def _slider(target: Target) -> None:
+    info, settings, value = target.info, target.work.get(target.view), target.value
+    hints: Any = info.json_schema_extra
+    (low, high), whole = hints["span"], info.annotation is int
+    high = min(high, settings.ceilings().get(target.path, high))
+    data = {"name": target.key, "title": info.title, "help": info.description, "value": value}
+    if hints["log"]:
+        data["stops"] = sorted({value, *_ratio_stops(low, high, whole)})
+    else:
+        data |= {"min": low, "max": high, "step": 1 if whole else 0.001 if high == 0.999 else 0.01}
+    target.work.handlers[target.key] = lambda moved: target.set(moved, gesture=target.key)
+    components.mount("slider", target.key, data | {"live": settings.bytes_needed() < _LIVE_BYTES})
+
+
+@lru_cache(maxsize=256)
+def _ratio_stops(low: float, high: float, whole: bool) -> frozenset[float]:
+    """Round numbers at about equal ratios. Whole ones include the powers of two."""
+    steps = (1, 1.1, 1.2, 1.4, 1.6, 1.8, 2, 2.2, 2.5, 2.8, 3, 3.5, 4, 4.5, 5, 6, 7, 8, 9)
+    stops = {float(f"{step}e{power}") for power in range(int(np.log10(low)) - 1, 10) for step in steps} | {low, high}
+    stops = {round(stop) for stop in stops} | {2**power for power in range(17)} if whole else stops
+    return frozenset(stop for stop in stops if low <= stop <= high)

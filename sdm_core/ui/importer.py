@@ -1,0 +1,192 @@
+"""The panels for bringing one's own patterns and ratings: choose a file, see what was understood, and take it."""
+
+import math
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from sdm_core.bits import format_bits
+from sdm_core.datasets.mammals import ANIMALS
+from sdm_core.experiments.base import Settings, count_of, listing
+from sdm_core.experiments.pattern_set import PatternSet, most_patterns
+from sdm_core.figures.drawing import Drawing
+from sdm_core.figures.tiles import tile
+from sdm_core.files import ratings
+from sdm_core.files.patterns import APP_LIMITS, Patterns, Survey, load_patterns, survey
+from sdm_core.model import explain
+from sdm_core.ui import components, running
+from sdm_core.ui.view import View
+
+_PREVIEWED, _COLUMNS_TO_PICK = 10, 100
+
+
+@dataclass(frozen=True)
+class _Parsed:
+    value: Any
+    nbytes: int
+
+
+def opener(view: View, label: str) -> str:
+    """The button that opens and closes this view's panel."""
+    work = view.work
+
+    def toggle(_: Settings) -> None:
+        work.panel = None if work.panel == "import" else "import"
+
+    return view.button(label, toggle, pressed=work.panel == "import")
+
+
+def patterns(view: View, verb: str, take: Callable[[Any, PatternSet], Settings], image_shape: tuple[int, int]) -> None:
+    """If the panel is open, draw it. ``take(settings, patterns)`` gives the settings that use them."""
+    if view.work.panel != "import":
+        return
+    source, preview = view.above.container(border=True).columns([2, 3], gap="medium")
+    with source:
+        upload = st.file_uploader("Patterns: TXT, CSV, TSV, XLSX, NPY, PNG or JPEG", key="patterns.file")
+        text = (
+            ""
+            if upload
+            else st.text_area(
+                "Or paste them, one to a line", key="patterns.text", max_chars=2_000_000, placeholder="0110…"
+            )
+        )
+    with preview:
+        if not upload and not text.strip():
+            st.caption("What is understood appears here before anything is stored. Up to 2,000 patterns can be kept.")
+            return
+        data, identity = (upload.getvalue(), upload.file_id) if upload else (text.encode(), str(hash(text)))
+        parse = partial(_parse, view, data, identity)
+        try:
+            with source:
+                options = _options(parse(survey), identity, image_shape)
+            _offer(view, parse(load_patterns, **options), verb, take, identity)
+        except ValueError as error:
+            components.notes("import.error", ("problem", explain(error)))
+
+
+def _parse(view: View, data: bytes, identity: str, read: Callable[..., Any], **options: Any) -> Any:
+    """As a job, so that it counts against the budget and is not repeated. The key is private to this visitor."""
+
+    def run(_: Any) -> _Parsed:
+        value = read(data, limits=APP_LIMITS, **options)
+        return _Parsed(value, value.bits.nbytes if isinstance(value, Patterns) else len(data))
+
+    is_text = not data.startswith((b"PK", b"\x89PNG", b"\xff\xd8"))
+    needs = min(running.JOBS.budget, 25 * len(data) + (0 if is_text else 4 * APP_LIMITS.unpacked_bytes))
+    key = view.work.token, identity, read.__name__, repr(options)
+    return running.result_of(view.channel, read.__name__, key, needs, run).value
+
+
+def _options(found: Survey, identity: str, image_shape: tuple[int, int]) -> dict[str, Any]:
+    options: dict[str, Any] = {}
+    if found.kind == "table" and len(found.columns) > 1:
+        options = _columns(found, identity)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        usual = "{}×{}".format(*image_shape) if found.kind == "image" else ""
+        shape = st.text_input("Rows × columns", usual, key=f"shape.{identity}", placeholder="automatic")
+        options["threshold"] = st.number_input(
+            "Threshold", value=None, key=f"threshold.{identity}", placeholder="automatic", format="%g"
+        )
+        options["invert"] = st.toggle("Invert", key=f"invert.{identity}")
+    if shape.strip() and not (sides := re.fullmatch(r"\s*(\d{1,5})\s*[x×*, ]\s*(\d{1,5})\s*", shape.lower())):
+        raise ValueError("Write the shape as rows × columns, such as 28x28.")
+    return options | {"size": (int(sides[1]), int(sides[2])) if shape.strip() and sides else None}
+
+
+def _columns(found: Survey, identity: str) -> dict[str, Any]:
+    names = found.columns
+    with st.container(horizontal=True):
+        label, weight = (
+            st.selectbox(
+                title,
+                names,
+                names.index(usual) if usual else None,
+                key=f"{title}.{identity}",
+                placeholder="none",
+                width=150,
+            )
+            for title, usual in (("Labels in", found.label), ("Frequencies in", found.weight))
+        )
+    if len(names) <= _COLUMNS_TO_PICK:
+        bits = st.multiselect("Bits in", names, found.bit_columns, key=f"bits.{identity}")
+    else:
+        usual = set(found.bit_columns)
+        left_out = set(
+            st.multiselect("Not bits", names, [name for name in names if name not in usual], key=f"bits.{identity}")
+        )
+        bits = [name for name in names if name not in left_out]
+    chosen = set(bits) - {label, weight}
+    return {
+        "columns": [index for index, name in enumerate(names) if name in chosen],
+        "label": label or "",
+        "weight": weight or "",
+    }
+
+
+def _offer(view: View, found: Patterns, verb: str, take: Callable[[Any, PatternSet], Settings], identity: str) -> None:
+    total, width = found.bits.shape
+    facts = [f"Found {count_of(total, 'pattern')} of {count_of(width, 'bit')}."]
+    facts += [f"Labels: {listing(label[:20] for label in found.labels)}." if found.labels else "No labels."]
+    facts += [] if found.threshold is None else [f"Grey levels were cut at {found.threshold:g}."]
+    components.notes("import.facts", ("note", " ".join(facts + found.notes)))
+    first = PatternSet.of(found.bits[:_PREVIEWED], found.labels[:_PREVIEWED], found.shape)
+    if found.shape or math.isqrt(width) ** 2 == width or width > 64:
+        panels = [tile(label, bits, first.shape, 60) for label, bits in zip(first.labels, first.bits, strict=True)]
+        components.figure("import.preview", Drawing("Preview", panels))
+    else:
+        st.code(
+            "\n".join(
+                f"{format_bits(bits)}  {label}" for label, bits in zip(first.labels[:5], first.bits, strict=False)
+            ),
+            language=None,
+        )
+    most = count = min(total, most_patterns(width))
+    if total > 1:
+        count = st.number_input(
+            f"How many rows to take (at most {most:,})",
+            1,
+            most,
+            min(most, 200),
+            key=f"count.{identity}.{most}",
+            width=260,
+        )
+    weights = None if found.weights is None else found.weights[:count]
+    chosen, work = PatternSet.of(found.bits[:count], found.labels[:count], found.shape, weights), view.work
+
+    def accept(settings: Settings) -> Settings | None:
+        """Closing the panel also makes a second click harmless."""
+        if work.panel != "import":
+            return None
+        new, work.panel = take(settings, chosen), None
+        return new
+
+    view.buttons(
+        "accept",
+        view.button(f"{verb} {count_of(count, 'pattern')}", accept, "accept", primary=True),
+        where=st.container(),
+    )
+
+
+def rated_arguments(view: View) -> None:
+    """The uploader is replaced once its file is read, so that a file is taken only once."""
+    work = view.work
+    with view.side:
+        upload = st.file_uploader("Rated arguments: CSV or XLSX", key=f"ratings#{work.uploads}")
+        st.download_button(
+            "Blank template", ratings.TEMPLATE, "ratings.csv", "text/csv", on_click="ignore", size="small"
+        )
+    if upload is None:
+        return
+    try:
+        with view.above:
+            found = _parse(view, upload.getvalue(), upload.file_id, ratings.load_ratings, animals=ANIMALS)
+        work.change(view.settings.changed(ratings=found))
+        work.notice = "good", f"Loaded {count_of(len(found), 'rated argument')}. The sweep can now use them too."
+    except ValueError as error:
+        work.notice = "problem", f"The file was not loaded. {explain(error)}"
+    work.uploads += 1
+    st.rerun()

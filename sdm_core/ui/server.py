@@ -1,0 +1,51 @@
+"""What the server does once, before its first visitor."""
+
+import gc
+import gzip
+import pkgutil
+import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import cache
+from importlib import import_module
+from typing import Any
+
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+from threadpoolctl import threadpool_limits
+
+import sdm_core
+from sdm_core.figures.chart import PLOTLY_JS
+from sdm_core.ui.components import PLOTLY_FILE
+from sdm_core.warm_up import warm_up
+
+
+@asynccontextmanager
+async def lifespan(_: Any) -> AsyncIterator[None]:
+    """Visitors who arrive together must not race to import a module, nor wait for the compiler."""
+    for module in pkgutil.walk_packages(sdm_core.__path__, "sdm_core."):
+        import_module(module.name)
+    print("  Preparing the compiled code. The first start takes about half a minute; later ones reuse it.", flush=True)
+    warm_up()
+    _plotly_zipped()
+    threadpool_limits(1, "blas")  # its matrices are small, and idle BLAS threads spin on cores that visitors need
+    sys.setswitchinterval(0.001)  # a long job then holds up a quick one for 1 ms at a time, not 5
+    gc.collect()
+    gc.freeze()  # Streamlit collects garbage after every run; this spares it the walk over all that was imported
+    yield
+
+
+@cache
+def _plotly_zipped() -> bytes:
+    return gzip.compress(PLOTLY_JS.read_bytes(), 4)
+
+
+def _plotly(request: Request) -> Response:
+    headers = {"Cache-Control": "public, max-age=31536000, immutable", "Vary": "Accept-Encoding"}
+    if "gzip" in request.headers.get("Accept-Encoding", ""):
+        return Response(_plotly_zipped(), headers=headers | {"Content-Encoding": "gzip"}, media_type="text/javascript")
+    return Response(PLOTLY_JS.read_bytes(), headers=headers, media_type="text/javascript")
+
+
+ROUTES = [Route(f"/{{under:path}}{PLOTLY_FILE}", _plotly)]  # under any base path

@@ -1,0 +1,163 @@
+"""What a page's script works with: one view's settings, and places for its controls, figures and words."""
+
+from collections.abc import Callable, Mapping
+from contextlib import nullcontext
+from functools import partial
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from sdm_core.bits import Array, format_bits, parse_bits
+from sdm_core.catalogue import VIEWS
+from sdm_core.experiments.base import Progress, Settings
+from sdm_core.figures.chart import Chart
+from sdm_core.figures.drawing import Drawing
+from sdm_core.ui import components, running
+from sdm_core.ui.channel import Channel
+from sdm_core.ui.controls import Target, control, rules_of
+from sdm_core.ui.state import default
+
+Action = Callable[..., Settings | None]  # from the settings as they are by then, to new ones
+
+
+class View:
+    """Main controls go beside the picture, and the rest below them. Figures and sentences go on the stage."""
+
+    def __init__(self, channel: Channel, name: str, above: Any) -> None:
+        self.channel, self.work, self.name, self.above = channel, channel.work, name, above
+        self.settings: Any = self.work.get(name)
+        self.result: Any = None
+        self.figures: list[Chart | Drawing] = []
+        with st.container(key="layout"):
+            self.side, self.stage, self.extras = (st.container(key=key) for key in ("controls", "stage", "extras"))
+        self._drawn: set[str] = set()
+
+    def controls(self, *paths: str, where: Any = None) -> None:
+        """A control for each field, such as ``"radius"`` or ``"Sarsa.step"``."""
+        with where or self.side:
+            for path in paths:
+                self._drawn.add(path)
+                control(Target(self.work, self.name, path))
+
+    def more(self, *hidden: str) -> None:
+        """Fold away every other field that has a title, but for the ``hidden`` ones."""
+        rules, done = rules_of(self.settings), self._drawn | {*hidden}
+        rest = [name for name, field in type(self.settings).model_fields.items() if field.title and name not in done]
+        rest.sort(key=lambda name: name == "seed")
+        if "rules" in rest:
+            rest.remove("rules")
+            self.controls("rules", where=self.extras)
+        tunable = {
+            rule.name: [f"{rule.name}.{name}" for name, _ in rule if f"{rule.name}.{name}" not in done]
+            for rule in rules
+        }
+        if any(tunable.values()) and (fold := self.fold("Tune the rules" if len(rules) > 1 else "Tune the rule")):
+            for name, paths in tunable.items():
+                if paths:
+                    fold.markdown(f"**{name}**")
+                    self.controls(*sorted(paths, key=lambda path: path.endswith("precision")), where=fold)
+        if rest and (fold := self.fold("More settings")):
+            self.controls(*rest, where=fold)
+
+    def fold(self, title: str, where: Any = None) -> Any:
+        """A container if the fold is open, else None. A closed fold costs nothing."""
+        fold = (where or self.extras).expander(title, key=f"fold.{title}", on_change="rerun")
+        return fold if fold.open else None
+
+    def maths(self, markdown: str) -> None:
+        """The project's own words, never a visitor's."""
+        if fold := self.fold("The maths", self.stage):
+            fold.markdown(markdown)
+
+    def on(self, event: str, action: Action) -> None:
+        """When a drawing or a grid sends ``event``, call ``action(settings, value)``."""
+        work, name = self.work, self.name
+
+        def handle(value: Any) -> None:
+            if (new := action(work.get(name), value)) is not None:
+                work.change(new)
+
+        work.handlers[event] = handle
+
+    def button(self, label: str, action: Action, event: str = "", **looks: Any) -> str:
+        """The markup of a button that calls ``action(settings)``, for `buttons`."""
+        event = f"{self.name}.{event or label}"
+        self.on(event, lambda settings, _: action(settings))
+        return components.button(event, label, **looks)
+
+    def once_typed(self, action: Action, *fields: str) -> Action:
+        """Hold an action back while one of its fields has a refused entry, so that it never uses an older value."""
+        entries, keys = self.work.fields, [f"{self.name}.{field}" for field in fields]
+
+        def guarded(settings: Settings) -> Settings | None:
+            for field, key in zip(fields, keys, strict=True):
+                if key in entries and entries[key].error and entries[key].stands_for == getattr(settings, field):
+                    raise ValueError(f"Nothing was done. Mend the {field} first.")
+            return action(settings)
+
+        return guarded
+
+    def buttons(self, key: str, *buttons: str, caption: str = "", where: Any = None) -> None:
+        with where or self.side:
+            components.markup(f"{self.name}.{key}", components.row(buttons, caption))
+
+    def presets(self, presets: Mapping[str, Mapping[str, Any]]) -> None:
+        """One-click experiments. Each also takes back what the others set."""
+        usual = {name: getattr(default(self.name), name) for changes in presets.values() for name in changes}
+
+        def apply(changes: Mapping[str, Any], settings: Settings) -> Settings:
+            return settings.changed(**usual | dict(changes))
+
+        options = {**presets, "As at first": {}}
+        self.buttons(
+            "presets",
+            *(self.button(label, partial(apply, changes)) for label, changes in options.items()),
+            caption="Try:",
+            where=self.extras,
+        )
+
+    def bit_grid(self, field: str, label: str, bits: Array, columns: int, where: Any) -> None:
+        """Paint the bit string in ``field``."""
+
+        def paint(settings: Settings, stroke: dict[str, Any]) -> Settings:
+            text = getattr(settings, field)
+            word = parse_bits(text) if len(text) == len(bits) else np.zeros_like(bits)
+            word[stroke["bits"]] = stroke["to"]
+            return settings.changed(**{field: format_bits(word)})
+
+        event = f"{self.name}.paint.{field}"
+        self.on(event, paint)
+        with where:
+            components.mount(
+                "bit_grid", event, {"name": event, "label": label, "bits": format_bits(bits), "columns": columns}
+            )
+
+    def compute(self, run: Callable[[Any, Progress], Any], settings: Settings, needs: int | None = None) -> Any:
+        """``run(settings, progress)``, as one of the server's shared jobs."""
+        needs, slot = running.must_fit(settings) if needs is None else needs, type(settings).__name__
+        with self.above:
+            return running.result_of(self.channel, slot, running.key_of(settings), needs, partial(run, settings))
+
+    def compute_now(self, run: Callable[[Any, Progress], Any], settings: Settings) -> Any:
+        """The same for an action, which has no place to show progress."""
+        return running.wait_for(self.work, running.key_of(settings), running.must_fit(settings), partial(run, settings))
+
+    def run(self, needs: int | None = None, **options: Any) -> Any:
+        self.result = self.compute(partial(VIEWS[self.name].experiment.run, **options), self.settings, needs)
+        return self.result
+
+    def show(self, *figures: Chart | Drawing, where: Any = None) -> None:
+        """Figures side by side."""
+        with where or self.stage:
+            for place, figure in zip(
+                st.columns(len(figures)) if len(figures) > 1 else [nullcontext()], figures, strict=True
+            ):
+                with place:
+                    components.figure(f"{self.name}.figure{len(self.figures)}", figure)
+                self.figures.append(figure)
+
+    def say(self, *lines: tuple[str, str]) -> None:
+        """Sentences, each with its level. By default, the result's summary."""
+        with self.stage:
+            components.notes("summary", *(lines or [("note", self.result.summary)]))

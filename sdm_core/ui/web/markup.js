@@ -1,0 +1,55 @@
+// Shows buttons or a drawing that the server wrote, and sends what is chosen in it, by pointer or by keyboard.
+// [data-send] is one target. [data-cells] is a grid of them, with a cursor that the arrow keys move.
+const send = (name, value) => document.dispatchEvent(new CustomEvent("sdm-send", { detail: { name, value } }));
+const MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+const clamp = (index, count) => Math.max(0, Math.min(count - 1, Math.floor(index)));
+
+function moveCursor(root, grid, row, column) {
+  const { rows, columns, cells } = grid.dataset, box = grid.getBBox();
+  root.cursors[cells] = [row, column] = [clamp(row, rows), clamp(column, columns)];
+  root.querySelector(".sdm-cursor")?.remove();
+  const cursor = document.createElementNS(grid.namespaceURI, "rect");
+  const [width, height] = [box.width / columns, box.height / rows];
+  const place = { class: "sdm-cursor", x: box.x + column * width, y: box.y + row * height, width, height };
+  for (const [name, value] of Object.entries(place)) cursor.setAttribute(name, value);
+  grid.after(cursor);
+}
+
+function choose(root, { dataset, disabled }) {
+  if (dataset.cells) send(dataset.cells, root.cursors[dataset.cells]);
+  else if (!disabled) send(dataset.send, dataset.value);
+}
+
+function build(parent) {
+  const root = parent.appendChild(document.createElement("div"));
+  const targetOf = (event) => event.target.closest("[data-send], [data-cells]");
+  const identity = (target) => target && `${target.dataset.send ?? target.dataset.cells} ${target.dataset.value}`;
+  Object.assign(root, { className: "sdm-markup", cursors: {}, identity });
+  // A redraw between press and release would swallow a "click", so a pointer's press and release are paired here.
+  root.onpointerdown = (event) => (root.pressed = event.button === 0 && identity(targetOf(event)));
+  root.onpointerup = (event) => {
+    const target = targetOf(event), box = target?.getBoundingClientRect();
+    if (!target || identity(target) !== root.pressed) return;
+    const { cells, rows, columns } = target.dataset;
+    if (cells) moveCursor(root, target, (rows * (event.clientY - box.y)) / box.height, (columns * (event.clientX - box.x)) / box.width);
+    choose(root, target);
+  };
+  root.onclick = (event) => event.detail === 0 && targetOf(event) && choose(root, targetOf(event));
+  root.addEventListener("focusin", ({ target }) => target.dataset.cells && moveCursor(root, target, ...(root.cursors[target.dataset.cells] ?? [0, 0])));
+  root.onkeydown = (event) => {
+    const target = targetOf(event), move = MOVES[event.key], stride = event.shiftKey ? 10 : 1;
+    if (target?.dataset.cells && move) moveCursor(root, target, ...root.cursors[target.dataset.cells].map((at, axis) => at + stride * move[axis]));
+    else if (target && ["Enter", " "].includes(event.key)) choose(root, target);
+    else return;
+    event.preventDefault();
+  };
+  return root;
+}
+
+export default function ({ data, parentElement }) {
+  const root = parentElement.querySelector(".sdm-markup") ?? build(parentElement);
+  if (root.html === data.html) return;
+  const focused = root.contains(document.activeElement) && root.identity(document.activeElement);
+  root.innerHTML = root.html = data.html;
+  if (focused) [...root.querySelectorAll("[data-send], [data-cells]")].find((each) => root.identity(each) === focused)?.focus({ preventScroll: true });
+}
