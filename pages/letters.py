@@ -79,7 +79,7 @@ def letter_scatter(view: ui.View) -> None:
 
 
 def letters(view: ui.View) -> None:
-    """Figure 3 of Abbott, Hamrick & Griffiths (2013), computed here. Rings are the published values. An empty read is one that reaches no written row."""
+    """Figure 3 of Abbott, Hamrick & Griffiths (2013), computed here, ± 1 standard error. Rings are the published values. An empty read reaches no written row."""
     view.controls("runs", "placement")
     view.presets(
         {"Beyond the paper: near locations": NEAR.model_dump(include={"placement", "locations", "write_radii"})}

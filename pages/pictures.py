@@ -23,19 +23,18 @@ def pictures(view: ui.View) -> None:
     result = view.run()
     view.show(figures.filmstrip(result))
     view.say()
-    shelf, canvas = view.stage.columns([2.5, 1], gap="medium")
-    view.show(figures.shelf(result), where=shelf)
-    view.bit_grid("canvas", "Canvas: click or drag to draw", settings.drawing(), settings.shape[1], canvas)
+    canvas, shelf = view.stage.columns([1, 3], gap="medium")
+    view.bit_grid("canvas", "Draw your own", settings.drawing(), settings.shape[1], canvas)
     view.buttons(
         "canvas.buttons",
         view.button("Store it", Settings.with_drawing_stored, primary=True),
-        view.button(
-            "Read from it", lambda now: now.changed(from_canvas=not now.from_canvas), pressed=settings.from_canvas
-        ),
         view.button("Wipe", lambda now: now.changed(canvas="")),
-        caption="Draw on the canvas, then:",
-        where=shelf,
+        view.button(
+            "Use it as the cue", lambda now: now.changed(from_canvas=not now.from_canvas), pressed=settings.from_canvas
+        ),
+        where=canvas,
     )
+    view.show(figures.shelf(result), where=shelf)
     removal = [
         view.button("Remove the chosen one", Settings.with_picture_removed),
         view.button("Remove all mine", Settings.without_own),

@@ -11,11 +11,11 @@ from sdm_core.figures import machine as figures
 from sdm_core.ui import importer
 
 PRESETS: dict[str, Callable[[], Settings]] = {
-    "Kanerva's example": Settings,
+    "10-bit example": Settings,
     "256 bits × 2,000": lambda: experiment.random_memory(256, 2000, 111, words=20),
     "Kanerva's million": lambda: experiment.random_memory(1000, 10**6, 451, words=20),
-    "Too many words": lambda: experiment.random_memory(256, 2000, 111, words=1500),
-    "A wrapped counter": lambda: Settings(rule={"name": "Wrapping", "bits": 8}).after_write(130).at_step(0),
+    "Overload": lambda: experiment.random_memory(256, 2000, 111, words=1500),
+    "A wrap": lambda: Settings(rule={"name": "Wrapping", "bits": 8}).after_write(130).at_step(0),
 }
 
 
@@ -26,12 +26,6 @@ def machine(view: ui.View) -> None:
     register(view, "address")
     register(view, "data")
     actions(view)
-    view.buttons(
-        "presets",
-        *(view.button(label, lambda _, make=make: make()) for label, make in PRESETS.items()),
-        caption="Try:",
-        where=view.extras,
-    )
     view.controls("rule", where=view.extras)
     view.more()
     importer.patterns(view, "Write", Settings.after_patterns, (16, 16))
@@ -49,10 +43,9 @@ def machine(view: ui.View) -> None:
     view.say(*([("note", result.explanation.sentence)] if result.explanation else []), *result.findings)
     if settings.address_bits > NUMBERED_BITS:
         for name, column in zip(("address", "data"), view.stage.columns(2), strict=True):
-            column.caption(f"{name.capitalize()} bits: click or drag")
             view.bit_grid(
                 name,
-                f"{name.capitalize()} bits",
+                f"{name.capitalize()} bits: click or drag",
                 parse_bits(getattr(settings, name)),
                 32 if settings.address_bits <= 512 else 64,
                 column,
@@ -72,9 +65,9 @@ def register(view: ui.View, name: str) -> None:
     view.on(name, lambda now, cell: now.flipped(name, cell[1]))
     buttons = [
         view.button("Random", lambda now: now.randomised(name), f"random {name}"),
-        view.button(f"Add {view.settings.noise:.0%} noise", lambda now: now.made_noisy(name), f"noisy {name}"),
+        view.button(f"{view.settings.noise:.0%} noise", lambda now: now.made_noisy(name), f"noisy {name}"),
     ]
-    copy = [view.button("Same as address", lambda now: now.changed(data=now.address))] if name == "data" else []
+    copy = [view.button("Copy address", lambda now: now.changed(data=now.address))] if name == "data" else []
     view.buttons(f"{name}.buttons", *buttons, *copy)
 
 
@@ -101,7 +94,7 @@ def output_of(view: ui.View, settings: Settings) -> str:
 
 
 def steps(view: ui.View) -> None:
-    """Go through the writes one by one. The read comes last."""
+    """Go through the writes one by one. The read comes last. The presets share this line."""
     count, step = len(view.settings.writes), view.settings.step
 
     def move(by: int, now: Settings) -> Settings:
@@ -113,6 +106,8 @@ def steps(view: ui.View) -> None:
         view.button("◀ Earlier", partial(move, -1), enabled=count > 0 and step != 1),
         view.button("Later ▶", partial(move, 1), enabled=step > 0),
         f"<b>{f'Write {step} of {count}' if step else f'A read, after {count} write' + 's' * (count != 1)}</b>",
+        '<span class="sdm-spacer">Try:</span>',
+        *(view.button(label, lambda _, make=make: make()) for label, make in PRESETS.items()),
         where=view.stage,
     )
 

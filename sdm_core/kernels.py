@@ -57,7 +57,9 @@ def compiled(kind: type[Rule]) -> RuleKernels:
     def follow(votes: Array, values: Array, fade: float, constants: Array) -> Array:
         """Fill ``values[1:]`` with one counter's value after each vote."""
         for step in range(len(votes)):
-            values[step + 1] = values[step] if fade == 1.0 else values[step] * fade
+            values[step + 1] = values[step]
+            if fade != 1.0:  # apart from the line above, which must not pass a 64-bit integer through a float
+                values[step + 1] = values[step] * fade
             values[step + 1] = update(values[step + 1], votes[step], constants)
         return values
 

@@ -54,7 +54,7 @@ class Task:
 
 @cache
 def _answer(task: Task) -> str:
-    return f"{task.title}. {task.explain(run(task.start), run(task.end))}"
+    return task.explain(run(task.start), run(task.end))
 
 
 def _cell(result: Any, column: str, **row: Any) -> Any:
@@ -155,7 +155,7 @@ def _changing(before: prior_change.Result, after: prior_change.Result) -> str:
 TASKS = (
     Task(
         "Recall is a vote",
-        12,
+        14,
         machine.Settings().at_step(1),
         {"step": 0, "address": "0101010110", "bit": 0},
         "Two different words will both be written to row 9. Can the second still be read back?",
@@ -191,7 +191,7 @@ TASKS = (
     ),
     Task(
         "Recall has a critical distance",
-        9,
+        12,
         capacity.Settings(),
         {"words": 130},
         "Will reading again and again clean up any cue? What will more words do to that?",

@@ -366,3 +366,10 @@ def test_a_corrupted_file_is_read_as_bits_or_refused(name, place, noise):
     data[at : at + len(noise)] = noise
     with suppress(ValueError):
         assert set(load_patterns(data, limits=APP_LIMITS).bits.ravel()) in ({0}, {1}, {0, 1})
+
+
+def test_a_first_row_that_happens_to_count_up_is_data():
+    assert load_patterns(b"name,fur,eggs,legs\nhen,0,1,2\ncow,1,0,4\n", columns=["fur", "eggs"]).labels == [
+        "hen",
+        "cow",
+    ]

@@ -35,8 +35,8 @@ def write_radius_knob(default: int, high: int) -> Any:
 
 class Alphabet(Seeded):
     own: PatternSet | None = None  # hypotheses to use in place of the letters
-    prior: Literal["usual", "flat", "edited", "text"] = option(
-        "usual", "Prior", "Usual: English, or your patterns' own frequencies. Text: counted from text that you paste."
+    prior: Literal["English", "own", "flat", "edited", "text"] = option(
+        "English", "Prior", "How common each letter is. Own: your patterns' frequencies. Text: counted from your text."
     )
     edits: str = option(
         "E=1 F=30", "Edited weights", "Such as E=1 F=30. The rest keep their usual weight.", max_length=5000
@@ -56,6 +56,9 @@ class Alphabet(Seeded):
 
     def ceilings(self) -> dict[str, int]:
         return {"read_radius": self.width}
+
+    def unavailable(self) -> set[str]:
+        return {"English" if self.own else "own"}
 
     def bytes_needed(self) -> int:
         return self.width * (10 * MOST_LOCATIONS + 4 * self.exemplars) + 40 * MOST_CUES * len(self.labels)
@@ -90,7 +93,9 @@ class Alphabet(Seeded):
 
     def with_own(self, own: PatternSet | None) -> Self:
         """Wide patterns need locations near them, since no uniform ones would ever be reached."""
-        return self.changed(own=own, prior="usual", placement="near" if own and own.width > 16 else "uniform")
+        return self.changed(
+            own=own, prior="own" if own else "English", placement="near" if own and own.width > 16 else "uniform"
+        )
 
     def likelihood(self, cues: Bits) -> Array:
         return bayes.within(cues, self.patterns(), self.read_radius)

@@ -35,6 +35,10 @@ class Settings(Model):
         """Upper bounds that depend on other fields."""
         return {}
 
+    def unavailable(self) -> set[str]:
+        """Choices that make no sense just now, and that the controls leave out."""
+        return set()
+
     def bytes_needed(self) -> int:
         """About how much memory a run takes, beyond a few megabytes."""
         return 0
@@ -55,7 +59,9 @@ class Settings(Model):
     def _under_ceilings(self) -> Self:
         for name, ceiling in self.ceilings().items():
             if (value := getattr(self, name)) is not None and value > ceiling:
-                raise ValueError(f"{name}: should be at most {ceiling:,} with these settings, not {value:,}.")
+                if name in self.model_fields_set:
+                    raise ValueError(f"{name}: should be at most {ceiling:,} with these settings, not {value:,}.")
+                vars(self)[name] = ceiling  # a default gives way
         return self
 
 

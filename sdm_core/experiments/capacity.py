@@ -32,9 +32,7 @@ class Settings(Sized):
     def bytes_needed(self) -> int:
         busiest = 1.5 * self.words * theory.activation_probability(self.address_bits, self.radius) + 30
         room = 1 if min(busiest, self.words) < 128 else 3 if self.words < 2**15 else 6  # exact counters may widen
-        return (
-            self.memory_bytes(self.address_bits, room) + (2 * self.words + 40 * POINTS * self.cues) * self.address_bits
-        )
+        return self.memory_bytes(self.address_bits, room) + (2 * self.words + 40 * self.cues) * self.address_bits
 
     @property
     def is_full_size(self) -> bool:
@@ -61,11 +59,11 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     write_all(memory, addresses, data, stage(progress, 0, writing))
 
     before = np.unique(2 * np.linspace(0, width // 4, POINTS).astype(int))
-    chosen = np.arange(len(before) * settings.cues) % settings.words
-    sums = sums_of_all(
-        memory, noise.flip(addresses[chosen], before.repeat(settings.cues)), stage(progress, writing, 0.98)
-    )
-    after = width * wrong_share(sums, data[chosen]).reshape(len(before), -1).mean(axis=1)
+    after, pace = np.zeros(len(before)), np.linspace(writing, 0.98, len(before) + 1)
+    for point, flips in enumerate(before):
+        chosen = (point * settings.cues + np.arange(settings.cues)) % settings.words
+        sums = sums_of_all(memory, noise.flip(addresses[chosen], flips), stage(progress, *pace[point : point + 2]))
+        after[point] = width * wrong_share(sums, data[chosen]).mean()
 
     paths = np.zeros((READS + 1, PATHS * settings.own_address), int)
     targets = addresses[np.arange(paths.shape[1]) % settings.words]

@@ -44,6 +44,11 @@ class Gallery(Seeded):
     def ceilings(self) -> dict[str, int]:
         return {"picture": max(0, len(self.labels) - 1), "nearest": self.locations}
 
+    def unavailable(self) -> set[str]:
+        if self.own is None:
+            return {"none"}
+        return set() if self.shape == glyphs.SHAPE else {"digits", "letters", "shapes"}
+
     def bytes_needed(self) -> int:
         return 8 * (self.locations + 4 * len(self.labels)) * self.shape[0] * self.shape[1]
 

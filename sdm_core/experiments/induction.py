@@ -37,6 +37,9 @@ class Settings(Taxonomy):
             raise ValueError("There are no rated arguments yet. Load a file of them first.")
         return self
 
+    def unavailable(self) -> set[str]:
+        return set() if self.ratings else {"rated"}
+
     def bytes_needed(self) -> int:
         return 80 * len(SETS) * len(self.premises())
 

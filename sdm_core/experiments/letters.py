@@ -33,7 +33,7 @@ class Settings(Alphabet):
 
     @property
     def has_papers_task(self) -> bool:
-        return (self.own, self.prior, self.exemplars, self.read_radius) == (None, "usual", 1000, 2)
+        return (self.own, self.prior, self.exemplars, self.read_radius) == (None, "English", 1000, 2)
 
 
 NEAR = Settings(placement="near", locations=(64, 128, 256, 512, 1024, 2048), write_radii=(0, 1))

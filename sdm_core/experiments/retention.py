@@ -13,7 +13,7 @@ from sdm_core.experiments.sized import runs_knob, words_knob, wrong_share
 from sdm_core.model import knob
 from sdm_core.rules import Sarsa
 
-STEPS = np.geomspace(0.003, 1, 12).round(4)
+STEPS = np.array([0.003, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.5, 1])
 CHANGED, SCORED = 5, 100  # addresses whose data changes; the most words that retention is scored on
 
 

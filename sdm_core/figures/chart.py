@@ -29,8 +29,8 @@ class Chart:
         self.layout: dict[str, Any] = {
             "height": height,
             "margin": {"l": 62, "r": 14, "t": 10, "b": 46},
-            "xaxis": axis | {"title": {"text": x, "standoff": 6}},
-            "yaxis": axis | {"title": {"text": y, "standoff": 6}},
+            "xaxis": axis | {"title": {"text": x, "standoff": 6, "font": {"size": 15}}},
+            "yaxis": axis | {"title": {"text": y, "standoff": 6, "font": {"size": 15}}},
             "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom"},
             "font": {"size": 14},
             "paper_bgcolor": "rgba(0,0,0,0)",
@@ -49,8 +49,11 @@ class Chart:
         self.traces.append({"name": name or "", "showlegend": bool(name), "x": values(x), "y": values(y)} | trace)
         return self
 
-    def line(self, name: str | None, x: ArrayLike, y: ArrayLike, look: Look, width: float = 2.5, **trace: Any) -> Self:
-        line, marker = {"color": look.colour, "dash": look.dash, "width": width}, {"symbol": look.symbol, "size": 7}
+    def line(self, name: str | None, x: ArrayLike, y: ArrayLike, look: Look, width: float = 0, **trace: Any) -> Self:
+        line, marker = (
+            {"color": look.colour, "dash": look.dash, "width": width or look.width},
+            {"symbol": look.symbol, "size": 7},
+        )
         mode = "lines" if np.size(x) > 1 else "markers"
         return self.add(name, x, y, **{"type": "scatter", "mode": mode, "line": line, "marker": marker} | trace)
 
@@ -64,11 +67,22 @@ class Chart:
 
     def bars(self, labels: list[str], lengths: ArrayLike, looks: list[Look], texts: list[str]) -> Self:
         """Horizontal bars, top to bottom, each with its text."""
-        marker = {"color": [look.colour for look in looks]}
+        marker, room = {"color": [look.colour for look in looks]}, 1.1 + 0.03 * max(map(len, texts))
+        self.axes(x={"range": [min(0, room * np.min(values(lengths))), room * np.max(values(lengths)) or 1]})
         self.axes(
             y={"autorange": "reversed", "automargin": True, "type": "category", "showgrid": False, "ticksuffix": " "}
         )
-        return self.add(None, lengths, labels, type="bar", orientation="h", marker=marker, text=texts, cliponaxis=False)
+        return self.add(
+            None,
+            lengths,
+            labels,
+            type="bar",
+            orientation="h",
+            marker=marker,
+            text=texts,
+            textposition="outside",
+            cliponaxis=False,
+        )
 
     def mark(self, axis: str, at: float, label: str = "", colour: str = style.GREY, place: float = 1) -> Self:
         """A labelled line across the chart, at ``x`` or ``y``. ``place`` is where along it the label goes, 0 to 1."""

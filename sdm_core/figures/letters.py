@@ -117,23 +117,23 @@ def likelihoods(result: letter_errors.Result) -> Chart:
     return chart.points("This memory", table.distance, table.measured, style.MEASURED, 10)
 
 
+def _against_locations(result: letters.Result, title: str, y: str, height: int) -> Chart:
+    log = {"type": "log", "dtick": "D2"} if result.settings.placement == "near" else {}
+    return Chart(title, "Locations M", y, height).axes(log | {"exponentformat": "none"})
+
+
 def figure_3(result: letters.Result) -> Chart:
-    settings, near = result.settings, result.settings.placement == "near"
-    chart = Chart("Correlation against locations", "Locations M", "Correlation with exact Bayes (± 1 SE)", 330)
-    chart.axes(
-        {"type": "log", "dtick": "D2", "exponentformat": "none"} if near else {"exponentformat": "none"},
-        {"range": [0, 1.02]},
+    settings = result.settings
+    chart = _against_locations(result, "Correlation against locations", "Correlation with Bayes", 310).axes(
+        y={"range": [0, 1.04]}
     )
     for radius, rows in groups(result.table(), "write_radius"):
         chart.measured(
             f"Write radius {radius}", rows["locations"], rows["correlation"], rows["standard_error"], style.nth(radius)
         )
-    for radius in sorted(set(settings.write_radii) & set(letters.PUBLISHED)) if settings.has_papers_task else ():
-        name = (
-            None
-            if any(trace["name"].startswith("Published") for trace in chart.traces)
-            else "Published" + " (uniform)" * near
-        )
+    published = sorted(set(settings.write_radii) & set(letters.PUBLISHED)) if settings.has_papers_task else []
+    for radius in published:
+        name = "Published" + " (uniform)" * (settings.placement == "near") if radius == published[0] else None
         chart.points(
             name,
             letters.PAPER_LOCATIONS,
@@ -141,18 +141,15 @@ def figure_3(result: letters.Result) -> Chart:
             style.nth(radius)._replace(symbol="circle-open"),
             11,
         )
-    for name, score in result.baselines:
-        chart.mark("y", score, name.lower(), style.METHODS[name].colour, place=1 if name == "Prior alone" else 0)
+    ends = [min(min(trace["x"]) for trace in chart.traces), max(max(trace["x"]) for trace in chart.traces)]
+    for (name, score), dash in zip(result.baselines, ("solid", "2px,4px"), strict=True):
+        chart.line(name, ends, [score, score], style.Look(style.GREY, dash), 1.5)
     return chart
 
 
 def empty_reads(result: letters.Result) -> Chart:
-    chart = Chart("Empty reads", "Locations M", "Empty reads", 130)
-    chart.axes(
-        {"type": "log", "dtick": "D2", "exponentformat": "none"}
-        if result.settings.placement == "near"
-        else {"exponentformat": "none"},
-        PERCENT | FROM_ZERO,
+    chart = _against_locations(result, "Empty reads", "Empty", 125).axes(
+        y=PERCENT | {"range": [-0.1, 1.1], "dtick": 0.5}
     )
     for radius, rows in groups(result.table(), "write_radius"):
         chart.line(None, rows["locations"], rows["empty_share"], style.nth(radius), mode="lines+markers")

@@ -11,7 +11,7 @@ SHELF = 40  # pictures on show at once
 
 def filmstrip(result: pictures.Result) -> Drawing:
     truth, shape = result.pictures[result.target], result.settings.shape
-    size = 160 if len(result.film) + result.empty < 5 else 104
+    size = 140 if len(result.film) + result.empty < 6 else 104
     frames = [
         tile(f"Read {number}" if number else "Cue", word, shape, size, truth) for number, word in enumerate(result.film)
     ]
@@ -28,7 +28,7 @@ def shelf(result: pictures.Result) -> Drawing:
     for index in shown:
         label, chosen = settings.labels[index], index == settings.picture and not settings.from_canvas
         mark = "" if index >= len(result.recalled) else "✓ " if result.recalled[index] else "✗ "
-        panel = tile(mark + label, result.pictures[index], settings.shape, 74 if len(shown) <= 14 else 48)
+        panel = tile(mark + label, result.pictures[index], settings.shape, 58 if len(shown) <= 14 else 48)
         target = button("picture", index, f"Picture {label}", chosen)
         panel.rect(0, 0, panel.width, panel.height, style.ACTIVE if chosen else INK, 0.25 * chosen, **target)
         panels.append(panel)

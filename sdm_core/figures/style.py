@@ -15,18 +15,19 @@ class Look(NamedTuple):
     colour: str
     dash: str = "solid"
     symbol: str = "circle"
+    width: float = 2.5
 
 
 LOOKS = (
     Look(GREY, "solid", "square"),
     Look(RED, "solid", "x"),
     Look(GREEN, "10px,3px,2px,3px", "diamond"),
-    Look(ORANGE, "9px,5px", "triangle-up"),
+    Look(ORANGE, "9px,5px", "triangle-up", 4.5),  # wide, so that it shows under SARSA when the two agree
     Look(BLUE, "solid", "circle"),
     Look(PINK, "3px,3px", "triangle-down"),
     Look(SKY, "14px,4px", "star"),
 )
-MEASURED, THEORY, REFERENCE = LOOKS[4], LOOKS[3], Look(GREY, "3px,3px")
+MEASURED, THEORY, REFERENCE = LOOKS[4], Look(ORANGE, "9px,5px", "triangle-up"), Look(GREY, "3px,3px")
 METHODS = {
     "Exact Bayes": LOOKS[0],
     "Importance sampling": LOOKS[2],
@@ -43,4 +44,4 @@ def of_rule(label: str) -> Look:
 
 def nth(index: int) -> Look:
     """For series that are neither rules nor methods."""
-    return LOOKS[(4, 3, 2, 5, 1, 6, 0)[index % len(LOOKS)]]
+    return LOOKS[(4, 3, 2, 5, 1, 6, 0)[index % len(LOOKS)]]._replace(width=2.5)

@@ -50,7 +50,8 @@ def _first_data_row(table: Table, kinds: Array, values: Array, filled: Array) ->
     alike = kinds[:, (kinds[typical] >= cells.ZERO) & (kinds[typical] != cells.WORD)] >= cells.ZERO
     is_data = (2 * values > filled) | (2 * alike.sum(axis=1) > values[typical]) | has_word
     start = int(is_data.argmax() if is_data.any() else typical)
-    if start + 1 < len(values) and _numbers_the_columns(table.row(start)):
+    under_a_header = start > 0 and filled[start - 1] >= filled[start] and table.delimiter != " "
+    if start + 1 < len(values) and not under_a_header and _numbers_the_columns(table.row(start)):
         return start + 1
     while start > 1 and table.delimiter != " " and filled[start - 2] >= filled[typical] > 1:
         if table.lines[start - 1] - table.lines[start - 2] > 1 or any(map(_HEADING.fullmatch, table.row(start - 1))):

@@ -69,7 +69,10 @@ def control(target: Target) -> None:
     if info.json_schema_extra:
         _slider(target)
     elif get_origin(info.annotation) is Literal:
-        _choice(target, get_args(info.annotation), value, lambda choice: choice)
+        hidden = target.work.get(target.view).unavailable() - {value}
+        _choice(
+            target, tuple(each for each in get_args(info.annotation) if each not in hidden), value, lambda each: each
+        )
     elif isinstance(value, Rule):
         _choice(target, tuple(RULES), value.name, lambda name: RULES[name]())
     elif target.name == "rules":

@@ -48,7 +48,9 @@ def strip(channel: Channel, view: str) -> None:
         button("task.answer", "Answer", pressed=revealed),
         button("task.Next", "Next", enabled=index < len(TASKS) - 1),
     ]
-    lines = {"Predict": task.predict, "Do": task.do} | ({"Answer": task.answer()} if revealed else {})
+    lines = {"Predict": task.predict, "Do": task.do} | (
+        {"Answer": f"{task.title}. {task.answer()}"} if revealed else {}
+    )
     title = f"<b>Task {index + 1} of {len(TASKS)}{' (homework)' * task.homework}</b>"
     text = "".join(f"<div><b>{name}:</b> {escape(line)}</div>" for name, line in lines.items())
     components.markup(

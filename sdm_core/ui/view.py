@@ -109,10 +109,9 @@ class View:
         def apply(changes: Mapping[str, Any], settings: Settings) -> Settings:
             return settings.changed(**usual | dict(changes))
 
-        options = {**presets, "As at first": {}}
         self.buttons(
             "presets",
-            *(self.button(label, partial(apply, changes)) for label, changes in options.items()),
+            *(self.button(label, partial(apply, changes)) for label, changes in presets.items()),
             caption="Try:",
             where=self.extras,
         )

@@ -2,7 +2,7 @@
 const bitOf = (cell) => cell.ariaPressed === "true";
 
 function build(parent) {
-  const root = parent.appendChild(document.createElement("div"));
+  const caption = parent.appendChild(document.createElement("small")), root = parent.appendChild(document.createElement("div"));
   Object.assign(root, { className: "sdm-grid", role: "group" });
   const indexOf = (cell) => Array.prototype.indexOf.call(root.children, cell);
   const begin = (cell) => (root.stroke = { to: !bitOf(cell), bits: [] });
@@ -47,7 +47,7 @@ function build(parent) {
     const { bits, columns, label } = root.data, resized = root.children.length !== bits.length;
     if (resized) root.innerHTML = [...bits].map((_, bit) => `<button aria-label="bit ${bit}" tabindex="${bit ? -1 : 0}"></button>`).join("");
     else if (root.stroke || window.sdm?.queue.length) return;
-    root.ariaLabel = label;
+    root.ariaLabel = caption.textContent = label;
     root.style.setProperty("--columns", columns);
     [...root.children].forEach((cell, bit) => cell.ariaPressed !== String(bits[bit] === "1") && (cell.ariaPressed = bits[bit] === "1"));
   };

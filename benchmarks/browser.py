@@ -1,0 +1,112 @@
+"""From input to painted frame in Chromium, on every view, beside the stock page."""
+
+import statistics
+import sys
+import time
+from collections.abc import Iterator
+
+from benchmarks.serving import Server, chromium
+from benchmarks.timing import table
+from sdm_core.catalogue import PAGE_OF, VIEWS
+from sdm_core.experiments import machine
+from sdm_core.files import links
+
+CLICKS = 11
+FIGURES = ".js-plotly-plot, .sdm-figure"
+SWEEPS = ("guard", "letters", "induction", "prior_step")  # these show progress, and have no live control
+STARTS = {"machine": machine.random_memory(256, 2000, 111, words=20)}  # the 10-bit example has too few radii to drag
+# Note each input, and the end of each frame in which a figure or a sentence changed.
+WATCH = """(input) => {
+  window.paints = [];
+  addEventListener(input, (event) => (window.began = event.timeStamp), true);
+  let waiting = false;
+  new MutationObserver((changes) => {
+    const counts = ({ target }) => target.closest?.(".js-plotly-plot, .sdm-markup");
+    if (waiting || !changes.some(counts)) return;
+    waiting = true;
+    requestAnimationFrame(() => setTimeout(() => { waiting = false; paints.push(performance.now()); }));
+  }).observe(document.body, { subtree: true, childList: true, attributes: true });
+}"""
+SETTLED = "paints.at(-1) > began && performance.now() - paints.at(-1) > 350"
+
+
+def open_page(browser, url: str, input_event: str):
+    page = browser.new_page(viewport={"width": 1280, "height": 720})
+    page.goto(url)
+    page.locator(FIGURES).first.wait_for()
+    page.wait_for_timeout(1500)
+    page.evaluate(WATCH, input_event)
+    return page
+
+
+def latency(page, box: dict, middle: float, turn: int) -> float:
+    """Click the slider's track near its present value, on alternate sides, at a place not clicked before."""
+    offset = (0.05 + 0.012 * (turn // 2)) * (1 if turn % 2 else -1)
+    page.mouse.click(box["x"] + box["width"] * (middle + offset), box["y"] + box["height"] / 2)
+    page.wait_for_function(SETTLED, polling=100)
+    return page.evaluate("paints.at(-1) - began")
+
+
+def repaints_per_second(page, box: dict, middle: float) -> float:
+    start, y = min(max(middle - 0.15, 0.03), 0.65), box["y"] + box["height"] / 2
+    page.mouse.move(box["x"] + box["width"] * start, y)
+    page.mouse.down()
+    runs, began = page.evaluate("sdm.runs"), time.perf_counter()
+    while (elapsed := time.perf_counter() - began) < 2:
+        page.mouse.move(box["x"] + box["width"] * (start + 0.3 * (1 - abs(1 - elapsed))), y)
+        time.sleep(0.01)
+    count = page.evaluate("sdm.runs") - runs
+    page.mouse.up()
+    return count / elapsed
+
+
+def views(browser, names: list[str]) -> Iterator[list[object]]:
+    with Server() as ours, Server(stock=True) as stock:
+        plain = open_page(browser, stock.url, "pointerup")  # its slider reports on release
+        track = plain.get_by_test_id("stSlider").locator("[data-orientation]").last.bounding_box()
+        for name in names:
+            page = open_page(
+                browser, links.link(STARTS.get(name) or VIEWS[name].experiment.Settings(), ours.url), "pointerdown"
+            )
+            slider = page.get_by_role("slider").first
+            box, (middle, stops) = (
+                slider.bounding_box(),
+                slider.evaluate("s => [(s.value - s.min) / (s.max - s.min), s.max - s.min]"),
+            )
+            middle = min(max(middle, 0.25), 0.75)
+            turns = [9 - turn % 2 for turn in range(CLICKS)] if 1 < stops < 30 else range(CLICKS)
+            pairs = [
+                (latency(page, box, middle, turn), latency(plain, track, 0.43, index))
+                for index, turn in enumerate(turns)
+            ]
+            own, baseline = map(statistics.median, zip(*pairs, strict=True))
+            rate = repaints_per_second(page, box, middle)
+            yield [PAGE_OF[name].title, name, f"{own:.0f}", f"{baseline:.0f}", f"{own / baseline:.2f}", f"{rate:.0f}"]
+            page.close()
+
+
+def start_to_first_chart(browser, stock: bool) -> float:
+    page, began = browser.new_page(), time.perf_counter()
+    with Server(stock) as server:
+        page.goto(server.url + ("" if stock else "/overflow"))
+        page.locator(".js-plotly-plot .main-svg").first.wait_for()
+        seconds = time.perf_counter() - began
+        page.close()
+    return seconds
+
+
+def main(names: list[str]) -> None:
+    with chromium() as browser:
+        header = ["Page", "View", "Ours (ms)", "Stock (ms)", "Ratio", "Repaints a second in a drag"]
+        table("Input to painted frame", header, views(browser, names))
+        starts = [[start_to_first_chart(browser, stock) for stock in (False, True)] for _ in range(3)]
+        own, baseline = map(statistics.median, zip(*starts, strict=True))
+        table(
+            "Start to first chart (s)",
+            ["Ours", "Stock", "Ratio"],
+            [[f"{own:.2f}", f"{baseline:.2f}", f"{own / baseline:.2f}"]],
+        )
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or [name for name in PAGE_OF if name not in SWEEPS])

@@ -1,0 +1,50 @@
+"""Write docs/teaching.md from the lesson's tasks. Run it with ``make lesson``."""
+
+from pathlib import Path
+
+from sdm_core.catalogue import PAGE_OF, VIEWS, name_of
+from sdm_core.files.links import link
+from sdm_core.lesson import TASKS
+
+INTRODUCTION = """\
+# A 90-minute lesson
+
+Ten tasks for class and two for homework. Students need to know what a bit is, and tasks 10 and 11 go better if they
+have met Bayes' rule. For each task, have them **predict** first, then **do** it, and only then give the **answer**.
+
+The app's **Lesson** button walks through the same tasks. The links below open each task on `localhost:8501`; for a
+[shared server](hosting.md), replace that with its address. For homework, students hand in
+**Share and save → Report as HTML**.
+
+| Word | Symbol | Meaning |
+|---|---|---|
+| word | N bits | A pattern of bits. It can be an address or data. |
+| distance | d | The number of bits in which two words differ (Hamming distance). |
+| location, row | M of them | A fixed *hard address* with one counter for each data bit. |
+| radius | r | A row is *activated* if its address is at most this far away. |
+| vote | v | +1 for a 1, or −1 for a 0, given to a counter by a write. |
+| cue | | The address that a read starts from. |
+| empty read | | A read that reaches no written row. It recalls nothing. |
+| load | T | The number of stored words. |
+| exemplar | K of them | A sample from the prior that is written to the memory. |
+
+This page is generated from `sdm_core/lesson.py` by `make lesson`, and its numbers come from running each task.
+"""
+
+
+def markdown() -> str:
+    sections, links = [INTRODUCTION], []
+    for number, task in enumerate(TASKS, 1):
+        view = name_of(task.start)
+        sections.append(
+            f"## {number}. {task.title}\n\n"
+            f"{'Homework' if task.homework else f'{task.minutes} minutes'}. "
+            f"[Open {PAGE_OF[view].title}: {VIEWS[view].label}][{number}]\n\n"
+            f"- **Predict.** {task.predict}\n- **Do.** {task.do}\n- **Answer.** {task.answer()}\n"
+        )
+        links.append(f"[{number}]: {link(task.start)}\n")
+    return "\n".join([*sections, "".join(links)])
+
+
+if __name__ == "__main__":
+    Path(__file__).with_suffix(".md").write_text(markdown(), "utf-8")

@@ -1,0 +1,381 @@
+"""The app in a real browser. With SDM_REQUIRE_BROWSER set, a missing browser fails these tests; otherwise they skip."""
+
+import io
+import os
+import socket
+from pathlib import Path
+from urllib.parse import urlsplit
+from xml.etree import ElementTree
+
+import psutil
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from benchmarks.serving import CHROMIUM, Server, chromium
+from sdm_core.catalogue import PAGE_OF, VIEWS, name_of
+from sdm_core.files import links
+from sdm_core.lesson import TASKS
+
+INPUTS = Path(__file__).parent / "inputs"
+IDLE = """window.sdm?.runs && !sdm.queue.length
+    && document.querySelector('[data-testid=stApp]').dataset.testScriptState == 'notRunning'"""
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not CHROMIUM:
+        give_up = pytest.fail if os.environ.get("SDM_REQUIRE_BROWSER") else pytest.skip
+        give_up("Chromium is not on the PATH. Install it, or set SDM_CHROMIUM to a browser's path.")
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture(scope="module")
+def server(browser):
+    with Server(base_path="/class/sdm") as server:  # under a sub-path, which is the harder case
+        yield server
+        assert "Traceback" not in server.log.read_text()
+
+
+class Tab:
+    def __init__(self, page):
+        self.page = page
+
+    def idle(self):
+        self.page.wait_for_function(IDLE, timeout=120_000)
+
+    def press(self, *labels):
+        for label in labels:
+            self.page.get_by_role("button", name=label, exact=True).first.click()
+            self.idle()
+
+    def type(self, label, text):
+        box = self.page.get_by_label(label, exact=True).and_(self.page.locator("input, textarea"))
+        box.fill(str(text))
+        box.press("Enter")
+
+    def set(self, slider, value):
+        self.type(f"{slider}: exact value", value)
+        self.idle()
+
+    def says(self, text):
+        expect(self.page.locator(".sdm-note").filter(has_text=text).first).to_be_visible()
+
+    def click_cell(self, grid, row, column):
+        cells = self.page.locator(f"[data-cells={grid}]")
+        box, rows, columns = (
+            cells.bounding_box(),
+            *(int(cells.get_attribute(f"data-{name}")) for name in ("rows", "columns")),
+        )
+        self.page.mouse.click(
+            box["x"] + box["width"] * (column + 0.5) / columns, box["y"] + box["height"] * (row + 0.5) / rows
+        )
+
+    def download(self, label):
+        with self.page.expect_download() as download:
+            self.page.get_by_role("button", name=label, exact=True).click()
+        return Path(download.value.path()).read_bytes()
+
+    def upload(self, name, data):
+        self.page.locator("input[type=file]").set_input_files(
+            {"name": name, "mimeType": "application/octet-stream", "buffer": data}
+        )
+
+    @property
+    def address(self):
+        return self.page.get_by_role("textbox", name="Address", exact=True)
+
+
+@pytest.fixture
+def visit(browser, server):
+    """Open tabs. No page may raise an error, or ask anything of another host."""
+    faults, contexts = [], []
+
+    def visit(path="", beside=None, **options):
+        if not beside:
+            contexts.append(browser.new_context(**{"viewport": {"width": 1280, "height": 720}} | options))
+        page = (beside.page.context if beside else contexts[-1]).new_page()
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on(
+            "request",
+            lambda request: urlsplit(request.url).hostname in (None, "127.0.0.1") or faults.append(request.url),
+        )
+        page.goto(path if "://" in path else f"{server.url}/{path}")
+        tab = Tab(page)
+        tab.idle()
+        return tab
+
+    yield visit
+    for context in contexts:
+        context.close()
+    assert not faults
+
+
+def test_the_server_listens_on_loopback_alone(server):
+    sockets = psutil.Process(server.process.pid).net_connections()
+    assert {(each.family, each.laddr.ip) for each in sockets if each.status == "LISTEN"} == {
+        (socket.AF_INET, "127.0.0.1")
+    }
+
+
+def test_write_read_explain_and_undo(visit):
+    tab = visit()
+    tab.says("Recalled write 2 exactly")
+    tab.click_cell("output", 0, 0)
+    tab.says("Bit 0 sums to -3 over 4 rows")
+    tab.click_cell("counter", 9, 1)
+    tab.says("Row 9 holds -2 for bit 1")
+    tab.press("◀ Earlier", "◀ Earlier")
+    tab.says("Write 1 voted in 3 rows (1, 4 and 9)")
+    tab.address.fill("11011 01101")  # not yet entered when Write is clicked
+    tab.press("Write")
+    tab.says("Write 3 voted")
+    expect(tab.address).to_have_value("1101101101")
+    tab.press("Read", "Read from output")
+    expect(tab.address).to_have_value("1011101010")
+    tab.press("Clear")
+    tab.says("The read is empty")
+    tab.press("Undo")
+    expect(tab.page.get_by_text("A read, after 3 writes")).to_be_visible()
+
+
+def test_a_mistyped_address_is_kept_and_never_written(visit):
+    tab = visit()
+    tab.address.fill("01x")
+    tab.press("Write")
+    tab.says("Character 3 is 'x'")
+    tab.says("Nothing was done")
+    expect(tab.address).to_have_value("01x")
+    expect(tab.page.get_by_text("A read, after 2 writes")).to_be_visible()
+
+
+def test_quick_clicks_all_count(visit):
+    tab = visit()
+    for bit in range(6):
+        tab.click_cell("address", 0, bit)
+    expect(tab.address).to_have_value("1010100110")
+    tab.page.get_by_role("button", name="Write", exact=True).click(click_count=3)
+    expect(tab.page.get_by_text("Write 5 of 5")).to_be_visible()
+    tab.press("256 bits × 2,000")
+    before = tab.address.input_value()
+    for bit in range(6):
+        tab.page.get_by_role("button", name=f"bit {bit}", exact=True).first.click()
+    expect(tab.address).to_have_value("".join("10"[int(bit)] for bit in before[:6]) + before[6:])
+
+
+def test_by_keyboard_alone(visit):
+    tab = visit()
+    keys = tab.page.keyboard
+    tab.page.get_by_role("slider").first.focus()
+    keys.press("ArrowLeft")
+    for _ in range(40):
+        keys.press("Tab")
+        if tab.page.evaluate("document.activeElement.dataset.cells") == "address":
+            break
+    for key in "ArrowRight", "Enter", "ArrowRight", "Enter":
+        keys.press(key)
+        tab.idle()
+    expect(tab.address).to_have_value("0011010110")
+    expect(tab.page.get_by_role("slider").first).to_have_value("2")
+    tab = visit("pictures")
+    tab.page.get_by_role("button", name="bit 0", exact=True).focus()
+    for key in "Space", "ArrowDown", "Enter":
+        tab.page.keyboard.press(key)
+    tab.page.wait_for_url("**canvas.z=**")
+    tab.press("Use it as the cue")
+    tab.page.wait_for_url("**from_canvas=true**")
+    assert links.open_link(tab.page.url).drawing().nonzero()[0].tolist() == [0, 16]
+
+
+def test_a_drag_repaints_ends_on_its_value_keeps_the_zoom_and_is_one_undo(visit):
+    tab = visit("geometry")
+    chart, slider, mouse = tab.page.locator(".js-plotly-plot"), tab.page.get_by_role("slider").first, tab.page.mouse
+    area = chart.locator(".nsewdrag").bounding_box()
+    mouse.move(area["x"] + 250, area["y"] + 100)
+    mouse.down()
+    mouse.move(area["x"] + 550, area["y"] + 300, steps=5)
+    mouse.up()
+    tab.page.wait_for_function("document.querySelector('.js-plotly-plot').layout.xaxis.range[0] > 0")
+    zoom, track = chart.evaluate("chart => chart.layout.xaxis.range"), slider.bounding_box()
+    mouse.move(track["x"] + track["width"] * 0.44, track["y"] + 8)
+    mouse.down()
+    for share in 0.47, 0.55:
+        mouse.move(track["x"] + track["width"] * share, track["y"] + 8, steps=10)
+        tab.says(f"Radius {slider.input_value()} activates")  # while the button is still down
+    mouse.up()
+    assert chart.evaluate("chart => chart.layout.xaxis.range") == zoom
+    tab.press("Undo")
+    expect(slider).to_have_value("111")
+
+
+def test_a_value_out_of_range_names_the_bound(visit):
+    tab = visit("overflow")
+    tab.set("Integer width (bits)", 65)
+    tab.says("less than or equal to 64")
+    expect(tab.page.get_by_label("Integer width (bits): exact value")).to_have_value("8")
+
+
+def test_the_million_runs_and_its_floats_are_refused(visit):
+    tab = visit()
+    tab.press("Kanerva's million")
+    tab.says("Recalled word 20 of write 1 exactly")
+    expect(tab.page.get_by_text("more activated rows")).to_be_visible()
+    tab.page.get_by_role("combobox", name="Counter rule").click()
+    tab.page.get_by_role("option", name="Sarsa").click()
+    tab.says("This needs 8.2 GB")
+
+
+def test_a_long_run_shows_progress_and_can_be_stopped(visit):
+    tab = visit("letters?view=letters&runs=1&locations=[512]")
+    tab.type("Runs: exact value", 1000)
+    expect(tab.page.get_by_role("progressbar")).to_be_visible()
+    tab.press("Stop")
+    expect(tab.page.get_by_role("button", name="Run again")).to_be_visible()
+    tab.press("One cue")
+    tab.says("The posterior")
+
+
+def draw_and_store(tab):
+    first, last = (tab.page.get_by_role("button", name=f"bit {bit}", exact=True) for bit in (17, 238))
+    first.drag_to(last)
+    tab.press("Store it")
+    tab.says("off “#1”. After 1 read it is 0 bits off")
+
+
+def test_work_survives_a_page_change_a_refresh_and_a_restart(visit, server):
+    tab = visit()
+    tab.press("Write")
+    other = visit(beside=tab)
+    tab.page.get_by_role("link", name="Pictures").click()
+    draw_and_store(tab)
+    tab.page.reload()
+    tab.says("off “#1”")
+    tab.set("Noise (share of bits flipped)", 0.1)
+    server.stop()
+    tab.page.get_by_role("button", name="Picture 7").click()  # while there is no server
+    server.start()
+    tab.says("The cue is 26 bits off “7”")
+    tab.says("11 of 11 pictures")
+    tab.page.get_by_role("link", name="Write and read").click()
+    expect(tab.page.get_by_text("Write 3 of 3")).to_be_visible()
+    tab.press("Undo")
+    for each in tab, other:
+        expect(each.page.get_by_text("A read, after 2 writes")).to_be_visible()
+
+
+def test_a_link_reproduces_the_view_and_never_costs_present_work(visit, server):
+    tab = visit("pictures")
+    draw_and_store(tab)
+    tab.press("Share and save")
+    link, summary = tab.page.locator("code").inner_text(), tab.page.locator(".st-key-summary").inner_text()
+    assert visit(link).page.locator(".st-key-summary").inner_text() == summary
+    tab.page.goto(f"{server.url}/pictures?noise=7")
+    tab.says("The link was not opened. noise: should be less than or equal to 0.5")
+    tab.says("off “#1”")
+    tab.page.goto(f"{server.url}/pictures?builtin=shapes")
+    tab.says("8 of 8 pictures")
+    tab.press("Undo")
+    tab.says("off “#1”")
+
+
+def test_saved_work_opens_elsewhere_and_a_bad_file_changes_nothing(visit):
+    tab = visit("pictures")
+    draw_and_store(tab)
+    tab.press("Share and save")
+    saved, other = tab.download("Save all my work"), visit()
+    other.press("Write", "Share and save")
+    other.upload("work.json", saved[:-50])
+    other.says("cut short")
+    expect(other.page.get_by_text("Write 3 of 3")).to_be_visible()
+    other.upload("work.json", saved)
+    other.says("off “#1”")
+
+
+def test_exports(visit):
+    tab = visit("overflow", color_scheme="dark")
+    tab.press("Share and save")
+    assert b"Wrapping(8),128,-128.0" in tab.download("Table as CSV")
+    for title, text in ("One counter under each rule", "wraps at 128"), ("The bit that each counter reads", "0, wrong"):
+        assert text in "".join(ElementTree.fromstring(tab.download(f"{title} as SVG")).itertext())
+        image = Image.open(io.BytesIO(tab.download(f"{title} as PNG")))
+        assert image.width > 1000
+        assert image.convert("L").getextrema()[0] < 100
+    offline = tab.page.context.new_page()
+    report = tab.download("Report as HTML").decode()
+    tab.page.context.set_offline(True)
+    offline.set_content(report)
+    expect(offline.locator(".js-plotly-plot").get_by_text("wraps at 128")).to_be_visible()
+
+
+def test_an_upload_is_previewed_and_written_once(visit):
+    tab = visit()
+    tab.press("Import words…")
+    tab.upload("ragged.txt", (INPUTS / "ragged.txt").read_bytes())
+    tab.says("Line 2 has 9 bits")
+    tab.upload("week3.csv", (INPUTS / "title-above-header.csv").read_bytes())
+    tab.says("Found 3 patterns of 10 bits. Labels: Zoë, 0011 and =1+1.")
+    tab.page.get_by_role("button", name="Write 3 patterns").dblclick()
+    tab.press("Read")
+    tab.says("“=1+1” of write 3")
+    expect(tab.page.get_by_text("A read, after 3 writes")).to_be_visible()
+
+
+def test_columns_are_chosen_and_become_hypotheses(visit):
+    tab = visit("letters")
+    tab.press("Use your own patterns…")
+    tab.upload(
+        "zoo.csv", b"name,fur,eggs,milk,fins,legs,count\n<b>x</b>,1,0,1,0,4,3\n$x$,0,1,0,1,0,1\nhen,0,1,0,0,2,1\n"
+    )
+    tab.says("Found 3 patterns of 4 bits")
+    tab.press("Use 3 patterns")
+    tab.says("The posterior: <b>x</b> 100%")
+
+
+def test_ratings_are_loaded_and_swept(visit):
+    tab = visit("induction?view=people")
+    assert tab.download("Blank template").startswith(b"premise1")
+    tab.upload("class.csv", b"premises;conclusion;strength\ncow+rhino;horse;0,9\nchimp;horse;0,5\nseal;horse;0,1\n")
+    tab.says("3 specific arguments: people's ranking correlates (Spearman) 1.000 with exact Bayes")
+    tab.press("Sweep")
+    tab.page.get_by_text("Rated", exact=True).click()
+    tab.says("On 3 arguments")
+
+
+def test_a_point_of_the_scatter_opens_its_cue(visit):
+    tab = visit("letters?view=letter_scatter")
+    point = tab.page.locator(".scatterlayer .point").first.bounding_box()
+    tab.page.mouse.move(point["x"] + 3, point["y"] + 3, steps=3)
+    tab.page.locator(".hovertext").first.wait_for()
+    tab.page.mouse.down()
+    tab.page.mouse.up()
+    tab.page.wait_for_url("**view=letter_cue**")
+    assert links.open_link(tab.page.url).cue != VIEWS["letter_cue"].experiment.Settings().cue
+
+
+def test_the_tour_visits_every_task(visit):
+    tab = visit()
+    tab.press("Lesson")
+    for number, task in enumerate(TASKS, 1):
+        tab.says(task.predict)
+        expect(tab.page.get_by_role("heading", level=1)).to_have_text(VIEWS[name_of(task.start)].question)
+        tab.press("Answer")
+        tab.says(task.answer())
+        tab.press("Next" if number < len(TASKS) else "Back")
+    tab.page.reload()
+    tab.says(TASKS[-2].predict)
+    tab.press("Lesson")
+    expect(tab.page.locator(".sdm-tour")).to_have_count(0)
+
+
+@pytest.mark.parametrize("name", [name for name in VIEWS if name != "guard"])
+def test_each_view_fits_a_projector_and_a_phone(name, visit):
+    tab = visit(f"{PAGE_OF[name].path}?view={name}")
+    for part in "h1", ".st-key-controls", ".sdm-figure":
+        box = tab.page.locator(part).first.bounding_box()
+        assert box["y"] + box["height"] <= 720, part
+    tab.page.set_viewport_size({"width": 375, "height": 700})
+    tab.page.wait_for_function(
+        "[...document.querySelectorAll('.sdm-panels > svg, .main-svg, .sdm-buttons button')].every(e => e.getBoundingClientRect().right <= 375)"
+    )

@@ -1,0 +1,46 @@
+"""The manual's examples run, its links lead somewhere, and the lesson says what the library finds."""
+
+import doctest
+import re
+from pathlib import Path
+
+import pytest
+
+from docs import teaching
+from sdm_core.files.links import open_link
+from sdm_core.lesson import TASKS, run
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+LINK = re.compile(r"^\[\d+\]: (\S+)$", re.MULTILINE)
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if "```python" in page.read_text("utf-8")], ids=lambda page: page.name
+)
+def test_examples_print_what_their_comments_say(page, tmp_path, monkeypatch, capsys):
+    """A line that ends in ``# → text`` has to print that text."""
+    monkeypatch.chdir(tmp_path)
+    code = "\n".join(re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL))
+    exec(code, {"__name__": "example"})
+    expected = re.findall(r"# → (.*)", code)
+    assert expected
+    assert doctest.OutputChecker().check_output(
+        "..." + "\n...".join(expected) + "\n...", capsys.readouterr().out, doctest.ELLIPSIS
+    )
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_between_pages_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_lessons_links_open_its_tasks_and_its_numbers_are_the_librarys():
+    text = (ROOT / "docs/teaching.md").read_text("utf-8")
+    assert sum(task.minutes for task in TASKS) == 90
+    for url, task in zip(LINK.findall(text), TASKS, strict=True):
+        opened = open_link(url)
+        assert opened == task.start
+        assert task.explain(run(opened), run(opened.changed(**task.changes))) in text
+    assert LINK.sub("", text) == LINK.sub("", teaching.markdown()), "run: make lesson"

@@ -1,0 +1,112 @@
+"""The server's budget. Jobs here wait on events, so that nothing depends on how fast the machine is."""
+
+import threading
+from concurrent.futures import CancelledError
+from types import SimpleNamespace
+
+import pytest
+
+from sdm_core import jobs, rules
+from sdm_core.experiments import machine, overflow
+from sdm_core.jobs import Jobs
+from sdm_core.ui.running import JOBS, key_of, must_fit
+
+WAIT = 30
+
+
+def sized(nbytes):
+    return lambda progress: SimpleNamespace(nbytes=nbytes)
+
+
+class Held:
+    """Work that keeps reporting progress until it is let go."""
+
+    def __init__(self):
+        self.started, self.go, self.calls = threading.Event(), threading.Event(), 0
+
+    def __call__(self, progress):
+        self.calls += 1
+        self.started.set()
+        while not self.go.wait(0.005):
+            progress(0.5)
+        return SimpleNamespace(nbytes=1)
+
+
+def test_visitors_who_ask_alike_share_one_run_and_its_result():
+    server, work = Jobs(100), Held()
+    asked = [server.submit("key", 60, work, visitor) for visitor in range(30)]
+    work.go.set()
+    results = [job.future.result(WAIT) for job in asked] + [server.submit("key", 60, work, "late").future.result(WAIT)]
+    assert work.calls == 1
+    assert len(set(map(id, results))) == 1
+
+
+def test_a_job_waits_for_room_while_small_ones_pass():
+    server, first, second = Jobs(100), Held(), Held()
+    server.submit("first", 60, first, "a")
+    first.started.wait(WAIT)
+    waiting = server.submit("second", 60, second, "b")
+    server.submit("small", 10, sized(1), "c").future.result(WAIT)
+    assert not second.started.is_set()
+    first.go.set()
+    second.go.set()
+    assert waiting.future.result(WAIT).nbytes == 1
+
+
+def test_long_jobs_take_turns(monkeypatch):
+    monkeypatch.setattr(jobs, "QUICK_SECONDS", 0)
+    monkeypatch.setattr(jobs, "TURN_SECONDS", 0)
+    server, running, overlaps = Jobs(100, long_jobs=1), [], []
+
+    def work(progress):
+        for _ in range(20):
+            progress(0.5)
+            running.append(None)
+            threading.Event().wait(0.001)
+            overlaps.append(len(running))
+            running.pop()
+        return SimpleNamespace(nbytes=1)
+
+    for job in [server.submit(key, 1, work, key) for key in range(3)]:
+        job.future.result(WAIT)
+    assert overlaps == [1] * 60
+
+
+def test_a_job_that_nobody_wants_is_dropped_and_frees_its_room():
+    server = Jobs(100)
+    job = server.submit("key", 90, Held(), "a")
+    job.leave("a")
+    with pytest.raises(CancelledError):
+        job.future.result(WAIT)
+    assert server.bytes_in_use == 0
+
+
+def test_the_cache_is_bounded_in_bytes_and_in_entries():
+    for size, most in (30, 100), (1, jobs.MOST_CACHED):
+        server = Jobs(100)
+        for key in range(200):
+            server.submit(key, size, sized(size), "a").future.result(WAIT)
+        assert 0 < server.bytes_in_use <= most
+
+
+def test_rules_with_equal_numbers_have_different_keys():
+    same_numbers = rules.Wrapping(bits=8), rules.Clamped(limit=8)
+    assert len({key_of(overflow.Settings(rules=(rule,))) for rule in same_numbers}) == 2
+
+
+def test_the_million_in_floats_is_refused_with_a_size_that_fits():
+    million = machine.random_memory(1000, 10**6, 451, 20)
+    assert must_fit(million.recipe()) <= JOBS.budget
+    with pytest.raises(ValueError, match=r"needs 8\.2 GB.*With [\d,]+ locations") as refusal:
+        must_fit(million.changed(rule=rules.Sarsa()).recipe())
+    size = int(str(refusal.value).split("With ")[1].split()[0].replace(",", ""))
+    assert JOBS.budget / 2 < must_fit(million.changed(rule=rules.Sarsa(), locations=size).recipe())
+
+
+def test_a_shared_result_cannot_be_changed():
+    result = overflow.run(overflow.Settings())
+    table = result.table()
+    table.loc[0, "value"] = 99
+    assert result.table().value[0] == 0
+    with pytest.raises(ValueError, match="read-only"):
+        result.wrong[0] = True

@@ -1,0 +1,37 @@
+import asyncio
+import re
+import tomllib
+import zipfile
+from pathlib import Path
+
+import psutil
+from hatchling.builders.wheel import WheelBuilder
+
+from benchmarks.serving import Server
+from benchmarks.visitor import Visitor
+
+ROOT = Path(__file__).parent.parent
+
+
+def test_requirements_are_in_step_with_the_project():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    floors = dict(re.match(r"(.+)>=([\d.]+)", line).groups() for line in project["dependencies"])
+    tested = dict(re.findall(r"^(\S+)==(\S+)$", (ROOT / "requirements.txt").read_text(), re.MULTILINE))
+    assert {name: ".".join(version.split(".")[:2]) for name, version in tested.items()} == floors
+
+
+def test_the_wheel_serves_the_app_from_any_folder(tmp_path, monkeypatch):
+    (wheel,) = WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
+    zipfile.ZipFile(wheel).extractall(tmp_path / "site")
+    assert [path.name for path in (tmp_path / "site").iterdir() if path.suffix != ".dist-info"] == ["sdm_core"]
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
+
+    async def first_sentence(port):
+        async with Visitor(port, "overflow") as visitor:
+            await visitor.rerun()
+            return visitor.text
+
+    with Server(launcher=["-c", "from sdm_core.cli import main; main()"]) as server:
+        assert "wraps at vote 128" in asyncio.run(first_sentence(server.port))
+        assert {each.laddr.ip for each in psutil.Process(server.process.pid).net_connections()} == {"127.0.0.1"}
+    assert list((tmp_path / "site").rglob("*.nbi")), "it ran the wheel's code, and not the checkout's"

@@ -1,0 +1,191 @@
+"""Every view without a browser: its figures, its exports, and both ends of every control."""
+
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+from typing import Literal, get_args, get_origin
+from urllib.parse import parse_qsl
+from xml.etree import ElementTree
+
+import pandas as pd
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from sdm_core.catalogue import PAGE_OF, VIEWS, name_of
+from sdm_core.chance import Stream
+from sdm_core.experiments.pattern_set import PatternSet
+from sdm_core.figures.chart import Chart
+from sdm_core.figures.report import report
+from sdm_core.files import exports, links
+from sdm_core.lesson import TASKS
+from sdm_core.ui import frame
+from sdm_core.ui.running import JOBS
+
+ROOT = Path(__file__).parent.parent
+SMALL = {  # so that sweeps are quick
+    "letters": {"runs": 2, "locations": (512, 2048), "write_radii": (0, 2)},
+    "induction": {"runs": 2, "locations": (128, 1024)},
+    "prior_step": {"letters": 2000},
+    "guard": {"trial": 1, "locations": 100},
+}
+AWKWARD = PatternSet.of(Stream(0, "own").words(5, 64), ["0011", "=1+1", "<b>x</b>", "$x$", '"</script>'])
+
+
+def start(view):
+    return VIEWS[view].experiment.Settings(**SMALL.get(view, {}))
+
+
+@pytest.fixture
+def draw(monkeypatch, caplog):
+    """Open a link, and return the view as the page's script left it, with all that it said."""
+
+    class Recorded(frame.View):
+        def __init__(self, *arguments):
+            super().__init__(*arguments)
+            self.said = ""
+            drawn.append(self)
+
+        def say(self, *lines):
+            self.said += " ".join(text for _, text in lines) or self.result.summary
+            super().say(*lines)
+
+    def draw(settings):
+        app = AppTest.from_file(ROOT / "tests/driver.py", default_timeout=200)
+        app.query_params.update(parse_qsl(links.query(settings), keep_blank_values=True))
+        app.run()
+        assert not app.exception
+        assert not [record.exc_text for record in caplog.records if record.exc_info]
+        assert drawn[-1].settings == settings
+        return drawn[-1]
+
+    drawn = []
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # Streamlit replaces it
+    monkeypatch.setattr(frame, "View", Recorded)
+    return draw
+
+
+def check_figures(view):
+    for figure in view.figures:
+        if isinstance(figure, Chart):
+            json.dumps(figure.spec(), allow_nan=False)
+            assert all(figure.layout[axis]["title"]["text"] for axis in ("xaxis", "yaxis"))
+            assert any(value is not None for trace in figure.traces for value in trace["y"]), "an empty chart"
+        else:
+            tree = ElementTree.fromstring(figure.html())
+            texts = [
+                *tree.itertext(),
+                *(value for part in tree.iter() for name, value in part.items() if name != "href"),
+            ]
+            assert not re.search(r"nan\b|\binf\b", " ".join(texts))
+    assert view.said
+    assert not re.search(r"\b(nan|inf)\b", view.said)
+
+
+@pytest.mark.parametrize("name", VIEWS)
+def test_each_view_draws_exports_and_has_a_snippet_with_the_same_numbers(name, draw):
+    view = draw(start(name))
+    assert view.figures
+    check_figures(view)
+    page = report(view.result, view.figures)  # this also has Plotly validate each chart
+    assert not re.search(r"<(script|link|img)[^>]* (src|href)=", page)
+    assert exports.table_csv(view.result.table()).count(b"\r\n") == len(view.result.table()) + 1
+    exec(exports.snippet(view.settings), script := {})
+    ours, theirs = (
+        each.table().drop(columns="microseconds_per_write", errors="ignore") for each in (view.result, script["result"])
+    )
+    pd.testing.assert_frame_equal(ours, theirs, check_exact=True)
+
+
+def extremes(settings):
+    """Both ends of every slider, every choice, and both states of every switch."""
+    for name, field in type(settings).model_fields.items():
+        if field.json_schema_extra:
+            low, high = field.json_schema_extra["span"]
+            yield from ({name: value} for value in (low, min(high, settings.ceilings().get(name, high))))
+        elif field.title and get_origin(field.annotation) is Literal:
+            yield from ({name: value} for value in get_args(field.annotation) if value not in settings.unavailable())
+        elif field.annotation is bool:
+            yield {name: not getattr(settings, name)}
+    for rule in getattr(settings, "rules", ()):
+        for name, field in type(rule).model_fields.items():
+            for value in field.json_schema_extra["span"] if field.json_schema_extra else [32]:
+                yield {"rules": (type(rule)(**{name: value}),)}
+
+
+@pytest.mark.parametrize("name", VIEWS)
+def test_every_control_at_both_ends_of_its_range(name, draw, monkeypatch):
+    monkeypatch.setattr(JOBS, "budget", 300_000_000)
+    for changes in extremes(start(name)):
+        if changes.get("runs", 0) < 1000:  # a thousand runs are only the same run, more often
+            view = draw(start(name).changed(**changes))
+            check_figures(view)
+            assert view.result or re.search("would fit|Raise it|Press the button", view.said), changes
+
+
+@pytest.mark.parametrize("name", VIEWS)
+def test_every_button_gives_a_view_that_draws(name, draw, monkeypatch):
+    monkeypatch.setattr(JOBS, "budget", 300_000_000)
+    work, reached = draw(start(name)).work, set()
+    fields = type(start(name)).model_fields
+    for event in [event for event in work.handlers if re.match(rf"{name}\.(?!paint)(?!\w+\.\w)", event)]:
+        if event.partition(".")[2] in fields:  # a slider
+            continue
+        work.replace(start(name))
+        if not work.attempt(work.handlers[event], None):
+            reached.add(work.get(name))
+    for settings in reached:
+        check_figures(draw(settings))
+    assert reached or name == "people"
+
+
+@pytest.mark.parametrize("name", [name for name in VIEWS if PAGE_OF[name].path in ("", "pictures", "letters")])
+def test_own_patterns_work_and_their_labels_stay_text(name, draw):
+    settings = start(name)
+    if name == "machine":
+        settings = settings.after_patterns(AWKWARD).changed(step=0, bit=3)
+    elif PAGE_OF[name].path == "pictures":
+        settings = settings.changed(own=AWKWARD, builtin="none", picture=2)
+    else:
+        settings = settings.with_own(AWKWARD)
+    view = draw(settings)
+    check_figures(view)
+    page = report(view.result, view.figures)
+    assert "<b>x</b>" not in page
+    assert "&lt;b&gt;x&lt;/b&gt;" in page
+    exec(exports.snippet(settings), script := {})
+    assert script["settings"] == settings
+
+
+@pytest.mark.parametrize("task", TASKS, ids=lambda task: name_of(task.start))
+def test_each_task_of_the_lesson_draws(task, draw):
+    for settings in task.start, task.end:
+        assert draw(settings).figures
+
+
+WARM = """
+from numba.core import event
+from sdm_core.catalogue import VIEWS
+from sdm_core.warm_up import warm_up
+from sdm_core import rules
+from sdm_core.experiments import machine, overflow
+
+with event.install_recorder("numba:compile") as warming:
+    warm_up()
+with event.install_recorder("numba:compiler_lock") as later:
+    for view in VIEWS.values():
+        view.experiment.run(view.experiment.Settings(**{"runs": 1} if view.name in ("letters", "induction") else {}))
+    for rule in *rules.every_rule(), rules.Wrapping(bits=40), rules.Clamped(limit=500), rules.Leaky(precision=32):
+        machine.run(machine.Settings(rule=rule, bit=1).after_write(40_000).at_step(0))
+        overflow.run(overflow.Settings(rules=(rule,)))
+print(len(warming.buffer), len(later.buffer))
+"""
+
+
+def test_a_second_process_compiles_nothing_and_no_view_waits_for_the_compiler():
+    outputs = [
+        subprocess.run([sys.executable, "-c", WARM], cwd=ROOT, capture_output=True, text=True, check=True)
+        for _ in range(2)
+    ]
+    assert outputs[1].stdout.split() == ["0", "0"]
