@@ -18,7 +18,7 @@ from sdm_core.files import links
 from sdm_core.lesson import TASKS
 
 INPUTS = Path(__file__).parent / "inputs"
-IDLE = """window.sdm?.runs && !sdm.queue.length
+IDLE = """window.sdm?.runs && !sdm.queue.length && document.querySelector('.sdm-note')
     && document.querySelector('[data-testid=stApp]').dataset.testScriptState == 'notRunning'"""
 expect.set_options(timeout=30_000)
 
@@ -64,14 +64,12 @@ class Tab:
         expect(self.page.locator(".sdm-note").filter(has_text=text).first).to_be_visible()
 
     def click_cell(self, grid, row, column):
-        cells = self.page.locator(f"[data-cells={grid}]")
-        box, rows, columns = (
-            cells.bounding_box(),
-            *(int(cells.get_attribute(f"data-{name}")) for name in ("rows", "columns")),
-        )
-        self.page.mouse.click(
-            box["x"] + box["width"] * (column + 0.5) / columns, box["y"] + box["height"] * (row + 0.5) / rows
-        )
+        measure = """([grid, row, column]) => {
+            const cells = document.querySelector(`[data-cells=${grid}]`), box = cells.getBoundingClientRect();
+            const { rows, columns } = cells.dataset;
+            return [box.x + box.width * (column + 0.5) / columns, box.y + box.height * (row + 0.5) / rows];
+        }"""
+        self.page.mouse.click(*self.page.evaluate(measure, [grid, row, column]))
 
     def download(self, label):
         with self.page.expect_download() as download:
@@ -132,7 +130,7 @@ def test_write_read_explain_and_undo(visit):
     tab.address.fill("11011 01101")  # not yet entered when Write is clicked
     tab.press("Write")
     tab.says("Write 3 voted")
-    expect(tab.address).to_have_value("1101101101")
+    tab.page.wait_for_url("**address=1101101101**")
     tab.press("Read", "Read from output")
     expect(tab.address).to_have_value("1011101010")
     tab.press("Clear")

@@ -373,3 +373,9 @@ def test_a_first_row_that_happens_to_count_up_is_data():
         "hen",
         "cow",
     ]
+
+
+@pytest.mark.parametrize("label", ["Ω", "×", "猫", "Müller", "’s"])
+def test_short_files_keep_their_labels(label):
+    for encoding in ("utf-8", "utf-8-sig", "utf-16", *(["cp1252"] if label not in "Ω猫" else [])):
+        assert load_patterns(f"name,bits\n{label},0110\n".encode(encoding)).labels == [label]

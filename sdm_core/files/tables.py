@@ -67,10 +67,11 @@ def read_table(data: bytes, limits: Limits) -> Table:
         raise ValueError("The file is a pickle, which is never opened. Save the patterns as NPY or CSV.")
     from charset_normalizer import from_bytes
 
-    text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    readings = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0)
+    text = min(map(str, readings), key=len, default=None)  # "Ω" is also valid cp1252, as two letters
     if text is None or data.startswith((b"%PDF", b"{\\rtf")):
         raise ValueError(_WRONG_TYPE)
-    return parse_table(str(text), limits)
+    return parse_table(text, limits)
 
 
 def parse_table(text: str, limits: Limits) -> Table:
