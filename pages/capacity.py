@@ -6,7 +6,8 @@ from sdm_core.figures import capacity as figures
 
 
 def capacity(view: ui.View) -> None:
-    """Below the diagonal, a read brings the cue nearer to its word, and further reads finish the job. The critical distance is where that stops."""
+    """Below the diagonal, a read brings the cue nearer to its word, and further reads finish the job. The critical
+    distance is where that stops."""
     view.controls("words", "radius", "own_address")
     full_size = FULL_SIZE.model_dump(include={"address_bits", "locations", "radius", "words"})
     view.presets({"A light load": {"words": 20}, "Overload": {"words": 1000}, "Kanerva's million": full_size})
@@ -33,7 +34,8 @@ These are averages: single cues can fail inside the critical distance, or succee
 
 
 def load(view: ui.View) -> None:
-    """Each further word adds noise to the rows that it shares with others. A smaller radius shares fewer rows, but leaves each word fewer votes."""
+    """Each further word adds noise to the rows that it shares with others. A smaller radius shares fewer rows, but
+    leaves each word fewer votes."""
     view.controls("radius", "noise", "locations")
     view.presets({"Noisy cues": {"noise": 0.1}, "A radius too large": {"radius": 124}})
     view.more()
@@ -47,7 +49,8 @@ $0.105\,M$ words with 99.9% of their bits right (Kanerva 1993). Noisy cues need 
 
 
 def designer(view: ui.View) -> None:
-    """Say what the memory has to do. The advice is for random words stored at their own address, and recalled by iterated reads."""
+    """Say what the memory has to do. The advice is for random words stored at their own address, and recalled by
+    iterated reads."""
     view.controls("address_bits", "words", "noise")
     view.presets(
         {

@@ -5,7 +5,8 @@ from sdm_core.figures import forgetting as figures
 
 
 def history(view: ui.View) -> None:
-    """Every memory here has the same locations and gets the same writes: random words, and one word that keeps coming back. Only the counter rule differs."""
+    """Every memory here has the same locations and gets the same writes: random words, and one word that keeps coming
+    back. Only the counter rule differs."""
     view.controls("writes", "favourite")
     view.presets({"Early": {"writes": 40}, "Overloaded": {"writes": 3000, "favourite": 0.002}})
     view.more()
@@ -25,7 +26,8 @@ def rehearsal(view: ui.View) -> None:
 
 
 def forgetting(view: ui.View) -> None:
-    """After all the words are written, each is read back from its own address. A word's age is the number of writes that came after it."""
+    """After all the words are written, each is read back from its own address. A word's age is the number of writes
+    that came after it."""
     view.controls("words", "Sarsa.step")
     view.presets({"A light load": {"words": 100}, "Overload": {"words": 10_000, "own_address": False}})
     view.more()
@@ -33,13 +35,14 @@ def forgetting(view: ui.View) -> None:
     view.say()
     view.maths(r"""
 Exact counters weigh all words alike, so overload harms them all alike. Under SARSA a vote that is $k$ writes old *in
-its row* weighs $(1-\alpha)^k$, so old words make room for new ones. Columns do not affect one another, so only the first
-32 bits of each word are stored and scored. A guess gets 50% of them wrong.
+its row* weighs $(1-\alpha)^k$, so old words make room for new ones. Columns do not affect one another, so only the
+first 32 bits of each word are stored and scored. A guess gets 50% of them wrong.
 """)
 
 
 def overwrite(view: ui.View) -> None:
-    """One address is given the same data many times, and then its opposite. Counters cannot be erased, so the old votes have to be outvoted."""
+    """One address is given the same data many times, and then its opposite. Counters cannot be erased, so the old votes
+    have to be outvoted."""
     view.controls("rehearsals", "Sarsa.step")
     view.presets({"A deep habit": {"rehearsals": 1000}})
     view.more()
@@ -48,7 +51,8 @@ def overwrite(view: ui.View) -> None:
 
 
 def retention(view: ui.View) -> None:
-    """A small step retains words that were written once. A large step adapts when an address gets new data. The best step has the lowest mean error."""
+    """A small step retains words that were written once. A large step adapts when an address gets new data. The best
+    step has the lowest mean error."""
     view.controls("words", "old_writes", "new_writes")
     view.presets({"A light load": {"words": 30}, "A stubborn habit": {"old_writes": 60, "new_writes": 2}})
     view.more()

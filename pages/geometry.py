@@ -5,7 +5,8 @@ from sdm_core.figures import geometry as figures
 
 
 def geometry(view: ui.View) -> None:
-    """The distance between two words is the number of bits in which they differ. Here it is, from one cue to every location."""
+    """The distance between two words is the number of bits in which they differ. Here it is, from one cue to every
+    location."""
     view.controls("radius", "address_bits", "locations")
     sizes = {
         "10 bits": (10, 2),
@@ -27,7 +28,8 @@ When you change $N$, the radius follows, and stays as many standard deviations f
 
 
 def overlap(view: ui.View) -> None:
-    """A read hears a write only through the rows that both activate. So the number of shared rows is the memory's measure of similarity."""
+    """A read hears a write only through the rows that both activate. So the number of shared rows is the memory's
+    measure of similarity."""
     view.controls("distance", "radius", "address_bits")
     view.presets(
         {"Unrelated cues": {"distance": 128, "address_bits": 256, "radius": 111}, "A radius too large": {"radius": 135}}

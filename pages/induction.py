@@ -11,8 +11,8 @@ likelihood of $n$ examples is 1 if $h$ holds them all. Under **strong sampling**
 $1/|h|^n$. That is the **size principle**: each further example favours smaller sets.
 
 The **mutation** prior lets the property flip along a branch of length $t$ with probability $(1 - e^{-2\lambda t})/2$
-(after Kemp & Tenenbaum 2009). The **cluster** prior gives a union of $k \le 3$ branches the weight $\varphi^{-k}$ (after
-Sanjana & Tenenbaum 2003).
+(after Kemp & Tenenbaum 2009). The **cluster** prior gives a union of $k \le 3$ branches the weight $\varphi^{-k}$
+(after Sanjana & Tenenbaum 2003).
 
 The memory stores $K$ hypotheses drawn from the prior, its **exemplars**, each at its own address. A read weights each
 location by the likelihood of its address. An eleventh data bit says whether a hypothesis is all ten animals.
@@ -24,7 +24,8 @@ def prior(view: ui.View) -> None:
 
 
 def argument(view: ui.View) -> None:
-    """A hypothesis is a set of animals that might have some property. The examples rule out some sets, and the prior favours sets of close relatives."""
+    """A hypothesis is a set of animals that might have some property. The examples rule out some sets, and the prior
+    favours sets of close relatives."""
     view.controls("sampling")
     prior(view)
     view.controls("locations")
@@ -55,7 +56,8 @@ def induction(view: ui.View) -> None:
 
 
 def people(view: ui.View) -> None:
-    """Have a class rate arguments such as “cows and rhinos have it, so horses do”, and load the ratings. A model that ignored the premises would rank them all alike."""
+    """Have a class rate arguments such as “cows and rhinos have it, so horses do”, and load the ratings. A model that
+    ignored the premises would rank them all alike."""
     importer.rated_arguments(view)
     view.controls("sampling")
     prior(view)

@@ -10,7 +10,8 @@ from sdm_core.figures import letters as figures
 from sdm_core.ui import importer
 
 INFERENCE = r"""
-Bayes' rule gives the **posterior** of each letter $x^*$ after the cue $x$: $p(x^* \mid x) \propto p(x^*)\, p(x \mid x^*)$.
+Bayes' rule gives the **posterior** of each letter $x^*$ after the cue $x$:
+$p(x^* \mid x) \propto p(x^*)\, p(x \mid x^*)$.
 The **prior** $p(x^*)$ is how common the letter is. The **likelihood** is equal for all letters within the read radius
 of the cue, and 0 for the rest. A reconstruction is the posterior mean of each segment.
 
@@ -34,7 +35,8 @@ def prior_and_more(view: ui.View) -> None:
 
 
 def letter_cue(view: ui.View) -> None:
-    """Noise has changed some segments. The prior is how common each letter is, and the likelihood is whether it could have become this cue."""
+    """Noise has changed some segments. The prior is how common each letter is, and the likelihood is whether it could
+    have become this cue."""
     view.controls("exemplars", "locations", "write_radius", "read_radius")
     presets: dict[str, dict[str, Any]] = {
         "Too few locations": {"locations": 256, "write_radius": 0},
@@ -79,7 +81,8 @@ def letter_scatter(view: ui.View) -> None:
 
 
 def letters(view: ui.View) -> None:
-    """Figure 3 of Abbott, Hamrick & Griffiths (2013), computed here, ± 1 standard error. Rings are the published values. An empty read reaches no written row."""
+    """Figure 3 of Abbott, Hamrick & Griffiths (2013), computed here, ± 1 standard error. Rings are the published
+    values. An empty read reaches no written row."""
     view.controls("runs", "placement")
     view.presets(
         {"Beyond the paper: near locations": NEAR.model_dump(include={"placement", "locations", "write_radii"})}
@@ -88,13 +91,17 @@ def letters(view: ui.View) -> None:
     result = view.run()
     view.show(figures.figure_3(result))
     view.show(figures.empty_reads(result))
-    inferred = " Two choices are inferred from the fit, as the paper does not state them: addresses are drawn with replacement (until they fill the space), and an empty read scores 0."
+    inferred = (
+        " Two choices are inferred from the fit, as the paper does not state them: "
+        "addresses are drawn with replacement (until they fill the space), and an empty read scores 0."
+    )
     view.say(("note", result.summary + inferred))
     view.maths(INFERENCE)
 
 
 def letter_errors(view: ui.View) -> None:
-    """Three approximations separate a memory from exact Bayes, and the bars add them one by one. The write radius blurs the likelihood, however many locations there are."""
+    """Three approximations separate a memory from exact Bayes, and the bars add them one by one. The write radius blurs
+    the likelihood, however many locations there are."""
     view.controls("write_radius", "exemplars", "locations")
     view.presets(
         {

@@ -40,7 +40,8 @@ PARTS = {  # the equation of each step of the argument, and the settings that ma
 
 
 def overflow(view: ui.View) -> None:
-    """A counter adds up votes, and its sign is the bit that it reads. An integer wraps from its top to its bottom; the other rules level off instead."""
+    """A counter adds up votes, and its sign is the bit that it reads. An integer wraps from its top to its bottom; the
+    other rules level off instead."""
     extra = {"biased coin": ["bias"], "typed": ["typed"]}.get(view.settings.pattern, [])
     view.controls("votes", "Wrapping.bits", "pattern", *extra, "rescaled")
     view.presets(
@@ -56,15 +57,14 @@ def overflow(view: ui.View) -> None:
         }
     )
     view.more("bias", "typed")
-    result = view.run()
-    view.show(figures.counters(result))
-    view.show(figures.bits_read(result))
+    view.show(figures.counters(view.run()))
     view.say()
     view.maths(RULES)
 
 
 def saturation(view: ui.View) -> None:
-    """A post on counter overflow proposes counters that level off. Steps 1 to 4 are its argument, and steps 5 to 8 are what it missed."""
+    """A post on counter overflow proposes counters that level off. Steps 1 to 4 are its argument, and steps 5 to 8 are
+    what it missed."""
     part = view.settings.part
     equation, *fields = PARTS[part]
     view.controls(*fields)
@@ -86,7 +86,8 @@ def saturation(view: ui.View) -> None:
 
 
 def guard(view: ui.View) -> None:
-    """The post avoids a guard, which is a test for the limit at every vote, because it expects one to be slow. The clamped rule has that guard."""
+    """The post avoids a guard, which is a test for the limit at every vote, because it expects one to be slow. The
+    clamped rule has that guard."""
     view.buttons(
         "time", view.button("Time it on this machine", lambda now: now.changed(trial=now.trial + 1), primary=True)
     )

@@ -7,7 +7,8 @@ from sdm_core.ui import importer
 
 
 def pictures(view: ui.View) -> None:
-    """Each picture is a word, one bit a pixel, stored at its own address. The cue is a spoilt copy, and each read's output is the next read's cue."""
+    """Each picture is a word, one bit a pixel, stored at its own address. The cue is a spoilt copy, and each read's
+    output is the next read's cue."""
     settings = view.settings
     view.controls("noise", "builtin", "placement")
     view.presets(
@@ -51,7 +52,8 @@ with the last. There are never more of them than half of one picture's share of 
 
 
 def prototype(view: ui.View) -> None:
-    """Only noisy copies are stored. Their errors differ, so in the rows that they share the errors cancel and the common part adds up."""
+    """Only noisy copies are stored. Their errors differ, so in the rows that they share the errors cancel and the
+    common part adds up."""
     view.controls("copies", "noise", "placement")
     view.presets({"One copy": {"copies": 1}, "Near locations": {"placement": "near"}})
     view.more()
@@ -71,7 +73,8 @@ def sequence(view: ui.View) -> None:
 
 
 def damage(view: ui.View) -> None:
-    """Every picture is spread over many rows, and no row holds any picture alone. Here rows are deleted after the writing."""
+    """Every picture is spread over many rows, and no row holds any picture alone. Here rows are deleted after the
+    writing."""
     view.controls("deleted", "noise", "builtin")
     view.presets({"Delete 99%": {"deleted": 0.99}})
     view.more("picture")

@@ -14,7 +14,8 @@ alike. A leaky memory shrinks *every* row at each write, by $2^{-1/h}$ for a hal
 
 
 def prior(view: ui.View) -> None:
-    """A common letter is written more often, so its counters grow larger: write frequency is the memory's prior. That lasts only while counters keep counting."""
+    """A common letter is written more often, so its counters grow larger: write frequency is the memory's prior. That
+    lasts only while counters keep counting."""
     view.controls("letters", "Sarsa.step")
     view.presets({"Before they saturate": {"letters": 150}})
     view.more()
@@ -24,7 +25,8 @@ def prior(view: ui.View) -> None:
 
 
 def prior_step(view: ui.View) -> None:
-    """A smaller step fills the counters more slowly. Each curve falls as the prior is learnt, and rises again as the counters fill."""
+    """A smaller step fills the counters more slowly. Each curve falls as the prior is learnt, and rises again as the
+    counters fill."""
     view.controls("letters", "steps")
     view.presets({"Wait ten times as long": {"letters": 3_000_000}})
     view.more()
@@ -34,7 +36,8 @@ def prior_step(view: ui.View) -> None:
 
 
 def prior_change(view: ui.View) -> None:
-    """Midway, rare letters become common and common ones rare. A leaky memory fades all its rows alike, to half in one half-life."""
+    """Midway, rare letters become common and common ones rare. A leaky memory fades all its rows alike, to half in one
+    half-life."""
     view.controls("Leaky.half_life", "before", "after")
     view.presets({"A long past": {"before": 100_000, "after": 10_000}})
     view.more()

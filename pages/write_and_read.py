@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from functools import partial
 
-from sdm_core import format_bits, parse_bits, ui
+from sdm_core import format_bits, parse_bits, rules, ui
 from sdm_core.experiments import machine as experiment
+from sdm_core.experiments.base import count_of
 from sdm_core.experiments.machine import NUMBERED_BITS, Settings
-from sdm_core.experiments.recipe import build
+from sdm_core.experiments.recipe import build, size_of
 from sdm_core.figures import machine as figures
 from sdm_core.ui import importer
 
@@ -15,12 +16,13 @@ PRESETS: dict[str, Callable[[], Settings]] = {
     "256 bits × 2,000": lambda: experiment.random_memory(256, 2000, 111, words=20),
     "Kanerva's million": lambda: experiment.random_memory(1000, 10**6, 451, words=20),
     "Overload": lambda: experiment.random_memory(256, 2000, 111, words=1500),
-    "A wrap": lambda: Settings(rule={"name": "Wrapping", "bits": 8}).after_write(130).at_step(0),
+    "A wrap": lambda: Settings(rule=rules.Wrapping()).after_write(130).at_step(0),
 }
 
 
 def machine(view: ui.View) -> None:
-    """Each row is a location with a fixed address. Rows within the radius of your address are activated: a write votes into their counters, and a read adds those up."""
+    """Each row is a location with a fixed address. Rows within the radius of your address are activated: a write votes
+    into their counters, and a read adds those up."""
     settings = view.settings
     view.controls("radius")
     register(view, "address")
@@ -96,6 +98,8 @@ def output_of(view: ui.View, settings: Settings) -> str:
 def steps(view: ui.View) -> None:
     """Go through the writes one by one. The read comes last. The presets share this line."""
     count, step = len(view.settings.writes), view.settings.step
+    words = count_of(sum(map(size_of, view.settings.writes)), "write")
+    title = f"Write {step} of {count}" if step else f"A read, after {words}"
 
     def move(by: int, now: Settings) -> Settings:
         last = len(now.writes) + 1
@@ -105,7 +109,7 @@ def steps(view: ui.View) -> None:
         "steps",
         view.button("◀ Earlier", partial(move, -1), enabled=count > 0 and step != 1),
         view.button("Later ▶", partial(move, 1), enabled=step > 0),
-        f"<b>{f'Write {step} of {count}' if step else f'A read, after {count} write' + 's' * (count != 1)}</b>",
+        f"<b>{title}</b>",
         '<span class="sdm-spacer">Try:</span>',
         *(view.button(label, lambda _, make=make: make()) for label, make in PRESETS.items()),
         where=view.stage,

@@ -120,6 +120,6 @@ def unpack(packed: Array, width: int) -> Bits:
     return np.unpackbits(np.ascontiguousarray(packed).view(np.uint8), axis=-1, count=width, bitorder="little")
 
 
-def distance(first: Array, second: Array) -> Array:
+def distance(first: Array, second: Array) -> Any:
     """Hamming distance: the number of bits that differ, along the last axis."""
     return np.count_nonzero(first != second, axis=-1)

@@ -22,7 +22,8 @@ _lanes = _Lanes("lanes")
 register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
 
 
-def _pointer(context: Any, builder: Any, array_type: Any, array: Any, index: Any, vector: Any) -> Any:
+def _pointer(context: Any, builder: Any, array_type: Any, values: Any, vector: Any) -> Any:
+    array, index = values[:2]
     start = context.make_array(array_type)(context, builder, array).data
     return builder.bitcast(builder.gep(start, [index]), vector.as_pointer())
 
@@ -44,7 +45,7 @@ def load(_: Any, array: Any, index: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         vector = ir.VectorType(ir.IntType(array.dtype.bitwidth), LANES)
-        return builder.zext(builder.load(_pointer(context, builder, array, *values, vector), align=1), _VECTOR)
+        return builder.zext(builder.load(_pointer(context, builder, array, values, vector), align=1), _VECTOR)
 
     return _lanes(array, types.intp), emit
 
@@ -55,7 +56,7 @@ def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         vector = ir.VectorType(ir.IntType(array.dtype.bitwidth), LANES)
-        builder.store(builder.trunc(values[2], vector), _pointer(context, builder, array, *values[:2], vector), align=1)
+        builder.store(builder.trunc(values[2], vector), _pointer(context, builder, array, values, vector), align=1)
 
     return types.void(array, types.intp, _lanes), emit
 

@@ -81,36 +81,50 @@ def _far(before: geometry.Result, after: geometry.Result) -> str:
 
 
 def _sparse(before: geometry.Result, after: geometry.Result) -> str:
-    return f"Ten more bits of radius take it from {before.observed} rows to {after.observed}; theory expects {before.expected:.0f} and {after.expected:.0f}."
+    return (
+        f"Ten more bits of radius take it from {before.observed} rows to {after.observed}; "
+        f"theory expects {before.expected:.0f} and {after.expected:.0f}."
+    )
 
 
 def _shared(before: overlap.Result, after: overlap.Result) -> str:
-    return f"At distance 0 all {before.rows[1]} rows are shared. At 26 bits, a tenth of the word, only {after.rows[1]} are. The fall is nearly exponential."
+    return (
+        f"At distance 0 all {before.rows[1]} rows are shared. At 26 bits, a tenth of the word, "
+        f"only {after.rows[1]} are. The fall is nearly exponential."
+    )
 
 
 def _critical(before: capacity.Result, after: capacity.Result) -> str:
     return (
-        f"With 100 words, theory puts it at {before.critical:.0f} bits and this memory at {before.measured_critical:.0f}. Nearer cues tend to be "
-        f"drawn in, and farther ones wander off. With 130 words these fall to {after.critical:.0f} and {after.measured_critical:.0f}."
+        f"With 100 words, theory puts it at {before.critical:.0f} bits and this memory at "
+        f"{before.measured_critical:.0f}. Nearer cues tend to be "
+        "drawn in, and farther ones wander off. "
+        f"With 130 words these fall to {after.critical:.0f} and {after.measured_critical:.0f}."
     )
 
 
 def _damage(_: damage.Result, after: damage.Result) -> str:
     loaded = capacity.run(capacity.Settings(words=1000))
     return (
-        f"{after.summary} Each picture is held many times over. Load is another matter: on the Capacity page, 1,000 words in "
-        f"as many locations leave {_cell(loaded, 'new_distance', old_distance=0):.0f} of 256 bits wrong, even from a perfect cue."
+        f"{after.summary} Each picture is held many times over. Load is another matter: on the Capacity page, "
+        "1,000 words in "
+        f"as many locations leave {_cell(loaded, 'new_distance', old_distance=0):.0f} of 256 bits wrong, "
+        "even from a perfect cue."
     )
 
 
 def _prototype(before: prototype.Result, after: prototype.Result) -> str:
     one, nine = (_cell(result, "distance", picture="output") for result in (before, after))
-    return f"One copy comes back as it went in, {one:.0f} bits off. From nine, the output is only {nine:.0f} bits off a picture that was never stored."
+    return (
+        f"One copy comes back as it went in, {one:.0f} bits off. From nine, "
+        f"the output is only {nine:.0f} bits off a picture that was never stored."
+    )
 
 
 def _collapse(before: pictures.Result, after: pictures.Result) -> str:
     return (
-        f"Near locations recall {before.recalled.sum()} of the 10 digits, and uniform ones {after.recalled.sum()}. Digits are all "
+        f"Near locations recall {before.recalled.sum()} of the 10 digits, "
+        f"and uniform ones {after.recalled.sum()}. Digits are all "
         "much alike, so they activate the same uniform rows and blur together."
     )
 
@@ -119,8 +133,10 @@ def _overflow(_: overflow.Result, after: overflow.Result) -> str:
     table = after.table()
     turned = table[(table.value < 0) & (table.votes > 200)].groupby("rule").votes.min() - 200
     return (
-        f"The integer wraps at vote {after.first_wrap} and reads 0, though every vote was for 1. The bounded rules never do that, but after 200 "
-        f"up votes they forget: {turned['Clamped(15)']} down votes turn the clamped counter, and {turned['Sarsa(0.05, 80)']} turn SARSA. An exact count needs 201."
+        f"The integer wraps at vote {after.first_wrap} and reads 0, though every vote was for 1. "
+        "The bounded rules never do that, but after 200 "
+        f"up votes they forget: {turned['Clamped(15)']} down votes turn the clamped counter, "
+        f"and {turned['Sarsa(0.05, 80)']} turn SARSA. An exact count needs 201."
     )
 
 
@@ -128,8 +144,10 @@ def _bayes(before: letter_cue.Result, after: letter_cue.Result) -> str:
     english, flat = (result.posterior[result.settings.labels.index("E")] for result in (before, after))
     memory = [_cell(result, "probability", method="SDM", bit=5) for result in (before, after)]
     return (
-        f"The read radius decides which letters count, and how often each was written decides how much. E's posterior is {english:.0%} in English, "
-        f"and {flat:.0%} under a flat prior. The memory follows: its probability for E's bottom stroke falls from {memory[0]:.2f} to {memory[1]:.2f}."
+        "The read radius decides which letters count, and how often each was written decides how much. "
+        f"E's posterior is {english:.0%} in English, "
+        f"and {flat:.0%} under a flat prior. The memory follows: "
+        f"its probability for E's bottom stroke falls from {memory[0]:.2f} to {memory[1]:.2f}."
     )
 
 
@@ -139,7 +157,8 @@ def _size(before: argument.Result, after: argument.Result) -> str:
         for result in (before, after, run(after.settings.changed(sampling="weak")))
     )
     return (
-        f"Under strong sampling the horse falls from {once:.2f} to {thrice:.2f}: three cows would be a coincidence if many animals had the property. "
+        f"Under strong sampling the horse falls from {once:.2f} to {thrice:.2f}: "
+        "three cows would be a coincidence if many animals had the property. "
         f"Under weak sampling it stays at {weak:.2f}, however many cows are seen."
     )
 
@@ -147,7 +166,8 @@ def _size(before: argument.Result, after: argument.Result) -> str:
 def _changing(before: prior_change.Result, after: prior_change.Result) -> str:
     leaky, exact, sarsa = (_cell(before, "distance", rule=rule) for rule in ("Leaky", "Exact", "Sarsa"))
     return (
-        f"Only Leaky, which ends {leaky:.2f} from the new prior. Exact is weighed down by its past ({exact:.2f}), and SARSA is flat ({sarsa:.2f}). "
+        f"Only Leaky, which ends {leaky:.2f} from the new prior. Exact is weighed down by its past ({exact:.2f}), "
+        f"and SARSA is flat ({sarsa:.2f}). "
         f"A half-life of 20 remembers too few letters to count well ({_cell(after, 'distance', rule='Leaky'):.2f})."
     )
 

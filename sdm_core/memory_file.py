@@ -89,7 +89,7 @@ def _consistent(contents: Contents) -> bool:
     addresses, rule, width = contents.addresses, contents.rule, contents.address_bits
     rows, values, writes, stamps = contents.written.values()
 
-    def within(array: Array, low: int, high: int) -> bool:
+    def within(array: Array, low: int, high: int) -> object:
         return array.shape == values.shape[:1] and array.dtype.kind == "i" and ((low <= array) & (array <= high)).all()
 
     return bool(

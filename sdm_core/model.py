@@ -16,7 +16,7 @@ class Model(BaseModel):
 
 def knob(default: Any, low: float, high: float, title: str, meaning: str, **slider: Any) -> Any:
     """A number from ``low`` to ``high``. Its slider moves by ratios if ``log``, and covers only ``span`` if given."""
-    extra = {"span": [low, high], "log": False} | slider
+    extra: Any = {"span": [low, high], "log": False} | slider
     return Field(default, ge=low, le=high, title=title, description=meaning, json_schema_extra=extra)
 
 

@@ -127,7 +127,7 @@ def effective_likelihood(address_bits: int, write_radius: int, read_radius: int)
 
 
 @lru_cache(maxsize=256)
-def _stranger(n: int, r: int) -> tuple[float, float, float]:
+def _stranger(n: int, r: int) -> tuple[Any, Any, Any]:
     """For an unrelated word: its mean overlap with a cue, the mean square, and the mean of overlap × cosine."""
     shares, weights = np.exp(_log_overlaps(n, r)), distance_distribution(n)
     return weights @ shares, weights @ shares**2, weights @ (shares * (1 - 2 * np.arange(n + 1) / n))

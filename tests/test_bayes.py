@@ -182,7 +182,7 @@ def test_the_size_principle_needs_strong_sampling():
 def test_agreement_with_people(model, expected):
     result = people.run(people.Settings(ratings=load_ratings(RATINGS, mammals.ANIMALS), **model))
     for kind, value in zip(("specific", "general"), expected, strict=True):
-        rows = result.table().query("kind == @kind")
+        rows = result.table().groupby("kind").get_group(kind)
         found = spearmanr(rows.people, rows.bayes.round(12)).statistic
         assert found == pytest.approx(value, abs=0.005)
         assert f"{found:.3f}" in result.summary

@@ -292,14 +292,17 @@ def test_saved_work_opens_elsewhere_and_a_bad_file_changes_nothing(visit):
 
 
 def test_exports(visit):
-    tab = visit("overflow", color_scheme="dark")
-    tab.press("Share and save")
-    assert b"Wrapping(8),128,-128.0" in tab.download("Table as CSV")
-    for title, text in ("One counter under each rule", "wraps at 128"), ("The bit that each counter reads", "0, wrong"):
+    for page, title, text in (
+        ("", "The memory", "Hard addresses"),
+        ("overflow", "One counter under each rule", "0, wrong"),
+    ):
+        tab = visit(page, color_scheme="dark")
+        tab.press("Share and save")
         assert text in "".join(ElementTree.fromstring(tab.download(f"{title} as SVG")).itertext())
         image = Image.open(io.BytesIO(tab.download(f"{title} as PNG")))
         assert image.width > 1000
         assert image.convert("L").getextrema()[0] < 100
+    assert b"Wrapping(8),128,-128.0" in tab.download("Table as CSV")
     offline = tab.page.context.new_page()
     report = tab.download("Report as HTML").decode()
     tab.page.context.set_offline(True)
@@ -317,7 +320,7 @@ def test_an_upload_is_previewed_and_written_once(visit):
     tab.page.get_by_role("button", name="Write 3 patterns").dblclick()
     tab.press("Read")
     tab.says("“=1+1” of write 3")
-    expect(tab.page.get_by_text("A read, after 3 writes")).to_be_visible()
+    expect(tab.page.get_by_text("A read, after 5 writes")).to_be_visible()
 
 
 def test_columns_are_chosen_and_become_hypotheses(visit):
@@ -375,5 +378,6 @@ def test_each_view_fits_a_projector_and_a_phone(name, visit):
         assert box["y"] + box["height"] <= 720, part
     tab.page.set_viewport_size({"width": 375, "height": 700})
     tab.page.wait_for_function(
-        "[...document.querySelectorAll('.sdm-panels > svg, .main-svg, .sdm-buttons button')].every(e => e.getBoundingClientRect().right <= 375)"
+        "[...document.querySelectorAll('.sdm-panels > svg, .main-svg, "
+        ".sdm-buttons button')].every(e => e.getBoundingClientRect().right <= 375)"
     )

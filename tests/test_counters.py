@@ -165,7 +165,8 @@ class Latest(rules.Rule):
 
 memory = Memory(2, 1, radius=2, rule=Latest())
 memory.write(["11", "11", "10"])
-print(memory.counters.tolist(), "Latest" in forgetting.counters(history.run(history.Settings(rules=rules.every_rule()))).html())
+result = history.run(history.Settings(rules=rules.every_rule()))
+print(memory.counters.tolist(), "Latest" in forgetting.counters(result).html())
 """
 
 

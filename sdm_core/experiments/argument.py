@@ -40,14 +40,13 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
         [{"conclusion": CONCLUSIONS, "bayes": exact, "sdm": sdm, "examples_alone": seen, "prior_alone": before}]
     )
     first = "all ten" if SETS[leaders[0]].all() else listing(np.array(ANIMALS)[SETS[leaders[0]] > 0], 9)
-    scores = [correlation(exact[:-1], answer[:-1]) for answer in (sdm, seen, before)]
+    score, alone, usual = correlation(exact[:-1], np.array([sdm, seen, before])[:, :-1])
     summary = f"The leading hypothesis is {first}, at {posterior[leaders[0]]:.0%}. "
     if np.isnan(sdm).any():
         summary += "The memory's read is empty: no written row holds all the examples."
     elif len(set(settings.examples)) in (0, len(ANIMALS)):
         summary += "Choose some of the animals, but not all, to tell them apart."
     else:
-        summary += "The memory correlates {:.2f} with exact Bayes; the examples alone score {:.2f}, and the prior alone {:.2f}.".format(
-            *scores
-        )
+        summary += f"The memory correlates {score:.2f} with exact Bayes; "
+        summary += f"the examples alone score {alone:.2f}, and the prior alone {usual:.2f}."
     return Result(settings, summary, table, SETS[leaders], posterior[leaders])

@@ -66,7 +66,9 @@ class Settings(Model):
 
 
 class Seeded(Settings):
-    seed: int = Field(0, ge=0, lt=2**32, title="Seed", description="Another seed draws other locations and noise.")
+    seed: int = Field(
+        default=0, ge=0, lt=2**32, title="Seed", description="Another seed draws other locations and noise."
+    )
 
 
 @dataclass(frozen=True)
@@ -128,7 +130,7 @@ def _centred(rows: Array) -> Array:
     return rows - (np.einsum("...i->...", rows) / rows.shape[-1])[..., None]
 
 
-def count_of(count: float, noun: str) -> str:
+def count_of(count: Any, noun: str) -> str:
     """``1 row``, ``1,200 rows``."""
     return f"{count:,.0f} {noun}{'' if round(count) == 1 else 's'}"
 

@@ -90,7 +90,10 @@ def _summary(settings: Settings, critical: float, measured: float, paths: Array)
         )
 
     share = theory.activation_probability(settings.address_bits, settings.radius)
-    summary = f"The critical distance, beyond which a read makes the cue worse: {told(critical)} by theory, {told(measured)} as measured."
+    summary = (
+        f"The critical distance, beyond which a read makes the cue worse: {told(critical)} by theory, "
+        f"{told(measured)} as measured."
+    )
     if share * settings.locations < 1:
         summary += " This radius seldom reaches a row, and an empty read counts as a guess: half its bits are wrong."
     elif settings.words == 1:

@@ -39,7 +39,7 @@ class Settings(Seeded):
         if not self.check or not (found := designs(self)):
             return 0
         sizes = min(found)._asdict() | {"address_bits": self.address_bits, "words": self.words}
-        return capacity.Settings.model_construct(**sizes).bytes_needed()
+        return capacity.FULL_SIZE.model_copy(update=sizes).bytes_needed()
 
 
 @dataclass(frozen=True)
@@ -90,5 +90,5 @@ def _simulate(settings: Settings, design: Design, progress: Progress) -> float:
     cues = Stream(settings.seed, "noise").flip(targets, round(settings.noise * settings.address_bits))
     for part in in_parts(memory, CUES, stage(progress, writing, 1)):
         recall = memory.recall(cues[part], allow_empty=True)
-        right += np.count_nonzero((recall.output == targets[part]).all(axis=1) & ~recall.empty)
+        right += int(((recall.output == targets[part]).all(axis=1) & ~recall.empty).sum())
     return right / CUES

@@ -135,5 +135,8 @@ def _verdict(recipe: Recipe, built: Built, cue: Bits, output: Bits, votes: Audit
             else ""
         )
         return Finding("problem", f"{miss}: the cue, {gap} away, reaches too few of its rows.{again}")
-    crowd = f"it has {own:,} of the votes in these rows, and {count_of(np.count_nonzero(rivals), 'other')} have {rivals.sum():,}"
+    crowd = (
+        f"it has {own:,} of the votes in these rows, "
+        f"and {count_of(np.count_nonzero(rivals), 'other')} have {rivals.sum():,}"
+    )
     return Finding("problem", f"{miss}. Too many words for this memory and radius: {crowd}.")

@@ -31,8 +31,14 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     span = np.arange(seen[0], seen[-1] + 1)
     low, high = (theory.radius_for(width, share) for share in (0.005, 0.995))
     active = count * theory.activation_probability(width, settings.radius)
-    summary = f"99% of all addresses lie {low:,} to {high:,} bits from the cue: {low / width:.0%} to {high / width:.0%} of its length. "
-    summary += f"Radius {settings.radius:,} activates {count_of(len(trace.rows), 'row')} of {count:,}, and theory expects {_number(settings, active)}."
+    summary = (
+        f"99% of all addresses lie {low:,} to {high:,} bits from the cue: "
+        f"{low / width:.0%} to {high / width:.0%} of its length. "
+    )
+    summary += (
+        f"Radius {settings.radius:,} activates {count_of(len(trace.rows), 'row')} of {count:,}, "
+        f"and theory expects {_number(settings, active)}."
+    )
     if not len(trace.rows):
         summary += f" Nothing can be written or read: the nearest row is {trace.distances.min():,} bits away."
     elif len(trace.rows) == count:

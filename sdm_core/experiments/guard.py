@@ -15,7 +15,7 @@ WORDS, ROUNDS = 500, 7
 class Settings(Sized):
     radius: int = radius_knob(120)  # wide, so that counter updates outweigh the scan
     rules: Rules = rules_option(*every_rule())
-    trial: int = Field(0, ge=0, description="Another number is another measurement.")
+    trial: int = Field(default=0, ge=0, description="Another number is another measurement.")
 
     def bytes_needed(self) -> int:
         return sum(self.memory_bytes(self.address_bits, max(3, rule.dtype.itemsize)) for rule in self.rules)

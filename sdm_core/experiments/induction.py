@@ -44,8 +44,9 @@ class Settings(Taxonomy):
         return 80 * len(SETS) * len(self.premises())
 
     def premises(self) -> list[tuple[str, ...]]:
-        rated = [premises for premises, _, _ in self.ratings]
-        return list({"all": [*PAIRS, *TRIPLES], "pairs": PAIRS, "triples": TRIPLES, "rated": rated}[self.arguments])
+        if self.arguments == "rated":
+            return [premises for premises, _, _ in self.ratings]
+        return [*(PAIRS if self.arguments != "triples" else ()), *(TRIPLES if self.arguments != "pairs" else ())]
 
 
 def run(settings: Settings, progress: Progress = quiet, executor: Executor | None = None) -> Result[Settings]:

@@ -67,7 +67,10 @@ def _summary(settings: Settings, posterior: Array, answers: dict[str, Array], ef
     if np.isnan(posterior).any():
         memory = "reaches nothing either" if empty else "still answers, because its write radius reaches further"
         within = count_of(settings.read_radius, "bit")
-        return f"No {noun} explains this cue: none with a prior lies within {within}, so there is no posterior. The memory {memory}."
+        return (
+            f"No {noun} explains this cue: none with a prior lies within {within}, so there is no posterior. "
+            f"The memory {memory}."
+        )
     leaders = [
         f"{settings.labels[index]} {posterior[index]:.0%}"
         for index in np.argsort(-posterior, kind="stable")

@@ -43,7 +43,10 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     scores = {name: stimuli.score(means) for name, means in ladder.items()}
     costs = -np.diff(list(scores.values()))
     causes = ("too few exemplars", "the write radius", "too few locations")
-    summary = f"The correlation lost to {', to '.join(f'{cause} is {cost + 0:.3f}' for cause, cost in zip(causes, costs, strict=True))}. "
+    summary = (
+        "The correlation lost to "
+        f"{', to '.join(f'{cause} is {cost + 0:.3f}' for cause, cost in zip(causes, costs, strict=True))}. "
+    )
     summary += (
         f"The largest error is from {causes[costs.argmax()]}."
         if costs.max() > 0.0005

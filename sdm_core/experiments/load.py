@@ -57,7 +57,10 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
         if len(held)
         else f"over 1% of bits are wrong even with {loads[0]:,} stored. "
     )
-    summary += f"With {loads[-1]:,} stored, {own[-1]:.0%} are wrong. Of these radii the best there is {radii[best[-1]]}, with {errors[best[-1], -1]:.0%}."
+    summary += (
+        f"With {loads[-1]:,} stored, {own[-1]:.0%} are wrong. Of these radii the best there is {radii[best[-1]]}, "
+        f"with {errors[best[-1], -1]:.0%}."
+    )
     if settings.locations * theory.activation_probability(width, settings.radius) < 1:
         summary += " Your radius seldom reaches a row, and an empty read counts as half wrong."
     return Result(settings, summary, table)

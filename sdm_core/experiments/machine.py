@@ -39,9 +39,11 @@ class Settings(Recipe):
     data: Word = option(kanerva.WRITES[1][1], "Data", "What to write.")
     noise: float = knob(0.1, 0, 1, "Noise (share of bits)", "How much of a word the Noise button flips.")
     many: int = knob(200, 1, 100_000, "How many writes", "For writing a word many times, or many random words.")
-    step: int = Field(0, ge=0, description="Show the memory just after this write. 0 reads the finished memory.")
-    bit: int | None = Field(None, ge=0, description="The bit to explain.")
-    row: int | None = Field(None, ge=0, description="Explain that bit's counter in this row alone.")
+    step: int = Field(
+        default=0, ge=0, description="Show the memory just after this write. 0 reads the finished memory."
+    )
+    bit: int | None = Field(default=None, ge=0, description="The bit to explain.")
+    row: int | None = Field(default=None, ge=0, description="Explain that bit's counter in this row alone.")
 
     @model_validator(mode="after")
     def _registers_fit(self) -> Self:
@@ -69,7 +71,8 @@ class Settings(Recipe):
     def recipe(self) -> Recipe:
         """The memory as it stands at the step in view."""
         fields = {name: getattr(self, name) for name in Recipe.model_fields}
-        return Recipe.model_construct(**fields | {"writes": self.writes[: self.step or None]})
+        fields["writes"] = self.writes[: self.step or None]
+        return Recipe.model_construct(**fields)
 
     def at_step(self, step: int) -> Self:
         """Look at one write, with its words in the registers. Step 0 reads from the address."""

@@ -56,7 +56,8 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     votes = _votes(settings)
     tally, size = np.cumsum(votes), -(-len(votes) // BUCKETS)
     starts = np.arange(0, len(votes), size)
-    blocks, integers, ones, wrong, sentences, first_wrap = [], [], [], [], [], None
+    blocks, ones, wrong, sentences, first_wrap = [], [], [], [], None
+    integers: list[int | None] = []
     for rule in settings.rules:
         start = max(0, rule.bound - HEADROOM) if settings.near_limit and isinstance(rule, Wrapping) else 0
         values = follow(rule, votes, start)

@@ -13,7 +13,7 @@ class Settings(Compared):
 
 def run(settings: Settings, progress: Progress = quiet) -> Result[Settings]:
     address, old = settings.random_words(1), settings.random_words(1, "data")[:, :COLUMNS]
-    new, needed = 1 - old, []
+    new, needed = 1 - old, list[int]()
     for rule in settings.rules:
         memory, habit = settings.memory(rule=rule, data_bits=COLUMNS), np.zeros(settings.rehearsals, int)
         if not memory.write(address[habit], old[habit], allow_empty=True).all():

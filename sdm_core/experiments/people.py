@@ -37,4 +37,7 @@ def _agreement(kind: str, rows: pd.DataFrame) -> str:
     if len(rows) < 3 or not np.ptp(ranks[0]):
         return f"{arguments}: too few different ratings to rank."
     bayes, sdm = correlation(ranks[0], ranks[1:])
-    return f"{arguments}: people's ranking correlates (Spearman) {bayes:.3f} with exact Bayes and {sdm:.3f} with the memory."
+    return (
+        f"{arguments}: people's ranking correlates (Spearman) {bayes:.3f} with exact Bayes and {sdm:.3f} with "
+        "the memory."
+    )

@@ -37,7 +37,10 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
         f"{error[-1]:.3f} at step {step:g}"
         for step, error in zip(dict.fromkeys(settings.steps), errors[1:], strict=True)
     )
-    summary = f"After {settings.letters:,} letters the distance from the true prior is {ends}. Exact counters are at {errors[0][-1]:.3f}."
+    summary = (
+        f"After {settings.letters:,} letters the distance from the true prior is {ends}. "
+        f"Exact counters are at {errors[0][-1]:.3f}."
+    )
     return Result(settings, summary, table)
 
 

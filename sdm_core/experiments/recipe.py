@@ -28,7 +28,7 @@ class Write(Model):
     kind: Literal["word"] = "word"
     address: Word
     data: Word
-    times: int = Field(1, ge=1, le=MAX_WORDS)
+    times: int = Field(default=1, ge=1, le=MAX_WORDS)
 
 
 class WriteRandom(Model):

@@ -1,6 +1,7 @@
 """Write one picture again and again, and read it back after every write."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -33,7 +34,8 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     picture = glyphs.load("letters")[glyphs.labels("letters").index("R")]
     address, *others = settings.random_words(BACKGROUND + 1)
     background = Stream(settings.seed, "data").words(BACKGROUND, len(picture))
-    blocks, outputs = [], []
+    blocks: list[dict[str, Any]] = []
+    outputs = []
     for rule in settings.rules:
         memory, sums = settings.memory(rule=rule, data_bits=len(picture)), []
         memory.write(others, background, allow_empty=True)

@@ -69,7 +69,7 @@ class Sized(Seeded):
     def _default_radius(cls, fields: Any) -> Any:
         if isinstance(fields, dict) and isinstance(width := fields.get("address_bits"), int | np.integer) and width > 0:
             defaults = cls.model_fields
-            return {"radius": _like(defaults["radius"].default, defaults["address_bits"].default, width)} | fields
+            return {"radius": _like(defaults["radius"].default, defaults["address_bits"].default, int(width))} | fields
         return fields
 
     def consequences(self, changes: dict[str, Any]) -> dict[str, Any]:

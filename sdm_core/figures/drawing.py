@@ -80,19 +80,26 @@ class Panel:
         image.putpalette(palette, "RGBA")
         image.save(file, "PNG", compress_level=1)
         link = "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
-        looks = {"preserveAspectRatio": "none", "style": "image-rendering:pixelated", "opacity": opacity}
+        looks: dict[str, Any] = {
+            "preserveAspectRatio": "none",
+            "style": "image-rendering:pixelated",
+            "opacity": opacity,
+        }
         self.add("image", x=x, y=y, width=width, height=height, href=link, **looks)
 
     def cells(self, name: str, label: str, box: tuple[float, float, float, float], rows: int, columns: int) -> None:
         """A grid that sends (row, column) when a cell is clicked, or chosen with the arrow keys and Enter."""
-        target = {"data_cells": name, "data_rows": rows, "data_columns": columns, "aria_label": label}
+        target: dict[str, Any] = {"data_cells": name, "data_rows": rows, "data_columns": columns, "aria_label": label}
         self.rect(*box, INK, 0, tabindex=0, role="application", **target)
 
     def svg(self) -> str:
         size = (
             f"flex:1 1 {self.width}px;max-height:{self.height * 1.04:.0f}px" if self.grow else f"width:{self.width}px"
         )
-        opening = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {self.width} {self.height}" fill="{INK}" style="{size}">'
+        opening = (
+            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {self.width} {self.height}" '
+            f'preserveAspectRatio="xMinYMin" fill="{INK}" style="{size}">'
+        )
         return f"{opening}{''.join(self._parts)}</svg>"
 
 

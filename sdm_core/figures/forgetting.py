@@ -39,7 +39,10 @@ def counters(result: history.Result) -> Drawing:
         ):
             panel.text(x, 192, text, 13, anchor)
         panels.append(panel)
-    legend = "Heatmaps: 32 bits of the 12 rows nearest the repeated word, and of 12 others. Blue counts for 1, orange for 0. "
+    legend = (
+        "Heatmaps: 32 bits of the 12 rows nearest the repeated word, and of 12 others. Blue counts for 1, "
+        "orange for 0. "
+    )
     return Drawing(
         "Counters under each rule", panels, legend + "Bars: how many counters hold each value (square-root scale)."
     )

@@ -1,73 +1,65 @@
 """Figures for the page "Overflow"."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from sdm_core.experiments import guard, overflow, saturation
 from sdm_core.experiments.base import Result
 from sdm_core.figures import style
-from sdm_core.figures.chart import Chart, groups
-from sdm_core.figures.drawing import Drawing, Panel, signed
+from sdm_core.figures.chart import Chart, groups, values
+from sdm_core.figures.drawing import signed
 from sdm_core.rules import Wrapping
+
+_STATES = (("0", "#f3d592"), ("1", "#b0d2ee"), ("0, wrong", "#ee8040"), ("1, wrong", "#ee8040"))
 
 
 def counters(result: overflow.Result) -> Chart:
     settings, table = result.settings, result.table()
     column, label = ("rescaled", "Counter ÷ its bound") if settings.rescaled else ("value", "Counter value")
-    chart = Chart("One counter under each rule", "Votes", label, 320).axes({"range": [0, settings.votes]})
+    chart = Chart("One counter under each rule", "Votes (bars: the bit that each counter reads)", label, 440)
+    chart.axes({"range": [0, settings.votes]})
     highest = table.value.abs().max()
     for rule, (name, rows) in zip(settings.rules, groups(table, "rule"), strict=True):
-        exact = (
-            [f"{value:,}" for value in table.integer[table.rule == name]]
-            if np.abs(rows["value"]).max() > 1e6 and rule.dtype.kind == "i"
-            else None
-        )
-        chart.line(
-            name,
-            rows["votes"],
-            rows[column],
-            style.of_rule(name),
-            **{"text": exact, "hoverinfo": "x+text"} if exact else {},
-        )
-        if (
-            not settings.rescaled
-            and rule.bound
-            and highest / 50 < rule.bound < 1.5 * highest
-            and not isinstance(rule, Wrapping)
-        ):
-            sides = (1, -1) if rows["value"].min() < -rule.bound / 2 else (1,)
-            for side in sides:
-                chart.mark("y", side * rule.bound, f"bound {signed(side * rule.bound)}", style.of_rule(name).colour)
+        chart.line(name, rows["votes"], rows[column], style.of_rule(name))
+        if rule.dtype.kind == "i" and highest > 1e6:  # the browser would round these
+            exact = [f"{value:,}" for value in table.integer[table.rule == name]]
+            chart.traces[-1] |= {"text": exact, "hoverinfo": "x+text"}
+        bound = 0 if isinstance(rule, Wrapping) else rule.bound or 0
+        if not settings.rescaled and highest / 50 < bound < 1.5 * highest:
+            for level in (bound, -bound) if rows["value"].min() < -bound / 2 else (bound,):
+                chart.mark("y", level, f"bound {signed(level)}", style.of_rule(name).colour)
     if settings.rescaled:
         chart.mark("y", 1, "bound")
-    return (
-        chart.mark("x", result.first_wrap, f"wraps at {result.first_wrap:,}", style.RED) if result.first_wrap else chart
-    )
+    if result.first_wrap:
+        chart.mark("x", result.first_wrap, f"wraps at {result.first_wrap:,}", style.RED)
+    return _with_bits_read(chart, result)
 
 
-def bits_read(result: overflow.Result) -> Drawing:
-    """Lined up under the chart's axis."""
-    panel, left, width = Panel(900, 21 * len(result.settings.rules), grow=True), 62, 824
-    edges = left + width * result.edges / result.edges[-1]
-    for index, rule in enumerate(result.settings.rules):
-        y, states = 21 * index, (result.ones[index] >= 0.5) + 2 * result.wrong[index]
-        panel.text(left - 3, y + 9, rule.name, 12.5, "end")
-        changes = np.flatnonzero(np.diff(states, prepend=-1, append=-1)).tolist()
-        for first, last in zip(changes, changes[1:], strict=False):
-            x, length, (wrong, bit) = (
-                float(edges[first]),
-                float(edges[last] - edges[first]),
-                divmod(int(states[first]), 2),
-            )
-            panel.rect(x, y, length, 18, style.POSITIVE if bit else style.NEGATIVE, 0.35)
-            if wrong:
-                panel.rect(x, y + 14, length, 4, style.WRONG)
-            if length > 12:
-                panel.text(x + length / 2, y + 8, f"{bit}, wrong" if wrong and length > 60 else bit, 13)
-    return Drawing(
-        "The bit that each counter reads",
-        [panel],
-        "The bit that each counter reads. Underlined: against the majority of the votes so far.",
-    )
+def _with_bits_read(chart: Chart, result: overflow.Result) -> Chart:
+    """A bar for each rule, under the curves and on their axis."""
+    stretches = []
+    for row, (ones, wrong) in enumerate(zip(result.ones, result.wrong, strict=True)):
+        states = (ones >= 0.5) + 2 * wrong
+        changes = np.flatnonzero(np.diff(states, prepend=-1, append=-1))
+        stretches += [(row, *result.edges[[first, last]], states[first]) for first, last in pairwise(changes)]
+    rows, starts, stops, states = np.transpose(stretches)
+    texts, colours = np.array(_STATES)[states].T
+    marker = {"color": list(colours), "line": {"width": 0}}
+    labels = {"text": list(texts), "textposition": "inside", "insidetextanchor": "middle", "textangle": 0}
+    chart.add(None, stops - starts, rows, type="bar", orientation="h", base=values(starts), yaxis="y2", marker=marker)
+    chart.traces[-1] |= labels | {"textfont": {"color": "#111"}, "hoverinfo": "text"}
+    names, share = [rule.name for rule in result.settings.rules], 0.06 * len(result.ones)
+    ticks = {"tickvals": list(range(len(names))), "ticktext": names, "tickfont": {"size": 13}}
+    chart.layout["yaxis2"] = ticks | {
+        "domain": [0, share],
+        "range": [len(names) - 0.5, -0.5],
+        "fixedrange": True,
+        "showgrid": False,
+        "zeroline": False,
+    }
+    chart.layout["margin"]["l"] = 70
+    return chart.axes({"anchor": "y2"}, {"domain": [share + 0.03, 1]})
 
 
 def argument(result: Result[saturation.Settings]) -> Chart:

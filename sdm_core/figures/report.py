@@ -32,7 +32,8 @@ $figures
 def report(result: Result, figures: Sequence[Chart | Drawing]) -> str:
     name, table, fields = name_of(result.settings), result.table(), type(result.settings).model_fields
     settings = (
-        f"<tr><th>{escape(fields[field].title or field)}<td>{escape(shorten(json.dumps(value, ensure_ascii=False), 5000))}"
+        f"<tr><th>{escape(fields[field].title or field)}"
+        f"<td>{escape(shorten(json.dumps(value, ensure_ascii=False), 5000))}"
         for field, value in result.settings.model_dump(mode="json").items()
     )
     charts = any(isinstance(figure, Chart) for figure in figures)

@@ -1,6 +1,5 @@
 """What surrounds every view: the visit's state, the header, notices and panels."""
 
-import inspect
 import logging
 from collections.abc import Callable
 from contextvars import ContextVar
@@ -65,7 +64,7 @@ def page(*views: Callable[[View], None]) -> None:
     channel = _channel.get()
     work, name = channel.work, channel.work.view_on(channel.page)
     draw = next(view for view in views if view.__name__ == name)
-    _header(work, channel.page, name, inspect.getdoc(draw) or "")
+    _header(work, channel.page, name, " ".join((draw.__doc__ or "").split()))
     above = st.container(key="above")
     with above:
         tour.strip(channel, name)

@@ -55,5 +55,8 @@ def strip(channel: Channel, view: str) -> None:
     text = "".join(f"<div><b>{name}:</b> {escape(line)}</div>" for name, line in lines.items())
     components.markup(
         "tour",
-        f'<section class="sdm-note sdm-tour" aria-label="Lesson"><div>{text}</div><div>{title}{row(buttons)}</div></section>',
+        (
+            '<section class="sdm-note sdm-tour" '
+            f'aria-label="Lesson"><div>{text}</div><div>{title}{row(buttons)}</div></section>'
+        ),
     )

@@ -1,7 +1,6 @@
 """What a page's script works with: one view's settings, and places for its controls, figures and words."""
 
 from collections.abc import Callable, Mapping
-from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
@@ -148,13 +147,11 @@ class View:
 
     def show(self, *figures: Chart | Drawing, where: Any = None) -> None:
         """Figures side by side."""
-        with where or self.stage:
-            for place, figure in zip(
-                st.columns(len(figures)) if len(figures) > 1 else [nullcontext()], figures, strict=True
-            ):
-                with place:
-                    components.figure(f"{self.name}.figure{len(self.figures)}", figure)
-                self.figures.append(figure)
+        where = where or self.stage
+        for place, figure in zip(where.columns(len(figures)) if len(figures) > 1 else [where], figures, strict=True):
+            with place:
+                components.figure(f"{self.name}.figure{len(self.figures)}", figure)
+            self.figures.append(figure)
 
     def say(self, *lines: tuple[str, str]) -> None:
         """Sentences, each with its level. By default, the result's summary."""
