@@ -8,14 +8,15 @@ from sdm_core.figures import overflow as figures
 from sdm_core.rules import Clamped, Exact, Sarsa, Wrapping
 
 RULES = r"""
-| Rule | A vote $v = \pm 1$ turns the counter $R$ into | Bound | Price |
-|---|---|---|---|
-| Exact | $R + v$ | none | It grows |
-| Wrapping | $R + v$, in two's complement | $-2^{\text{bits}-1} \dots 2^{\text{bits}-1} - 1$ | It flips sign |
-| Clamped | $R + v$, but never past the limit | $\pm$ limit | It forgets, and loses frequency |
-| Geometric | $v a + q R$ | $\pm a / (1 - q)$ | It forgets, and loses frequency |
-| Sarsa | $R + \alpha (v g - R)$ | $\pm g$ | It forgets, and loses frequency |
-| Leaky | $2^{-1/h} R + v$, and all other rows shrink too | $\pm 1 / (1 - 2^{-1/h})$ | It forgets, but keeps frequency |
+A vote $v = \pm 1$ turns the counter $R$ into:
+
+- **Exact:** $R + v$. It has no bound, so it grows.
+- **Wrapping:** $R + v$, but one past $2^{\text{bits}-1} - 1$ is $-2^{\text{bits}-1}$. It flips sign.
+- **Clamped:** $R + v$, but never past $\pm$ the limit. It forgets.
+- **Geometric:** $v a + q R$, within $\pm a / (1 - q)$. It forgets.
+- **Sarsa:** $R + \alpha (v g - R)$, within $\pm g$. It forgets.
+- **Leaky:** $2^{-1/h} R + v$ for a half-life $h$, while all other rows shrink too. It forgets, but of the bounded
+  rules it alone keeps track of how often a row is written.
 
 SARSA is a rule from reinforcement learning. It moves an estimate a step of the way to each new target.
 """
@@ -49,7 +50,7 @@ def overflow(view: ui.View) -> None:
             "64 bits wrap too": {"rules": (Wrapping(bits=64),), "near_limit": True},
             "Change of mind": {"rules": (Exact(), Clamped(), Sarsa(target=80)), "pattern": "up then down"},
             "A million votes": {
-                "rules": (Wrapping(bits=16), Clamped(), Sarsa()),
+                "rules": (Wrapping(bits=16), Clamped(limit=1000), Sarsa(step=0.001)),
                 "votes": 10**6,
                 "pattern": "biased coin",
                 "rescaled": True,

@@ -88,7 +88,7 @@ def test_errors_by_age_match_the_reference():
 def test_the_headline_picture():
     result = overflow.run(overflow.Settings())
     assert result.first_wrap == 128
-    assert result.edges[:-1][result.wrong[0]].tolist() == list(range(127, 255))
+    assert result.edges[:-1][result.wrong[0] > 0].tolist() == list(range(127, 255))
     assert not result.wrong[1:].any()
 
 

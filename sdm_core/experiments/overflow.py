@@ -48,7 +48,7 @@ class Result(base.Result[Settings]):
 
     edges: Array  # of those stretches, in votes
     ones: Array  # (rules, stretches): the share of the stretch in which the counter reads 1
-    wrong: Array  # (rules, stretches): whether it ever disagrees there with an exact count
+    wrong: Array  # (rules, stretches): the share in which it disagrees with an exact count
     first_wrap: int | None
 
 
@@ -56,14 +56,14 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     votes = _votes(settings)
     tally, size = np.cumsum(votes), -(-len(votes) // BUCKETS)
     starts = np.arange(0, len(votes), size)
-    blocks, ones, wrong, sentences, first_wrap = [], [], [], [], None
+    blocks, ones, wrong, sentences, first_wrap = [], list[Array](), list[Array](), [], None
     integers: list[int | None] = []
     for rule in settings.rules:
         start = max(0, rule.bound - HEADROOM) if settings.near_limit and isinstance(rule, Wrapping) else 0
         values = follow(rule, votes, start)
         reads, kept = values[1:] >= 0, _thin(values, size)
-        ones.append(np.add.reduceat(reads, starts, dtype=np.int32) / np.diff(starts, append=len(votes)))
-        wrong.append(np.logical_or.reduceat(reads != (tally >= -start), starts))
+        for shares, marks in (ones, reads), (wrong, reads != (tally >= -start)):
+            shares.append(np.add.reduceat(marks, starts, dtype=np.int32) / np.diff(starts, append=len(votes)))
         if isinstance(rule, Wrapping):
             first_wrap, sentence = _first_wrap(rule, votes, values)
             kept = np.union1d(kept, [first_wrap - 1, first_wrap]) if first_wrap else kept

@@ -18,7 +18,7 @@ def new_against_old(result: capacity.Result) -> Chart:
         chart.mark("x", result.critical, f"critical: {result.critical:.0f}", style.ORANGE)
     if result.settings.is_full_size:
         published = capacity.PUBLISHED_CRITICAL_DISTANCE
-        chart.mark("x", published, f"Kanerva's published estimate: {published}", place=0.12)
+        chart.mark("x", published, f"published: {published}", place=0.2)
     return chart
 
 
@@ -46,7 +46,7 @@ def error_by_load(result: Result[load.Settings]) -> Chart:
 def radius_by_load(result: Result[load.Settings]) -> Chart:
     table, loads, radii = result.table(), result.settings.loads().astype(str), np.array(result.settings.radii(), str)
     chart = Chart("Bits wrong, by radius and load", "Stored words T", "Radius r (bits)").axes(
-        {"type": "category"}, {"type": "category"}
+        {"type": "category", "dtick": 3, "tickangle": 0}, {"type": "category"}
     )
     shades = [[0, "rgba(213,94,0,0.03)"], [0.2, "rgba(213,94,0,0.45)"], [1, style.WRONG]]
     bar = {"title": {"text": "Bits wrong", "side": "right"}, "thickness": 10, "outlinewidth": 0} | PERCENT

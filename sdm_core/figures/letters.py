@@ -118,7 +118,7 @@ def likelihoods(result: letter_errors.Result) -> Chart:
 
 
 def _against_locations(result: letters.Result, title: str, y: str, height: int) -> Chart:
-    log = {"type": "log", "dtick": "D2"} if result.settings.placement == "near" else {}
+    log = {"type": "log", "dtick": "D2", "minorloglabels": "complete"} if result.settings.placement == "near" else {}
     return Chart(title, "Locations M", y, height).axes(log | {"exponentformat": "none"})
 
 

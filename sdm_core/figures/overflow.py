@@ -11,7 +11,13 @@ from sdm_core.figures.chart import Chart, groups, values
 from sdm_core.figures.drawing import signed
 from sdm_core.rules import Wrapping
 
-_STATES = (("0", "#f3d592"), ("1", "#b0d2ee"), ("0, wrong", "#ee8040"), ("1, wrong", "#ee8040"))
+_STATES = (
+    ("0", "#f3d592"),
+    ("1", "#b0d2ee"),
+    ("0, wrong", "#ee8040"),
+    ("1, wrong", "#ee8040"),
+    ("wrong at times", "#f2ab80"),
+)
 
 
 def counters(result: overflow.Result) -> Chart:
@@ -40,15 +46,20 @@ def _with_bits_read(chart: Chart, result: overflow.Result) -> Chart:
     """A bar for each rule, under the curves and on their axis."""
     stretches = []
     for row, (ones, wrong) in enumerate(zip(result.ones, result.wrong, strict=True)):
-        states = (ones >= 0.5) + 2 * wrong
+        states = np.where((wrong > 0) & (wrong < 0.5), 4, (ones >= 0.5) + 2 * (wrong > 0))
         changes = np.flatnonzero(np.diff(states, prepend=-1, append=-1))
         stretches += [(row, *result.edges[[first, last]], states[first]) for first, last in pairwise(changes)]
     rows, starts, stops, states = np.transpose(stretches)
     texts, colours = np.array(_STATES)[states].T
+    texts[(stops - starts) / result.edges[-1] < 0.012 * np.strings.str_len(texts)] = ""  # too narrow for its label
     marker = {"color": list(colours), "line": {"width": 0}}
     labels = {"text": list(texts), "textposition": "inside", "insidetextanchor": "middle", "textangle": 0}
     chart.add(None, stops - starts, rows, type="bar", orientation="h", base=values(starts), yaxis="y2", marker=marker)
-    chart.traces[-1] |= labels | {"textfont": {"color": "#111"}, "hoverinfo": "text"}
+    chart.traces[-1] |= labels | {
+        "textfont": {"color": "#111", "size": 13},
+        "hoverinfo": "skip",
+        "constraintext": "none",
+    }
     names, share = [rule.name for rule in result.settings.rules], 0.06 * len(result.ones)
     ticks = {"tickvals": list(range(len(names))), "ticktext": names, "tickfont": {"size": 13}}
     chart.layout["yaxis2"] = ticks | {
