@@ -69,10 +69,8 @@ def views(browser, names: list[str]) -> Iterator[list[object]]:
                 browser, links.link(STARTS.get(name) or VIEWS[name].experiment.Settings(), ours.url), "pointerdown"
             )
             slider = page.get_by_role("slider").first
-            box, (middle, stops) = (
-                slider.bounding_box(),
-                slider.evaluate("s => [(s.value - s.min) / (s.max - s.min), s.max - s.min]"),
-            )
+            box = slider.bounding_box()
+            (middle, stops) = slider.evaluate("s => [(s.value - s.min) / (s.max - s.min), s.max - s.min]")
             middle = min(max(middle, 0.25), 0.75)
             turns = [9 - turn % 2 for turn in range(CLICKS)] if 1 < stops < 30 else range(CLICKS)
             pairs = [

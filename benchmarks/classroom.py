@@ -72,10 +72,8 @@ def classes() -> Iterator[list[object]]:
         with Server(stock) as server, Meter(server) as meter:
             visits = [student(server.port, number, stock) for number in range(VISITORS)]
             outcomes = together(*visits, *(heavy(server.port, *other) for other in others))
-        waits, errors = (
-            np.concatenate([each[0] for each in outcomes[:VISITORS]]),
-            sum(len(each[-1]) for each in outcomes),
-        )
+        waits = np.concatenate([each[0] for each in outcomes[:VISITORS]])
+        errors = sum(len(each[-1]) for each in outcomes)
         cpu = "–" if others else ms(meter.seconds / (len(waits) + VISITORS))
         yield [name, cpu, ms(np.median(waits)), ms(np.percentile(waits, 95)), errors, f"{meter.peak / 1e6:,.0f}"]
 

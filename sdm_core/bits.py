@@ -22,6 +22,8 @@ _ZERO, _MINUS_ONE, _OTHER = 1, 2, 4
 
 def parse_bits(text: str) -> Bits:
     """Read one typed word, such as ``0110``, ``0110 1001``, ``[0, 1, 1, 0]`` or ``-1 +1 +1 -1``."""
+    if not isinstance(text, str):
+        raise ValueError(f"A typed word must be text, not {type(text).__name__}.")
     signed = text.translate(_MINUS)
     if stray := re.search(rf"[^01+\-{_SEPARATORS}]|[+\-](?!1)", signed):
         raise ValueError(f"Character {stray.start() + 1} is {text[stray.start()]!r}, which is not a bit (0 or 1).")
@@ -33,9 +35,12 @@ def parse_bits(text: str) -> Bits:
     return np.frombuffer(digits.encode(), np.uint8) - np.uint8(ord("0"))
 
 
-def format_bits(word: Array) -> str:
-    """Write one word of 0s and 1s as text."""
-    return (word.astype(np.uint8) + np.uint8(ord("0"))).tobytes().decode()
+def format_bits(word: Words) -> str:
+    """Write one word as 0s and 1s."""
+    words, _ = as_batch(word)
+    if len(words) != 1:
+        raise ValueError(f"This takes one word, not a batch of {len(words)}.")
+    return (words + np.uint8(ord("0"))).tobytes().decode()
 
 
 def flip_bit(text: str, bit: int) -> str:

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from sdm_core import kernels, threads
 from sdm_core.bits import Array, Bits
-from sdm_core.rules import Rule, smallest_integer
+from sdm_core.rules import Rule, Wrapping, smallest_integer
 
 BOOKKEEPING_BYTES = 24  # for each location: its slot, its row, its writes and its stamp
 
@@ -27,8 +27,7 @@ class Counters:
         self.rows = np.zeros(locations, np.int32)  # by slot
         self.slots = np.full(locations, -1, np.int32)  # by row
         self.writes = np.zeros(locations, np.int64)  # by row
-        self.used = 0  # slots
-        self.clock = 0  # words written
+        self._tally = np.zeros(3, np.int64)
         self._constants = np.array(rule.constants, rule.dtype)
         self.public_type = np.dtype(np.float64 if rule.dtype.kind == "f" else np.int64)
 
@@ -37,8 +36,8 @@ class Counters:
         """Rebuild counters from what `written` gave."""
         rows, values = written["rows"], written["values"]
         counters = cls(locations, values.shape[1], rule)
-        counters._make_room_for(int(written["writes"].max(initial=0)))
-        counters.used, counters.clock = len(rows), clock
+        counters._tally[:] = len(rows), (busiest := int(written["writes"].max(initial=0))), clock
+        counters._make_room_for(busiest, 0)
         counters.values[: len(rows)] = values
         counters.stamps[: len(rows)] = written["stamps"]
         counters.rows[: len(rows)] = rows
@@ -51,22 +50,32 @@ class Counters:
         used, rows = self.used, self.rows[: self.used]
         return {"rows": rows, "values": self.values[:used], "writes": self.writes[rows], "stamps": self.stamps[:used]}
 
+    @property
+    def used(self) -> int:
+        return self._tally.item(kernels.USED)
+
+    @property
+    def clock(self) -> int:
+        return self._tally.item(kernels.CLOCK)
+
     def vote(self, hits: Array, data: Bits) -> Array:
         """Write each word to the rows of its hit mask. Return how many rows each reached."""
-        reached = np.empty(len(hits), np.int64)
-        used, busiest = kernels.claim(hits, self.slots, self.rows, self.writes, self.used, reached)
-        self._make_room_for(busiest)
-        work = int(reached[0]) * len(reached) * self.values.strides[0] * 4
-        state = self.values, self.slots, self.stamps, self.clock, self.fade, self._constants
-        threads.split(kernels.compiled(type(self.rule)).vote, hits.shape[1], work, hits, data, *state)
-        self.used, self.clock = used, self.clock + len(hits)
+        reached, clock, filled = np.empty(len(hits), np.int64), self.clock, self.used
+        try:
+            kernels.claim(hits, self.slots, self.rows, self.writes, self._tally, reached)
+        finally:  # words that have claimed their rows get their votes, even after Ctrl-C
+            if self.clock > clock:
+                self._make_room_for(self._tally.item(kernels.BUSIEST), filled)
+                work = reached.item(0) * len(reached) * self.values.strides[0] * 4
+                state = self.values, self.slots, self.stamps, clock, self.fade, self._constants
+                threads.split(kernels.compiled(type(self.rule)).vote, hits.shape[1], work, hits, data, *state)
         return reached
 
-    def _make_room_for(self, writes: int) -> None:
+    def _make_room_for(self, writes: int, filled: int) -> None:
         """No counter is further from zero than its row's number of writes."""
         if writes >> (8 * self.values.itemsize - 1) and self.rule.widens:
             wider = np.zeros(self.values.shape, smallest_integer(writes))
-            wider[: self.used] = self.values[: self.used]
+            wider[:filled] = self.values[:filled]
             self.values, self._constants = wider, self._constants.astype(wider.dtype)
 
     def add_up(self, hits: Array) -> tuple[Array, Array]:
@@ -102,7 +111,7 @@ class Counters:
         return counters
 
     def _missed(self, slots: Array) -> Array:
-        return self.fade ** (self.clock - self.stamps[slots])
+        return self.fade ** np.maximum(0, self.clock - self.stamps[slots])
 
 
 def follow(rule: Rule, votes: ArrayLike, start: Any = 0) -> Array:
@@ -110,7 +119,7 @@ def follow(rule: Rule, votes: ArrayLike, start: Any = 0) -> Array:
     votes = np.asarray(votes)
     if votes.ndim != 1 or (np.abs(votes) != 1).any():
         raise ValueError("Votes must be a sequence of +1 and -1.")
-    if rule.bound is not None and not -rule.bound - 1 <= start <= rule.bound:
+    if rule.bound is not None and not -rule.bound - isinstance(rule, Wrapping) <= start <= rule.bound:
         raise ValueError(f"A {rule} counter cannot start at {start}: its bound is {rule.bound}.")
     dtype = np.dtype(np.int64) if rule.widens else rule.dtype
     values = np.full(len(votes) + 1, start, dtype)

@@ -15,6 +15,7 @@ from sdm_core.bits import Array, Bits, Words, as_batch
 from sdm_core.chance import Stream
 from sdm_core.checks import whole_number
 from sdm_core.memory import Memory
+from sdm_core.progress import Progress, quiet, write_all
 
 _DIGITS = 48  # binary digits that hold one real value
 
@@ -24,10 +25,10 @@ def with_total(data: Bits) -> Bits:
     return np.column_stack([data, np.ones(len(data), np.uint8)])
 
 
-def store(locations: Bits, addresses: Bits, data: Bits, write_radius: int) -> Memory:
+def store(locations: Bits, addresses: Bits, data: Bits, write_radius: int, progress: Progress = quiet) -> Memory:
     """A memory that holds these exemplars. Those that reach no location are lost, as in the paper."""
     memory = Memory.from_addresses(locations, write_radius, data_bits=data.shape[1] + 1)
-    memory.write(addresses, with_total(data), allow_empty=True)
+    write_all(memory, addresses, with_total(data), progress)
     return memory
 
 
@@ -68,7 +69,7 @@ def compare(
     if f.ndim not in (1, 2) or len(f) != len(words) or not np.isfinite(f).all():
         raise ValueError(f"values must be finite, with a number or a row for each of the {len(words)} patterns.")
     table, fit = f.reshape(len(f), -1), _weights("likelihood", likelihood(words), len(words))
-    drawn = Stream(seed, "exemplars").sample(weights, whole_number("exemplars", exemplars, 1))
+    drawn = Stream(seed, "exemplars").sample(weights, whole_number("exemplars", exemplars, 1, 10**7))
     data, decode = _as_bits(table)
     sums = store(rows, words[drawn], data[drawn], write_radius).weighted_sums(
         _weights("likelihood", likelihood(rows), len(rows))

@@ -14,7 +14,7 @@ from concurrent.futures import CancelledError, Future
 from typing import Any, NamedTuple
 
 from sdm_core.checks import format_bytes
-from sdm_core.experiments.base import Progress
+from sdm_core.progress import Progress
 
 QUICK_SECONDS, TURN_SECONDS, LONGEST_SECONDS, PATIENCE_SECONDS = 0.15, 0.5, 120.0, 3.0
 MOST_JOBS, MOST_CACHED = 200, 64  # the second holds for quick results and for slow ones, each

@@ -14,6 +14,8 @@ from sdm_core.bits import Array, Bits
 from sdm_core.rules import Rule
 from sdm_core.scan import hit_rows, room_for
 
+USED, BUSIEST, CLOCK = range(3)  # places in the tally: slots in use, the most writes to one row, words written
+
 
 class RuleKernels(NamedTuple):
     vote: Callable[..., None]
@@ -69,16 +71,18 @@ def compiled(kind: type[Rule]) -> RuleKernels:
 def _compile(kernel: Any, kind: type[Rule]) -> Any:
     """Numba files its cache under a function's name, so the name has to tell rules, and edits to them, apart."""
     code: CodeType = kind.update.__code__
-    edition = zlib.crc32(repr((code.co_code, code.co_consts, code.co_names)).encode())
+    used = [kind.update.__globals__.get(name) for name in code.co_names]
+    numbers = [value for value in used if isinstance(value, int | float | tuple)]  # Numba freezes these into the loop
+    edition = zlib.crc32(repr((code.co_code, code.co_consts, code.co_names, numbers)).encode())
     kernel.__qualname__ = f"{kernel.__name__}_{kind.__name__}_{edition}"
     return njit(cache=True, nogil=True)(kernel)
 
 
 @njit(cache=True, nogil=True)
-def claim(hits: Array, slots: Array, rows: Array, writes: Array, used: int, reached: Array) -> tuple[int, int]:
-    """Give each newly hit row a slot, and count hits. Return the slots in use and the busiest hit row's writes."""
+def claim(hits: Array, slots: Array, rows: Array, writes: Array, tally: Array, reached: Array) -> None:
+    """Give each newly hit row a slot, count the hits, and bring the tally up to date."""
     room = room_for(hits.shape[1])
-    busiest = 0
+    used, busiest = tally[USED], tally[BUSIEST]
     for word in range(len(hits)):
         found = hit_rows(hits[word], 0, hits.shape[1], room)
         reached[word] = len(found)
@@ -88,7 +92,8 @@ def claim(hits: Array, slots: Array, rows: Array, writes: Array, used: int, reac
                 used += 1
             writes[row] += 1
             busiest = max(busiest, writes[row])
-    return used, busiest
+    tally[USED], tally[BUSIEST] = used, busiest
+    tally[CLOCK] += len(hits)
 
 
 @njit(cache=True, nogil=True)
@@ -118,7 +123,7 @@ def add_up(
                 for bit in range(len(total)):
                     total[bit] += values[slot, bit]
             else:
-                missed = fade ** float(clock - stamps[slot])
+                missed = fade ** float(max(0, clock - stamps[slot]))  # a write on another thread may be ahead
                 for bit in range(len(total)):
                     total[bit] += values[slot, bit] * missed
         for bit in range(len(total)):

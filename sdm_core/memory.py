@@ -75,7 +75,7 @@ class Memory:
         rule = Exact() if rule is None else parse_rule(rule)
         if radius is None and nearest is None:
             radius = theory.best_radius(width, count, max(1, count / 100))
-        self.radius, self.nearest = self._activation(radius, nearest)
+        self._usual: tuple[Any, Any] = self._activation(radius, nearest)
         must_fit(count, bytes_per_location(width, self.data_bits, rule.dtype.itemsize))
         self._counters = Counters(count, self.data_bits, rule)
         self._writing, self._frozen = threading.Lock(), False
@@ -180,8 +180,8 @@ class Memory:
         array = np.asarray(weights)
         if array.dtype.kind not in "biuf" or array.ndim not in (1, 2) or array.shape[-1] != self.locations:
             raise ValueError(f"Weights must be numbers, one for each of the {self.locations:,} locations.")
-        if not np.isfinite(array).all():
-            raise ValueError("Weights must be finite: there is a NaN or an infinity among them.")
+        if not np.isfinite(array).all() or np.ma.is_masked(weights):
+            raise ValueError("Weights must be finite: there is a NaN, an infinity or a masked value among them.")
         sums = self._counters.weigh(np.atleast_2d(array).astype(np.float64, copy=False))
         return sums[0] if array.ndim == 1 else sums
 
@@ -201,6 +201,15 @@ class Memory:
         """Refuse all further writes, so that the memory is safe to share."""
         self._frozen = True
         return self
+
+    @property
+    def radius(self) -> Any:
+        """None if the memory activates its nearest rows instead."""
+        return self._usual[0]
+
+    @property
+    def nearest(self) -> Any:
+        return self._usual[1]
 
     @property
     def rule(self) -> Rule:
@@ -284,7 +293,7 @@ class Memory:
 
     def _activation(self, radius: int | None, nearest: int | None) -> tuple[Any, Any]:
         if radius is None and nearest is None:
-            return self.radius, self.nearest
+            return self._usual
         if nearest is None:
             return whole_number("radius", radius, 0, self.address_bits), None
         if radius is None:

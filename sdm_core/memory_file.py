@@ -34,6 +34,8 @@ def save(path: str | PathLike[str], contents: Contents) -> None:
     header = {"format": FORMAT, "version": VERSION, **contents._asdict(), "rule": contents.rule.model_dump()}
     arrays = {"addresses": header.pop("addresses"), **header.pop("written")}
     target = Path(path).resolve()
+    if not target.parent.is_dir():
+        raise ValueError(f"Cannot save {target.name}: there is no folder {target.parent}.")
     draft = target.with_name(f".{secrets.token_hex(8)}.part")
     try:
         with draft.open("xb") as file:

@@ -1,5 +1,7 @@
 """Where hard locations go. Each function gives rows for `Memory.from_addresses`."""
 
+from numbers import Real
+
 import numpy as np
 
 from sdm_core.bits import MAX_BITS, Bits, Words, as_batch, pack
@@ -43,7 +45,7 @@ def near(patterns: Words, locations: int, flip: float = 0.1, seed: int = 0, *, a
     count = whole_number("locations", locations, 1)
     if not words.size:
         raise ValueError("Near placement needs at least one pattern.")
-    if not 0 <= flip <= 1:
+    if not (isinstance(flip, Real) and 0 <= float(flip) <= 1):
         raise ValueError(f"flip must be a probability from 0 to 1, not {flip!r}.")
     must_fit(count, 6 * words.shape[1])
     stream, rows = Stream(seed, "locations"), words[:0]

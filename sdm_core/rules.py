@@ -54,8 +54,9 @@ class Rule(Model):
         return 1.0
 
     def __str__(self) -> str:
-        values = [value for field, value in self if (field, value) != ("precision", 64)]
-        return self.name + (f"({', '.join(f'{value:g}' for value in values)})" if values else "")
+        parts = [f"{value:.10g}" for field, value in self if field != "precision"]
+        parts += ["float32"] if self.dtype == np.float32 else []
+        return self.name + (f"({', '.join(parts)})" if parts else "")
 
 
 def smallest_integer(highest: int) -> np.dtype[Any]:

@@ -34,7 +34,8 @@ def _log_within(address_bits: int) -> Array:
 
 
 def log_activation_probability(address_bits: int, radius: int) -> float:
-    return float(_log_within(address_bits)[whole_number("radius", radius, 0, address_bits)])
+    n = whole_number("address_bits", address_bits, 1, MAX_BITS)
+    return float(_log_within(n)[whole_number("radius", radius, 0, n)])
 
 
 def activation_probability(address_bits: int, radius: int) -> float:
@@ -53,7 +54,7 @@ def best_probability(locations: int, stored: float) -> float:
     """The p that gives the best signal to noise from an exact cue: (2MT)^(-1/3)."""
     if not (locations >= 1 and stored >= 1):
         raise ValueError("locations and stored must be at least 1.")
-    return float((2 * locations * stored) ** (-1 / 3))
+    return float((2 * float(locations) * float(stored)) ** (-1 / 3))
 
 
 def best_radius(address_bits: int, locations: int, stored: float) -> int:
@@ -115,15 +116,15 @@ def softmax_fit(address_bits: int, radius: int) -> SoftmaxFit | None:
 
 
 def effective_likelihood(address_bits: int, write_radius: int, read_radius: int) -> Array:
-    """The overlap of two unequal radii for d = 0 … N: the weight that a read gives a word written d away."""
+    """The weight that a read gives a word written d away, for d = 0 … N, relative to d = 0: their shared rows."""
     n = whole_number("address_bits", address_bits, 1, MAX_BITS)
     write, read = whole_number("write_radius", write_radius, 0, n), whole_number("read_radius", read_radius, 0, n)
-    shares = np.zeros(n + 1)
+    logs = np.full(n + 1, -np.inf)
     for d in range(min(n, write + read) + 1):
         k = np.arange(d + 1)  # of the d bits that differ, those in which a location sides with the cue
         room = np.minimum(np.minimum(write - k, read - (d - k)), n - d)
-        shares[d] = distance_distribution(d)[room >= 0] @ np.exp(_log_within(n - d)[room[room >= 0]])
-    return shares
+        logs[d] = np.logaddexp.reduce(log_distance_distribution(d)[room >= 0] + _log_within(n - d)[room[room >= 0]])
+    return np.exp(logs - logs[0])
 
 
 @lru_cache(maxsize=256)
@@ -142,8 +143,8 @@ def next_distance(
     and ``distance`` may be arrays.
     """
     count, others = np.asarray(locations, float), np.asarray(stored, float) - 1
-    if not ((count >= 1).all() and (others >= 0).all()):
-        raise ValueError("locations and stored must be at least 1.")
+    if not ((count >= 1).all() and (others >= 0).all() and np.isfinite(count + others).all()):
+        raise ValueError("locations and stored must be finite, and at least 1.")
     d, signal = _distances(distance, address_bits), count * overlap(address_bits, radius, distance)
     mean, square, cosine = _stranger(address_bits, radius)
     pull = count * cosine if autoassociative else 0.0

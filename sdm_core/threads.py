@@ -33,9 +33,11 @@ def split(kernel: Callable[..., Any], items: int, work: int, *arguments: Any) ->
         return
     mine, *others = pairwise(items * part // parts for part in range(parts + 1))
     futures = [_pool.submit(kernel, *span, *arguments) for span in others]
-    kernel(*mine, *arguments)
-    for span, future in zip(others, futures, strict=True):
-        if future.cancel():  # the pool is busy with someone else's work
-            kernel(*span, *arguments)
-        else:
-            future.result()
+    try:
+        kernel(*mine, *arguments)
+    finally:  # Ctrl-C must not leave the other parts undone
+        for span, future in zip(others, futures, strict=True):
+            if future.cancel():  # the pool is busy with someone else's work
+                kernel(*span, *arguments)
+            else:
+                future.result()

@@ -23,9 +23,9 @@ from sdm_core.experiments import (
     prior_change,
     prior_step,
 )
-from sdm_core.experiments.base import quiet
 from sdm_core.experiments.pattern_set import PatternSet
 from sdm_core.files.ratings import load_ratings
+from sdm_core.progress import quiet
 
 RATINGS = Path(__file__).parents[2] / "shared/data/osherson1990_arguments.csv"
 REFERENCE = {  # 20 runs of an independent calculation, by write radius
@@ -100,7 +100,7 @@ def test_the_effective_likelihood_counts_shared_rows(write, read):
     memory = Memory.from_addresses(placement.whole_space(8), write)
     memory.write("0" * 8)
     shared = memory.reached(["1" * d + "0" * (8 - d) for d in range(9)], radius=read)
-    assert 256 * theory.effective_likelihood(8, write, read) == pytest.approx(shared)
+    assert theory.effective_likelihood(8, write, read) == pytest.approx(shared / shared[0])
 
 
 def test_the_whole_space_leaves_no_error_to_the_locations():
@@ -129,13 +129,14 @@ def test_priors_from_text_and_edits():
             letter_cue.Settings(prior="text" if "text" in fields else "edited", **fields)
 
 
-@pytest.mark.parametrize("width", [15, 64, 784])
+@pytest.mark.parametrize("width", [15, 64, 784, 4096])
 def test_own_hypotheses_bring_their_frequencies(width):
     own = PatternSet.of(Stream(0, "own").words(4, width), weights=np.array([1.0, 2, 3, 4]))
     settings = letter_scatter.Settings().with_own(own)
     assert settings.probabilities() == pytest.approx([0.1, 0.2, 0.3, 0.4])
     scores = dict(letter_scatter.run(settings).scores)
     assert scores["SDM"] > 0.8 > scores["Prior alone"]
+    assert min(dict(letter_errors.run(letter_errors.Settings().with_own(own)).scores[:3]).values()) > 0.9
 
 
 def test_the_mutation_prior_equals_a_sum_over_all_ancestors():

@@ -90,6 +90,7 @@ def test_the_headline_picture():
     assert result.first_wrap == 128
     assert result.edges[:-1][result.wrong[0] > 0].tolist() == list(range(127, 255))
     assert not result.wrong[1:].any()
+    assert not overflow.run(overflow.Settings(pattern="alternating", votes=20)).wrong.any()  # a tie is no majority
 
 
 @pytest.mark.parametrize("bits", [3, 8, 12, 19])
@@ -159,6 +160,8 @@ from sdm_core import Memory, rules
 from sdm_core.experiments import history
 from sdm_core.figures import forgetting
 
+GAIN = {gain}
+
 class Latest(rules.Rule):
     dtype = property(lambda self: rules.smallest_integer(1))
     update = staticmethod(lambda counter, vote, constants: {update})
@@ -171,10 +174,10 @@ print(memory.counters.tolist(), "Latest" in forgetting.counters(result).html())
 
 
 def test_a_new_rule_needs_only_its_class_and_an_edit_is_not_served_from_the_cache(tmp_path):
-    for update, expected in ("vote", "[[1, -1]] True"), ("-vote", "[[-1, 1]] True"):
-        (tmp_path / "new.py").write_text(NEW_RULE.format(update=update))
+    for update, gain, first in ("GAIN * vote", 1, 1), ("GAIN * vote", 2, 2), ("-GAIN * vote", 2, -2):
+        (tmp_path / "new.py").write_text(NEW_RULE.format(update=update, gain=gain))
         environment = os.environ | {"PYTHONPATH": os.getcwd()}
         output = subprocess.run(
             [sys.executable, tmp_path / "new.py"], env=environment, capture_output=True, text=True, check=True
         )
-        assert output.stdout.strip() == expected
+        assert output.stdout.strip() == f"[[{first}, {-first}]] True"

@@ -102,10 +102,8 @@ def test_bad_memory_files_are_refused(make, message, tmp_path):
 def some_settings(draw):
     floats = st.floats(0.001, 0.999)
     rule = draw(st.builds(rules.Sarsa, step=floats) | st.builds(rules.Wrapping, bits=st.integers(2, 64)))
-    shape, labels = (
-        draw(st.tuples(st.integers(1, 9), st.integers(2, 9))),
-        draw(st.lists(st.text(max_size=9) | st.sampled_from(LABELS), min_size=1, max_size=5)),
-    )
+    shape = draw(st.tuples(st.integers(1, 9), st.integers(2, 9)))
+    labels = draw(st.lists(st.text(max_size=9) | st.sampled_from(LABELS), min_size=1, max_size=5))
     own = PatternSet.of(Stream(draw(st.integers(0, 99)), "own").words(len(labels), shape[0] * shape[1]), labels, shape)
     return draw(
         st.sampled_from(
@@ -132,7 +130,7 @@ def test_links_and_files_round_trip(original):
 def test_a_link_spells_out_every_setting(view):
     default = VIEWS[view].experiment.Settings()
     names = {pair.partition("=")[0].removesuffix(".z") for pair in links.query(default).split("&")}
-    assert names == {"v", "view", *type(default).model_fields}
+    assert names == {"v", "view", "end", *type(default).model_fields}
     assert links.open_link(links.link(default) + "&utm_source=mail") == default
 
 
@@ -151,6 +149,8 @@ def test_large_work_has_no_link():
         ("address_bits=1e400", "address_bits"),
         ("raduis=3", "raduis: is not a setting"),
         ("v=2", "version '2'"),
+        ("v=1&view=geometry&radius=11", "cut short"),
+        ("address_bits=" + "9" * 400, "address_bits"),
         ("view=os", "no view"),
         ("view=overflow&rules=[{%22name%22:%22Sarsa%22,%22step%22:7}]", "rules.step: .* 1, not 7"),
         ("view=overflow&rules.z=eJyLrl", "rules: .*cut short"),

@@ -379,3 +379,17 @@ def test_a_first_row_that_happens_to_count_up_is_data():
 def test_short_files_keep_their_labels(label):
     for encoding in ("utf-8", "utf-8-sig", "utf-16", *(["cp1252"] if label not in "Ω猫" else [])):
         assert load_patterns(f"name,bits\n{label},0110\n".encode(encoding)).labels == [label]
+
+
+@pytest.mark.parametrize("shape", [(3, 4), (1, 74), (3, 40), (74,)])
+@pytest.mark.parametrize("show", [str, repr])
+@pytest.mark.parametrize("kind", [int, float, bool, np.uint8])
+def test_a_printed_array_keeps_every_bit(shape, show, kind):
+    bits = np.random.default_rng(0).integers(0, 2, shape)
+    assert np.array_equal(parse_patterns(show(bits.astype(kind))).bits, np.atleast_2d(bits))
+
+
+def test_an_abridged_array_is_refused_and_a_comment_is_no_header():
+    with pytest.raises(ValueError, match="in place of some values"):
+        parse_patterns(repr(np.zeros((50, 50), int)))
+    assert words(parse_patterns("# seed 1\n0 1 1 0\n1 0 0 1\n")) == ["0110", "1001"]

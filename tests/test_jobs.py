@@ -1,12 +1,15 @@
 """The server's budget. Jobs here wait on events, so that nothing depends on how fast the machine is."""
 
 import threading
+import tracemalloc
 from concurrent.futures import CancelledError
+from contextlib import suppress
 from types import SimpleNamespace
 
 import pytest
 
-from sdm_core import jobs, rules
+from sdm_core import Memory, jobs, rules
+from sdm_core.catalogue import VIEWS
 from sdm_core.experiments import machine, overflow
 from sdm_core.jobs import Jobs
 from sdm_core.ui.running import JOBS, key_of, must_fit
@@ -110,3 +113,49 @@ def test_a_shared_result_cannot_be_changed():
     assert result.table().value[0] == 0
     with pytest.raises(ValueError, match="read-only"):
         result.wrong[0] = True
+
+
+LARGE = {
+    "votes": 10**6,
+    "words": 20_000,
+    "letters": 10**6,
+    "before": 500_000,
+    "exemplars": 100_000,
+    "locations": 50_000,
+    "address_bits": 1000,
+}
+
+
+def large(view, **fields):
+    """The view's settings with every size that it allows turned up."""
+    settings = VIEWS[view].experiment.Settings()
+    for name, value in (LARGE | {"runs": 1} | fields).items():
+        with suppress(ValueError):
+            settings = settings.changed(**{name: value})
+    return settings
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_a_run_stays_within_the_bytes_that_it_declares(view):
+    settings = large(view, locations=5000, write_radii=(1,))
+    tracemalloc.start()
+    VIEWS[view].experiment.run(settings)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak <= settings.bytes_needed() + 40_000_000
+
+
+@pytest.mark.parametrize("view", sorted(set(VIEWS) - {"machine", "geometry", "saturation", "designer"}))
+def test_a_large_run_can_be_stopped_before_it_has_written_much(view, monkeypatch):
+    def stop(done):
+        raise CancelledError
+
+    written, write = [], Memory.write
+    monkeypatch.setattr(
+        Memory,
+        "write",
+        lambda self, words, *data, **options: (written.append(len(words)), write(self, words, *data, **options))[1],
+    )
+    with pytest.raises(CancelledError):
+        VIEWS[view].experiment.run(large(view), stop)
+    assert sum(written) <= 5000 or view.startswith("prior")  # those write 26 rows, in a fraction of a second

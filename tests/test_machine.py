@@ -58,6 +58,13 @@ def alike():
         (Settings(rule=rules.Wrapping()).after_write(130).at_step(0), "wrapped"),
         (machine.random_memory(256, 2000, 111, 1500), "Too many words"),
         (alike(), "too alike"),
+        (
+            EMPTY.changed(rule=rules.Leaky(half_life=2))
+            .after_write()
+            .after_random_words(20)
+            .changed(address=EMPTY.address),
+            "forgotten",
+        ),
     ],
 )
 def test_diagnoses(settings, finding):

@@ -21,6 +21,7 @@ from sdm_core.experiments.pattern_set import PatternSet
 from sdm_core.experiments.sized import locations_knob
 from sdm_core.memory import Memory
 from sdm_core.model import knob, option
+from sdm_core.progress import Progress, quiet
 
 MOST_CUES, MOST_CUE_BITS, MOST_LOCATIONS = 2600, 400_000, 65_536
 
@@ -60,8 +61,8 @@ class Alphabet(Seeded):
     def unavailable(self) -> set[str]:
         return {"English" if self.own else "own"}
 
-    def bytes_needed(self) -> int:
-        return self.width * (10 * MOST_LOCATIONS + 4 * self.exemplars) + 40 * MOST_CUES * len(self.labels)
+    def bytes_at(self, locations: int) -> int:
+        return self.width * (8 * locations + 4 * self.exemplars) + 50 * MOST_CUES * len(self.labels)
 
     @property
     def width(self) -> int:
@@ -103,7 +104,7 @@ class Alphabet(Seeded):
     def draw(self, run: int = 0) -> Array:
         return Stream(self.seed, "exemplars", run).sample(self.probabilities(), self.exemplars)
 
-    def memory(self, locations: int, write_radius: int, run: int = 0) -> Memory:
+    def memory(self, locations: int, write_radius: int, progress: Progress = quiet, run: int = 0) -> Memory:
         """Addresses are drawn with replacement, unless there are enough of them to fill the space."""
         words, seed = self.patterns()[self.draw(run)], Stream(self.seed, "run", run).seed()
         if self.placement == "near":
@@ -112,7 +113,7 @@ class Alphabet(Seeded):
             rows = placement.whole_space(self.width)
         else:
             rows = placement.uniform(self.width, locations, seed)
-        return inference.store(rows, words, words, write_radius)
+        return inference.store(rows, words, words, write_radius, progress)
 
     def stimuli(self) -> "Stimuli":
         """Every pattern alike, with exactly ``read_radius`` bits flipped: in all ways, or in a sample of them."""
@@ -141,6 +142,9 @@ class OneMemory(Alphabet):
 
     def ceilings(self) -> dict[str, int]:
         return super().ceilings() | {"write_radius": self.width}
+
+    def bytes_needed(self) -> int:
+        return self.bytes_at(self.locations)
 
 
 class Stimuli(NamedTuple):

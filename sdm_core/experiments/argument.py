@@ -9,8 +9,9 @@ from sdm_core import bayes
 from sdm_core.bits import Array, Bits
 from sdm_core.datasets.mammals import ANIMALS, SETS, Animal
 from sdm_core.experiments import base
-from sdm_core.experiments.base import Progress, correlation, listing, quiet, tidy
+from sdm_core.experiments.base import correlation, listing, tidy
 from sdm_core.experiments.taxonomy import CONCLUSIONS, FACTS, Examples, OneMemory, likelihood
+from sdm_core.progress import Progress, quiet
 
 LEADERS, MOST_REPEATS = 5, 3
 
@@ -32,7 +33,7 @@ class Result(base.Result[Settings]):
 
 
 def run(settings: Settings, progress: Progress = quiet) -> Result:
-    ((exact,), (sdm,)), prior = settings.answers([settings.examples]), settings.probabilities()
+    ((exact,), (sdm,)), prior = settings.answers([settings.examples], progress), settings.probabilities()
     posterior = bayes.posterior(prior, likelihood([settings.examples], SETS, settings.sampling)[0])
     leaders = [index for index in np.argsort(-posterior, kind="stable")[:LEADERS] if posterior[index]]
     seen, before = np.isin(CONCLUSIONS, settings.examples) * 1.0, prior @ FACTS

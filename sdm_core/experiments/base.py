@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -11,19 +12,10 @@ from pydantic import Field, model_validator
 
 from sdm_core.bits import Array
 from sdm_core.model import Model
+from sdm_core.progress import Progress, nth_of, quiet
 
-Progress: TypeAlias = Callable[[float], None]  # hears the share of the work done, and may raise to stop it
 S = TypeVar("S", bound="Settings")
 T = TypeVar("T")
-
-
-def quiet(done: float) -> None:
-    """Ignore progress."""
-
-
-def stage(progress: Progress, start: float, stop: float) -> Progress:
-    """The progress of one part of a run, which takes it from ``start`` to ``stop``."""
-    return lambda done: progress(start + (stop - start) * done)
 
 
 class Settings(Model):
@@ -49,10 +41,12 @@ class Settings(Model):
 
     def changed(self, **changes: Any) -> Self:
         """A checked copy with these changes. Fields left above their new ceilings come down to them."""
-        fields = dict(self) | self.consequences(changes) | changes
-        for name, ceiling in self.model_construct(**fields).ceilings().items():
-            if name not in changes and fields[name] is not None:
-                fields[name] = min(fields[name], ceiling) if ceiling >= 0 else None
+        fields = dict(self) | changes
+        with suppress(TypeError, OverflowError):  # from a senseless value, which the check below then names
+            fields |= self.consequences(changes) | changes
+            for name, ceiling in self.model_construct(**fields).ceilings().items():
+                if name not in changes and fields[name] is not None:
+                    fields[name] = min(fields[name], ceiling) if ceiling >= 0 else None
         return type(self)(**fields)
 
     @model_validator(mode="after")
@@ -104,11 +98,15 @@ def tidy(blocks: Iterable[dict[str, Any]]) -> pd.DataFrame:
 
 
 def sweep(
-    work: Callable[[Any], T], tasks: Sequence[Any], progress: Progress, executor: Executor | None = None
+    work: Callable[[Any, Progress], T], tasks: Sequence[Any], progress: Progress, executor: Executor | None = None
 ) -> list[T]:
     """Do every task, in order or on an executor. Tasks carry their own seeds, so the results are the same."""
+    if executor:
+        pending = executor.map(work, tasks, [quiet] * len(tasks))
+    else:
+        pending = (work(task, nth_of(progress, index, len(tasks))) for index, task in enumerate(tasks))
     results = []
-    for result in (executor.map if executor else map)(work, tasks):
+    for result in pending:
         results.append(result)
         progress(len(results) / len(tasks))
     return results

@@ -8,17 +8,10 @@ from sdm_core import theory
 from sdm_core.bits import Array, distance
 from sdm_core.chance import Stream
 from sdm_core.experiments import base
-from sdm_core.experiments.base import Progress, quiet, stage, tidy
-from sdm_core.experiments.sized import (
-    Sized,
-    in_parts,
-    own_address_option,
-    sums_of_all,
-    words_knob,
-    write_all,
-    wrong_share,
-)
+from sdm_core.experiments.base import tidy
+from sdm_core.experiments.sized import Sized, own_address_option, words_knob, wrong_share
 from sdm_core.model import knob
+from sdm_core.progress import Progress, in_parts, quiet, stage, sums_of_all, write_all
 
 POINTS, PATHS, READS = 17, 16, 8
 PUBLISHED_CRITICAL_DISTANCE = 209  # Kanerva's estimate for FULL_SIZE
@@ -100,6 +93,8 @@ def _summary(settings: Settings, critical: float, measured: float, paths: Array)
         summary += " With one word stored, any read that reaches it returns it."
     elif share > 0.5:
         summary += " This radius activates most rows, so every read returns much the same blend of all words."
+    elif not critical and share * settings.locations < 5:
+        summary += " This radius activates so few rows that even a near cue often misses its word's."
     elif not critical:
         summary += " The memory is overloaded: other words drown the signal even near the word."
     if paths.size:

@@ -7,9 +7,10 @@ import numpy as np
 from sdm_core.bits import Bits
 from sdm_core.chance import Stream
 from sdm_core.experiments import base
-from sdm_core.experiments.base import Progress, quiet, tidy
+from sdm_core.experiments.base import tidy
 from sdm_core.experiments.gallery import Gallery
 from sdm_core.model import knob
+from sdm_core.progress import Progress, quiet, stage, write_all
 
 SHARES = (0, 0.25, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
 CUES, SHOWN = 40, 10
@@ -30,7 +31,7 @@ class Result(base.Result[Settings]):
 def run(settings: Settings, progress: Progress = quiet) -> Result:
     pictures = settings.pictures()
     memory = settings.memory(pictures)
-    memory.write(pictures)
+    write_all(memory, pictures, pictures, stage(progress, 0, 0.5))
     targets = pictures[np.arange(CUES) % len(pictures)]
     cues, doomed = settings.noisy(targets), Stream(settings.seed, "damage").order(memory.locations)
     shares, outputs, recalled = sorted({*SHARES, settings.deleted}), {}, {}
@@ -42,7 +43,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
         recall = damaged.recall(cues, nearest=min(nearest, damaged.locations), allow_empty=True)
         outputs[share] = recall.output * ~recall.empty[:, None]
         recalled[share] = ((recall.output == targets).all(axis=1) & ~recall.empty).mean()
-        progress(len(outputs) / len(shares))
+        progress(0.5 + len(outputs) / len(shares) / 2)
     summary = (
         f"With {settings.deleted:.0%} of {memory.locations:,} locations gone, {recalled[settings.deleted]:.0%} of "
     )

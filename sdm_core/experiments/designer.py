@@ -10,10 +10,11 @@ from sdm_core.bits import Array
 from sdm_core.chance import Stream
 from sdm_core.checks import format_bytes
 from sdm_core.experiments import base, capacity
-from sdm_core.experiments.base import Progress, Seeded, quiet, stage, tidy
-from sdm_core.experiments.sized import address_bits_knob, in_parts, words_knob, write_all
+from sdm_core.experiments.base import Seeded, tidy
+from sdm_core.experiments.sized import address_bits_knob, words_knob
 from sdm_core.memory import Memory, bytes_per_location
 from sdm_core.model import knob
+from sdm_core.progress import Progress, in_parts, quiet, stage, write_all
 
 CUES = 200
 _SIZES = np.unique([float(f"{size:.2g}") for size in np.geomspace(10, 10**9, 130)]).astype(int)

@@ -6,11 +6,12 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from sdm_core.bits import Array, Bits, distance
-from sdm_core.experiments.base import Progress, count_of, listing, quiet
+from sdm_core.experiments.base import count_of, listing
 from sdm_core.experiments.recipe import Built, Recipe, WritePatterns, replay
 from sdm_core.memory import Memory
-from sdm_core.reads import Trace
-from sdm_core.rules import Wrapping
+from sdm_core.progress import Progress, nth_of
+from sdm_core.reads import Trace, threshold
+from sdm_core.rules import Exact, Wrapping
 
 ROWS_AT_ONCE = 4096
 
@@ -23,22 +24,25 @@ class Finding(NamedTuple):
 class Audit(NamedTuple):
     shared: Array  # for each stored word, how many of the rows it was written to
     column: Array  # the rows' counters for one bit
-    wrapped: int  # how many of their counters differ from an exact count
+    wrapped: int  # how many of their counters an integer's wrap has spoilt
+    exact_sums: Array | None  # what exact counters would sum to, under a rule that is not exact
 
 
 def audit(built: Built, rows: Array, bit: int, progress: Progress) -> Audit:
     """Replay the writes into these rows alone, with exact counters."""
     memory, shared, columns, wrapped = built.memory, np.zeros(len(built.times), int), [np.zeros(0, int)], 0
-    wraps = isinstance(memory.rule, Wrapping)
-    for start in range(0, len(rows), ROWS_AT_ONCE):
+    inexact = not isinstance(memory.rule, Exact)
+    data, times = (built.data, built.times) if inexact else (built.data[:, :1], np.ones_like(built.times))
+    sums, starts = np.zeros(data.shape[1], int), range(0, len(rows), ROWS_AT_ONCE)
+    for index, start in enumerate(starts):
         part = rows[start : start + ROWS_AT_ONCE]
-        data, counters = built.data if wraps else built.data[:, :1], memory.counters_at(part)
         exact = Memory.from_addresses(memory.addresses_at(part), memory.radius, data_bits=data.shape[1])
-        shared += replay(exact, built.addresses, data, built.times if wraps else np.ones_like(built.times), quiet)
-        wrapped += int(np.count_nonzero(exact.counters != counters)) if wraps else 0
+        shared += replay(exact, built.addresses, data, times, nth_of(progress, index, len(starts)))
+        counters, counts = memory.counters_at(part), exact.counters
+        wrapped += int(np.count_nonzero(counts != counters)) if isinstance(memory.rule, Wrapping) else 0
+        sums += counts.sum(axis=0)
         columns.append(counters[:, bit].copy())
-        progress((start + len(part)) / len(rows))
-    return Audit(shared, np.concatenate(columns), wrapped)
+    return Audit(shared, np.concatenate(columns), wrapped, sums if inexact else None)
 
 
 def name_of(recipe: Recipe, built: Built, word: int) -> str:
@@ -116,6 +120,8 @@ def _verdict(recipe: Recipe, built: Built, cue: Bits, output: Bits, votes: Audit
         return Finding("problem", f"{miss}.")
     if not weights[word]:
         return Finding("problem", f"Not a recall: the cue shares no row with {name}, whose address is nearest ({gap}).")
+    if votes.exact_sums is not None and np.array_equal(threshold(votes.exact_sums), built.data[word]):
+        return Finding("problem", f"{miss}, which {recipe.rule} has partly forgotten. Exact counters would recall it.")
     rivals = weights * (built.data != built.data[word]).any(axis=1)
     rival, own = int(rivals.argmax()), weights.sum() - rivals.sum()
     apart, other = distance(built.addresses[rival], built.addresses[word]), name_of(recipe, built, rival)

@@ -6,9 +6,10 @@ from functools import partial
 import numpy as np
 
 from sdm_core.bits import Array
-from sdm_core.experiments.base import Progress, Result, quiet, spread, sweep, tidy
+from sdm_core.experiments.base import Result, spread, sweep, tidy
 from sdm_core.experiments.compared import COLUMNS, Compared
 from sdm_core.experiments.sized import own_address_option, runs_knob, words_knob, wrong_share
+from sdm_core.progress import Progress, quiet, write_all
 from sdm_core.rules import Rule
 
 WINDOW, WINDOWS = 20, 12  # words of neighbouring ages are scored together
@@ -45,11 +46,11 @@ def _ages(settings: Settings) -> Array:
     return firsts[:, None] + np.arange(WINDOW)
 
 
-def _errors(settings: Settings, task: tuple[Rule, int]) -> Array:
+def _errors(settings: Settings, task: tuple[Rule, int], progress: Progress) -> Array:
     rule, run = task
     addresses = settings.random_words(settings.words, run=run)
     data = (addresses if settings.own_address else settings.random_words(settings.words, "data", run))[:, :COLUMNS]
     memory = settings.memory(run, rule=rule, data_bits=COLUMNS)
-    memory.write(addresses, data, allow_empty=True)
+    write_all(memory, addresses, data, progress)
     scored = settings.words - 1 - _ages(settings).ravel()
     return wrong_share(memory.sums(addresses[scored]), data[scored]).reshape(-1, WINDOW).mean(axis=1)

@@ -6,8 +6,9 @@ import numpy as np
 
 from sdm_core import theory
 from sdm_core.experiments import base
-from sdm_core.experiments.base import Progress, count_of, quiet, tidy
+from sdm_core.experiments.base import count_of, tidy
 from sdm_core.experiments.sized import Sized
+from sdm_core.progress import Progress, quiet
 
 
 class Settings(Sized):

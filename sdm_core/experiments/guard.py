@@ -5,8 +5,9 @@ import time
 import numpy as np
 from pydantic import Field
 
-from sdm_core.experiments.base import Progress, Result, quiet, tidy
+from sdm_core.experiments.base import Result, tidy
 from sdm_core.experiments.sized import Rules, Sized, radius_knob, rules_option
+from sdm_core.progress import Progress, quiet
 from sdm_core.rules import Clamped, Sarsa, Wrapping, every_rule
 
 WORDS, ROUNDS = 500, 7

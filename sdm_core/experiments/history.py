@@ -7,10 +7,10 @@ import numpy as np
 from sdm_core.bits import Array
 from sdm_core.chance import Stream
 from sdm_core.experiments import base
-from sdm_core.experiments.base import Progress, count_of, quiet, stage, tidy
+from sdm_core.experiments.base import count_of, tidy
 from sdm_core.experiments.compared import COLUMNS, Compared
-from sdm_core.experiments.sized import write_all
 from sdm_core.model import knob
+from sdm_core.progress import Progress, nth_of, quiet, write_all
 
 ROWS, SAMPLED_ROWS, BINS = 24, 500, 31
 
@@ -40,7 +40,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     blocks, pictures, scales, errors = [], [], [], []
     for index, rule in enumerate(settings.rules):
         memory = settings.memory(rule=rule, data_bits=COLUMNS)
-        write_all(memory, words, words[:, :COLUMNS], stage(progress, index / count, (index + 1) / count))
+        write_all(memory, words, words[:, :COLUMNS], nth_of(progress, index, count))
         pictures.append(memory.counters_at(rows))
         sample = memory.counters_at(np.arange(min(SAMPLED_ROWS, settings.locations)))
         scales.append(max(np.abs(sample).max(), np.abs(pictures[-1]).max()) or 1)

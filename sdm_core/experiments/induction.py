@@ -10,10 +10,11 @@ from pydantic import Field, model_validator
 
 from sdm_core.bits import Array
 from sdm_core.datasets.mammals import ANIMALS, SETS
-from sdm_core.experiments.base import Progress, Result, correlation, quiet, spread, sweep, tidy
+from sdm_core.experiments.base import Result, correlation, spread, sweep, tidy
 from sdm_core.experiments.sized import numbers_option, runs_knob
 from sdm_core.experiments.taxonomy import PAIRS, TRIPLES, Rating, Sampling, Taxonomy, likelihood, ratings_field
 from sdm_core.model import option
+from sdm_core.progress import Progress, nth_of, quiet
 
 SAMPLINGS: tuple[Sampling, ...] = ("weak", "strong")
 
@@ -50,10 +51,8 @@ class Settings(Taxonomy):
 
 
 def run(settings: Settings, progress: Progress = quiet, executor: Executor | None = None) -> Result[Settings]:
-    arguments, cells = (
-        settings.premises(),
-        list(product(sorted(set(settings.write_radii)), sorted(set(settings.locations)))),
-    )
+    arguments = settings.premises()
+    cells = list(product(sorted(set(settings.write_radii)), sorted(set(settings.locations))))
     exact = np.array([settings.exact(arguments, sampling)[:, :-1] for sampling in SAMPLINGS])
     scores = np.array(sweep(partial(_scores, settings, cells, exact), range(settings.runs), progress, executor))
     seen = np.array([np.isin(ANIMALS, premises) for premises in arguments]) * 1.0
@@ -74,10 +73,10 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
     return Result(settings, summary, table)
 
 
-def _scores(settings: Settings, cells: list[tuple[int, int]], exact: Array, run: int) -> Array:
+def _scores(settings: Settings, cells: list[tuple[int, int]], exact: Array, run: int, progress: Progress) -> Array:
     """(cells, samplings). An empty read scores 0."""
-    weights = np.concatenate([likelihood(settings.premises(), SETS, sampling) for sampling in SAMPLINGS])
-    estimates = [
-        settings.estimate(weights, locations, radius, run)[:, :-1].reshape(exact.shape) for radius, locations in cells
-    ]
-    return np.array([np.nan_to_num(correlation(exact, estimate)).mean(axis=1) for estimate in estimates])
+    weights, scores = np.concatenate([likelihood(settings.premises(), SETS, sampling) for sampling in SAMPLINGS]), []
+    for index, (radius, locations) in enumerate(cells):
+        estimate = settings.estimate(weights, locations, radius, nth_of(progress, index, len(cells)), run)
+        scores.append(np.nan_to_num(correlation(exact, estimate[:, :-1].reshape(exact.shape))).mean(axis=1))
+    return np.array(scores)

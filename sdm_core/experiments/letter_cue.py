@@ -10,8 +10,9 @@ from sdm_core import bayes, inference
 from sdm_core.bits import Array, format_bits, parse_bits
 from sdm_core.experiments import base
 from sdm_core.experiments.alphabet import OneMemory
-from sdm_core.experiments.base import Progress, correlation, count_of, listing, quiet, tidy
+from sdm_core.experiments.base import correlation, count_of, listing, tidy
 from sdm_core.experiments.recipe import Word
+from sdm_core.progress import Progress, quiet
 
 _CUE = "11100010100100"  # a P with one segment lost and one gained
 
@@ -43,11 +44,9 @@ class Result(base.Result[Settings]):
 
 def run(settings: Settings, progress: Progress = quiet) -> Result:
     cue, patterns, prior = parse_bits(settings.cue), settings.patterns(), settings.probabilities()
-    likelihood, memory = settings.likelihood(cue), settings.memory(settings.locations, settings.write_radius)
-    sampled, posterior = (
-        bayes.importance_sample(settings.draw(), likelihood, patterns),
-        bayes.posterior(prior, likelihood),
-    )
+    likelihood, memory = settings.likelihood(cue), settings.memory(settings.locations, settings.write_radius, progress)
+    sampled = bayes.importance_sample(settings.draw(), likelihood, patterns)
+    posterior = bayes.posterior(prior, likelihood)
     answers = {
         "Exact Bayes": bayes.expectation(prior, likelihood, patterns),
         "Importance sampling": sampled.mean,

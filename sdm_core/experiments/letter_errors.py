@@ -9,8 +9,9 @@ from sdm_core.bits import Array
 from sdm_core.chance import Stream
 from sdm_core.experiments import base
 from sdm_core.experiments.alphabet import OneMemory
-from sdm_core.experiments.base import Progress, quiet, tidy
+from sdm_core.experiments.base import listing, tidy
 from sdm_core.memory import Memory
+from sdm_core.progress import Progress, quiet, stage, sums_of_all
 
 PROBES, PROBED = 12, 26  # cues at each distance from each of so many patterns
 
@@ -28,25 +29,22 @@ class Result(base.Result[Settings]):
 
 def run(settings: Settings, progress: Progress = quiet) -> Result:
     stimuli, patterns = settings.stimuli(), settings.patterns()
-    memory, counts = (
-        settings.memory(settings.locations, settings.write_radius),
-        np.bincount(settings.draw(), minlength=len(patterns)),
-    )
+    memory = settings.memory(settings.locations, settings.write_radius, stage(progress, 0, 0.5))
+    counts = np.bincount(settings.draw(), minlength=len(patterns))
     blur = theory.effective_likelihood(settings.width, settings.write_radius, settings.read_radius)
     ladder = {
         "Exact Bayes": stimuli.exact,
         "+ few exemplars": bayes.expectation(counts, settings.likelihood(stimuli.cues), patterns),
         "+ write radius": bayes.expectation(counts, blur[bayes.distances(stimuli.cues, patterns)], patterns),
-        "+ few locations": inference.means(memory.sums(stimuli.cues, radius=settings.read_radius)),
+        "+ few locations": inference.means(
+            sums_of_all(memory, stimuli.cues, stage(progress, 0.5, 1), radius=settings.read_radius)
+        ),
     }
-    progress(0.5)
     scores = {name: stimuli.score(means) for name, means in ladder.items()}
     costs = -np.diff(list(scores.values()))
     causes = ("too few exemplars", "the write radius", "too few locations")
-    summary = (
-        "The correlation lost to "
-        f"{', to '.join(f'{cause} is {cost + 0:.3f}' for cause, cost in zip(causes, costs, strict=True))}. "
-    )
+    losses = (f"{cost:z.3f} to {cause}" for cause, cost in zip(causes, costs, strict=True))
+    summary = f"Of the correlation, it loses {listing(losses)}. "
     summary += (
         f"The largest error is from {causes[costs.argmax()]}."
         if costs.max() > 0.0005
@@ -56,7 +54,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     measured = _shared_rows(settings, memory, span)
     curves = {
         "true": (span <= settings.read_radius) * 1.0,
-        "effective": blur[span] / blur[0],
+        "effective": blur[span],
         "measured": bayes.ratio(measured, measured[0]),
     }
     return Result(

@@ -9,7 +9,8 @@ from sdm_core.bits import format_bits
 from sdm_core.chance import Stream
 from sdm_core.experiments import base
 from sdm_core.experiments.alphabet import OneMemory
-from sdm_core.experiments.base import Progress, quiet, tidy
+from sdm_core.experiments.base import tidy
+from sdm_core.progress import Progress, quiet, stage, sums_of_all
 
 POINTS = 400
 
@@ -26,9 +27,11 @@ class Result(base.Result[Settings]):
 
 
 def run(settings: Settings, progress: Progress = quiet) -> Result:
-    stimuli, memory = settings.stimuli(), settings.memory(settings.locations, settings.write_radius)
-    progress(0.5)
-    means = inference.means(memory.sums(stimuli.cues, radius=settings.read_radius))
+    stimuli, memory = (
+        settings.stimuli(),
+        settings.memory(settings.locations, settings.write_radius, stage(progress, 0, 0.5)),
+    )
+    means = inference.means(sums_of_all(memory, stimuli.cues, stage(progress, 0.5, 1), radius=settings.read_radius))
     sampled = bayes.expectation(
         np.bincount(settings.draw(), minlength=len(settings.labels)),
         settings.likelihood(stimuli.cues),

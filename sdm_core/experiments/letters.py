@@ -12,8 +12,9 @@ from pydantic import Field
 from sdm_core.bits import Array
 from sdm_core.experiments import base
 from sdm_core.experiments.alphabet import MOST_LOCATIONS, Alphabet, Stimuli
-from sdm_core.experiments.base import Progress, correlation, quiet, spread, sweep, tidy
+from sdm_core.experiments.base import correlation, spread, sweep, tidy
 from sdm_core.experiments.sized import numbers_option, runs_knob
+from sdm_core.progress import Progress, quiet, stage, sums_of_all
 
 PAPER_LOCATIONS = tuple(range(2048, 16_385, 2048))
 PUBLISHED = {  # read from the paper's figure, by write radius
@@ -31,6 +32,9 @@ class Settings(Alphabet):
     write_radii: tuple[Annotated[int, Field(ge=0, le=14)], ...] = numbers_option((0, 1, 2, 3), "Write radii (bits)")
     runs: int = runs_knob(20)
 
+    def bytes_needed(self) -> int:
+        return self.bytes_at(max(self.locations))
+
     @property
     def has_papers_task(self) -> bool:
         return (self.own, self.prior, self.exemplars, self.read_radius) == (None, "English", 1000, 2)
@@ -45,10 +49,8 @@ class Result(base.Result[Settings]):
 
 
 def run(settings: Settings, progress: Progress = quiet, executor: Executor | None = None) -> Result:
-    stimuli, cells = (
-        settings.stimuli(),
-        list(product(sorted(set(settings.write_radii)), sorted(set(settings.locations)))),
-    )
+    stimuli = settings.stimuli()
+    cells = list(product(sorted(set(settings.write_radii)), sorted(set(settings.locations))))
     cues, first, counts = np.unique(stimuli.cues, axis=0, return_index=True, return_counts=True)
     work = partial(_score, settings, Stimuli(cues, stimuli.exact[first]), counts)
     scores = np.reshape(
@@ -76,11 +78,11 @@ def _published(settings: Settings, radius: int, locations: int) -> float:
 
 
 def _score(
-    settings: Settings, distinct: Stimuli, counts: Array, task: tuple[int, tuple[int, int]]
+    settings: Settings, distinct: Stimuli, counts: Array, task: tuple[int, tuple[int, int]], progress: Progress
 ) -> tuple[float, float]:
     """One memory's score and its share of empty reads. A cue that comes from several letters is read only once."""
     run, (write_radius, locations) = task
-    sums = settings.memory(locations, write_radius, run).sums(distinct.cues, radius=settings.read_radius)
-    return np.average(correlation(distinct.exact, sums[:, :-1]), weights=counts), np.average(
-        sums[:, -1] == 0, weights=counts
-    )
+    memory = settings.memory(locations, write_radius, stage(progress, 0, 0.5), run)
+    sums = sums_of_all(memory, distinct.cues, stage(progress, 0.5, 1), radius=settings.read_radius)
+    scores, empty = correlation(distinct.exact, sums[:, :-1]), sums[:, -1] == 0
+    return np.average(scores, weights=counts), np.average(empty, weights=counts)

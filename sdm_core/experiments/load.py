@@ -8,9 +8,10 @@ import numpy as np
 from sdm_core import theory
 from sdm_core.bits import Array
 from sdm_core.chance import Stream
-from sdm_core.experiments.base import Progress, Result, quiet, sweep, tidy
+from sdm_core.experiments.base import Result, sweep, tidy
 from sdm_core.experiments.sized import Sized, address_bits_knob, locations_knob, own_address_option, wrong_share
 from sdm_core.model import knob
+from sdm_core.progress import Progress, quiet, stage, write_all
 
 LOADS, RADII, CUES, COLUMNS = 10, 9, 40, 64  # columns do not affect one another, so only the first few are stored
 
@@ -58,15 +59,15 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
         else f"over 1% of bits are wrong even with {loads[0]:,} stored. "
     )
     summary += (
-        f"With {loads[-1]:,} stored, {own[-1]:.0%} are wrong. Of these radii the best there is {radii[best[-1]]}, "
-        f"with {errors[best[-1], -1]:.0%}."
+        f"With {loads[-1]:,} stored, {own[-1]:.0%} are wrong. Theory favours radius {radii[best[-1]]} there, "
+        f"which measures {errors[best[-1], -1]:.0%}."
     )
     if settings.locations * theory.activation_probability(width, settings.radius) < 1:
         summary += " Your radius seldom reaches a row, and an empty read counts as half wrong."
     return Result(settings, summary, table)
 
 
-def _errors(settings: Settings, radius: int) -> list[float]:
+def _errors(settings: Settings, radius: int, progress: Progress) -> list[float]:
     """Fill one memory, and stop at each load to read some words back."""
     addresses = settings.random_words(settings.words)
     data = (addresses if settings.own_address else settings.random_words(settings.words, "data"))[:, :COLUMNS]
@@ -75,7 +76,9 @@ def _errors(settings: Settings, radius: int) -> list[float]:
         np.zeros((CUES, settings.address_bits), np.uint8), round(settings.noise * settings.address_bits)
     )
     for load in settings.loads():
-        memory.write(addresses[stored:load], data[stored:load], allow_empty=True)
+        write_all(
+            memory, addresses[stored:load], data[stored:load], stage(progress, stored / len(data), load / len(data))
+        )
         stored, chosen = load, np.arange(CUES) * load // CUES
         errors.append(wrong_share(memory.sums(addresses[chosen] ^ noise), data[chosen]).mean())
     return errors

@@ -12,7 +12,7 @@ from sdm_core.bits import Array, Bits, flip_bit, format_bits, parse_bits
 from sdm_core.chance import Stream
 from sdm_core.datasets import kanerva
 from sdm_core.experiments import base, diagnosis
-from sdm_core.experiments.base import Progress, count_of, quiet, tidy
+from sdm_core.experiments.base import count_of, tidy
 from sdm_core.experiments.pattern_set import PatternSet
 from sdm_core.experiments.recipe import (
     Built,
@@ -27,6 +27,7 @@ from sdm_core.experiments.recipe import (
     words_of,
 )
 from sdm_core.model import knob, option
+from sdm_core.progress import Progress, quiet
 from sdm_core.reads import threshold
 
 NUMBERED_BITS, NUMBERED_ROWS, SHADED_ROWS = 24, 16, 60  # what fits into the picture

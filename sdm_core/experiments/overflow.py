@@ -12,9 +12,10 @@ from sdm_core.bits import Array, parse_bits
 from sdm_core.chance import Stream
 from sdm_core.counters import follow
 from sdm_core.experiments import base
-from sdm_core.experiments.base import Progress, Seeded, count_of, listing, quiet, tidy
+from sdm_core.experiments.base import Seeded, count_of, listing, tidy
 from sdm_core.experiments.sized import Rules, rules_option
 from sdm_core.model import knob, option
+from sdm_core.progress import Progress, quiet
 from sdm_core.rules import Clamped, Geometric, Rule, Sarsa, Wrapping
 
 BUCKETS, HEADROOM = 400, 100
@@ -30,6 +31,9 @@ class Settings(Seeded):
     typed: str = option("+++-", "Your votes", "+ and -, or 1 and 0. They repeat to fill the run.", max_length=10_000)
     near_limit: bool = option(False, "Start near the limit", f"The integer starts {HEADROOM} votes below its top.")
     rescaled: bool = option(False, "Rescale to ±1", "Divide each counter by its bound, since the scales differ.")
+
+    def bytes_needed(self) -> int:
+        return 64 * self.votes
 
     @field_validator("typed")
     @classmethod
@@ -48,7 +52,7 @@ class Result(base.Result[Settings]):
 
     edges: Array  # of those stretches, in votes
     ones: Array  # (rules, stretches): the share of the stretch in which the counter reads 1
-    wrong: Array  # (rules, stretches): the share in which it disagrees with an exact count
+    wrong: Array  # (rules, stretches): the share in which it goes against a majority of the votes
     first_wrap: int | None
 
 
@@ -62,7 +66,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
         start = max(0, rule.bound - HEADROOM) if settings.near_limit and isinstance(rule, Wrapping) else 0
         values = follow(rule, votes, start)
         reads, kept = values[1:] >= 0, _thin(values, size)
-        for shares, marks in (ones, reads), (wrong, reads != (tally >= -start)):
+        for shares, marks in (ones, reads), (wrong, (reads != (tally > -start)) & (tally != -start)):
             shares.append(np.add.reduceat(marks, starts, dtype=np.int32) / np.diff(starts, append=len(votes)))
         if isinstance(rule, Wrapping):
             first_wrap, sentence = _first_wrap(rule, votes, values)

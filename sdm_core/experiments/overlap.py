@@ -7,9 +7,10 @@ import numpy as np
 from sdm_core import theory
 from sdm_core.chance import Stream
 from sdm_core.experiments import base
-from sdm_core.experiments.base import Progress, quiet, tidy
+from sdm_core.experiments.base import tidy
 from sdm_core.experiments.sized import Sized, locations_knob, runs_knob
 from sdm_core.model import knob
+from sdm_core.progress import Progress, quiet
 
 
 class Settings(Sized):

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from sdm_core.experiments.base import Progress, Result, count_of, listing, quiet, tidy
+from sdm_core.experiments.base import Result, count_of, listing, tidy
 from sdm_core.experiments.compared import COLUMNS, Compared
 from sdm_core.model import knob
+from sdm_core.progress import Progress, quiet
 
 
 class Settings(Compared):

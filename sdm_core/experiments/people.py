@@ -3,12 +3,17 @@
 import numpy as np
 import pandas as pd
 
-from sdm_core.experiments.base import Progress, Result, correlation, count_of, quiet, tidy
+from sdm_core.datasets.mammals import SETS
+from sdm_core.experiments.base import Result, correlation, count_of, tidy
 from sdm_core.experiments.taxonomy import CONCLUSIONS, PAIRS, TRIPLES, OneMemory, Rating, ratings_field
+from sdm_core.progress import Progress, quiet
 
 
 class Settings(OneMemory):
     ratings: tuple[Rating, ...] = ratings_field()
+
+    def bytes_needed(self) -> int:
+        return 40 * len(SETS) * len(self.ratings)
 
 
 def run(settings: Settings, progress: Progress = quiet) -> Result[Settings]:
@@ -16,7 +21,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result[Settings]:
     standard = [*((pair, "horse", np.nan) for pair in PAIRS), *((triple, "all", np.nan) for triple in TRIPLES)]
     premises, conclusions, strengths = zip(*(settings.ratings or standard), strict=True)
     asked = np.arange(len(premises)), [CONCLUSIONS.index(conclusion) for conclusion in conclusions]
-    exact, sdm = (answers[asked] for answers in settings.answers(premises))
+    exact, sdm = (answers[asked] for answers in settings.answers(premises, progress))
     kinds = np.where(np.array(conclusions) == "all", "general", "specific")
     names = {"kind": kinds, "premises": [" + ".join(each) for each in premises], "conclusion": conclusions}
     table = tidy([names | {"people": strengths, "bayes": exact, "sdm": sdm}])
@@ -30,10 +35,8 @@ def run(settings: Settings, progress: Progress = quiet) -> Result[Settings]:
 
 
 def _agreement(kind: str, rows: pd.DataFrame) -> str:
-    ranks, arguments = (
-        rows[["people", "bayes", "sdm"]].round(12).rank(na_option="top").to_numpy().T,
-        count_of(len(rows), f"{kind} argument"),
-    )
+    ranks = rows[["people", "bayes", "sdm"]].round(12).rank(na_option="top").to_numpy().T
+    arguments = count_of(len(rows), f"{kind} argument")
     if len(rows) < 3 or not np.ptp(ranks[0]):
         return f"{arguments}: too few different ratings to rank."
     bayes, sdm = correlation(ranks[0], ranks[1:])

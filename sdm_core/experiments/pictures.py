@@ -8,10 +8,11 @@ from pydantic import Field
 
 from sdm_core.bits import Array, Bits, distance, parse_bits
 from sdm_core.experiments import base
-from sdm_core.experiments.base import Progress, count_of, quiet, tidy
+from sdm_core.experiments.base import count_of, tidy
 from sdm_core.experiments.gallery import Gallery
 from sdm_core.experiments.pattern_set import PatternSet
 from sdm_core.model import option
+from sdm_core.progress import Progress, quiet, stage, write_all
 
 READS, TESTED = 6, 200
 
@@ -77,9 +78,7 @@ class Result(base.Result[Settings]):
 def run(settings: Settings, progress: Progress = quiet) -> Result:
     pictures = settings.pictures()
     memory, tested = settings.memory(pictures), pictures[: max(TESTED, settings.picture + 1)]
-    progress(0.3)
-    memory.write(pictures)
-    progress(0.5)
+    write_all(memory, pictures, pictures, stage(progress, 0, 0.7))
     cues = _erased(settings.noisy(tested), settings)
     cue = settings.drawing() if settings.from_canvas else cues[settings.picture]
     target = int(distance(pictures, cue).argmin()) if settings.from_canvas else settings.picture

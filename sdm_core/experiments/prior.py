@@ -8,10 +8,11 @@ from sdm_core import bayes
 from sdm_core.chance import Stream
 from sdm_core.datasets import segments
 from sdm_core.experiments import base, letter_stream
-from sdm_core.experiments.base import Progress, Seeded, count_of, quiet, stage, tidy
+from sdm_core.experiments.base import Seeded, count_of, tidy
 from sdm_core.experiments.letter_stream import ENGLISH, FLAT
 from sdm_core.experiments.sized import Rules, rules_option
 from sdm_core.model import knob
+from sdm_core.progress import Progress, nth_of, quiet
 from sdm_core.rules import every_rule
 
 
@@ -30,11 +31,10 @@ class Result(base.Result[Settings]):
 
 def run(settings: Settings, progress: Progress = quiet) -> Result:
     letters, count = Stream(settings.seed, "letters").sample(ENGLISH, settings.letters), len(settings.rules)
-    stages = [stage(progress, index / count, (index + 1) / count) for index in range(count)]
-    totals = np.array(
+    totals = np.concatenate(
         [
-            letter_stream.totals(rule, letters, np.array([len(letters)]), heard)[0]
-            for rule, heard in zip(settings.rules, stages, strict=True)
+            letter_stream.totals(rule, letters, np.array([len(letters)]), nth_of(progress, index, count))
+            for index, rule in enumerate(settings.rules)
         ]
     )
     implied, distances = letter_stream.implied(totals), letter_stream.error(totals, ENGLISH)

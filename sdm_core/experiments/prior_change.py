@@ -4,10 +4,11 @@ import numpy as np
 
 from sdm_core.chance import Stream
 from sdm_core.experiments import letter_stream
-from sdm_core.experiments.base import Progress, Result, Seeded, listing, quiet, stage, tidy
+from sdm_core.experiments.base import Result, Seeded, listing, tidy
 from sdm_core.experiments.letter_stream import ENGLISH, REVERSED
 from sdm_core.experiments.sized import Rules, rules_option
 from sdm_core.model import knob
+from sdm_core.progress import Progress, nth_of, quiet
 from sdm_core.rules import every_rule
 
 STOPS = 14  # in each half
@@ -33,7 +34,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result[Settings]:
     )
     truth, blocks, count = np.where(stops[:, None] > settings.before, REVERSED, ENGLISH), [], len(settings.rules)
     for index, rule in enumerate(settings.rules):
-        totals = letter_stream.totals(rule, letters, stops, stage(progress, index / count, (index + 1) / count))
+        totals = letter_stream.totals(rule, letters, stops, nth_of(progress, index, count))
         columns = {"distance": letter_stream.error(totals, truth), "largest_counter": np.abs(totals).max(axis=1)}
         blocks.append({"rule": str(rule), "letters": stops, **columns})
     ends = sorted((block["distance"][-1], rule.name) for block, rule in zip(blocks, settings.rules, strict=True))

@@ -10,10 +10,11 @@ from pydantic import Field
 from sdm_core.bits import Array
 from sdm_core.chance import Stream
 from sdm_core.experiments import letter_stream
-from sdm_core.experiments.base import Progress, Result, Seeded, listing, quiet, sweep, tidy
+from sdm_core.experiments.base import Result, Seeded, listing, sweep, tidy
 from sdm_core.experiments.letter_stream import ENGLISH
 from sdm_core.experiments.sized import numbers_option
 from sdm_core.model import knob
+from sdm_core.progress import Progress, quiet
 from sdm_core.rules import Exact, Rule, Sarsa
 
 
@@ -44,5 +45,5 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
     return Result(settings, summary, table)
 
 
-def _errors(letters: Array, stops: Array, rule: Rule) -> Array:
-    return letter_stream.error(letter_stream.totals(rule, letters, stops, quiet), ENGLISH)
+def _errors(letters: Array, stops: Array, rule: Rule, progress: Progress) -> Array:
+    return letter_stream.error(letter_stream.totals(rule, letters, stops, progress), ENGLISH)

@@ -6,9 +6,10 @@ import numpy as np
 
 from sdm_core.bits import Bits, distance
 from sdm_core.experiments import base
-from sdm_core.experiments.base import Progress, count_of, quiet, tidy
+from sdm_core.experiments.base import count_of, tidy
 from sdm_core.experiments.gallery import Gallery, Placement, placement_option
 from sdm_core.model import knob
+from sdm_core.progress import Progress, quiet, write_all
 
 
 class Settings(Gallery):
@@ -29,7 +30,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     noisy = settings.noisy(np.tile(prototype, (settings.copies + 1, 1)))
     cue, copies = noisy[0], noisy[1:]
     memory = settings.memory(copies)
-    memory.write(copies)
+    write_all(memory, copies, copies, progress)
     recall = memory.recall(cue, allow_empty=True)
     output, each = None if recall.empty else recall.output, distance(cue, prototype)
     summary, error = f"Every stored copy is {count_of(each, 'bit')} off the prototype. ", np.nan

@@ -10,11 +10,11 @@ from pydantic import AfterValidator, Field, model_validator
 from sdm_core.bits import Array, Bits, format_bits, parse_bits
 from sdm_core.chance import Stream
 from sdm_core.datasets import kanerva
-from sdm_core.experiments.base import Progress, quiet
 from sdm_core.experiments.pattern_set import PatternSet
-from sdm_core.experiments.sized import Sized, address_bits_knob, in_parts, locations_knob, radius_knob
+from sdm_core.experiments.sized import Sized, address_bits_knob, locations_knob, radius_knob
 from sdm_core.memory import Memory
 from sdm_core.model import Model, option
+from sdm_core.progress import Progress, in_parts, quiet
 from sdm_core.rules import AnyRule, Exact, smallest_integer
 from sdm_core.theory import activation_probability
 

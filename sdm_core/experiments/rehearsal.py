@@ -9,9 +9,10 @@ from sdm_core.bits import Array, Bits
 from sdm_core.chance import Stream
 from sdm_core.datasets import glyphs
 from sdm_core.experiments import base
-from sdm_core.experiments.base import Progress, listing, quiet, tidy
+from sdm_core.experiments.base import listing, tidy
 from sdm_core.experiments.compared import Compared
 from sdm_core.model import knob
+from sdm_core.progress import Progress, quiet
 from sdm_core.reads import threshold
 
 BACKGROUND = 20  # random words that are written first

@@ -7,10 +7,11 @@ from functools import partial
 import numpy as np
 
 from sdm_core.experiments import base
-from sdm_core.experiments.base import Progress, quiet, spread, sweep, tidy
+from sdm_core.experiments.base import spread, sweep, tidy
 from sdm_core.experiments.compared import COLUMNS, Narrow
 from sdm_core.experiments.sized import runs_knob, words_knob, wrong_share
 from sdm_core.model import knob
+from sdm_core.progress import Progress, quiet, stage, write_all
 from sdm_core.rules import Sarsa
 
 STEPS = np.array([0.003, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.5, 1])
@@ -22,6 +23,9 @@ class Settings(Narrow):
     old_writes: int = knob(6, 1, 200, "Writes of the old data", f"First, {CHANGED} addresses get old data this often.")
     new_writes: int = knob(3, 1, 200, "Writes of the new data", "Last, they get new data this often.")
     runs: int = runs_knob(3)
+
+    def bytes_needed(self) -> int:
+        return super().bytes_needed() + 4 * self.words * self.address_bits
 
 
 @dataclass(frozen=True)
@@ -45,7 +49,7 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
     return Result(settings, summary, table, float(STEPS[best]))
 
 
-def _errors(settings: Settings, task: tuple[float, int]) -> tuple[float, float]:
+def _errors(settings: Settings, task: tuple[float, int], progress: Progress) -> tuple[float, float]:
     """The history is the old data, then the words, then the new data."""
     step, run = task
     addresses = settings.random_words(CHANGED + settings.words, run=run)
@@ -53,14 +57,12 @@ def _errors(settings: Settings, task: tuple[float, int]) -> tuple[float, float]:
         settings.random_words(count, name, run)[:, :COLUMNS]
         for count, name in ((len(addresses), "data"), (CHANGED, "old"))
     )
-    memory, changed, once = (
-        settings.memory(run, rule=Sarsa(step=step), data_bits=COLUMNS),
-        np.arange(CHANGED),
-        np.arange(CHANGED, len(data)),
-    )
+    memory = settings.memory(run, rule=Sarsa(step=step), data_bits=COLUMNS)
+    changed = np.arange(CHANGED)
+    once = np.arange(CHANGED, len(data))
     before, after = np.tile(changed, settings.old_writes), np.append(once, np.tile(changed, settings.new_writes))
-    memory.write(addresses[before], old[before], allow_empty=True)
-    memory.write(addresses[after], data[after], allow_empty=True)
+    write_all(memory, addresses[before], old[before], stage(progress, 0, 0.1))
+    write_all(memory, addresses[after], data[after], stage(progress, 0.1, 1))
     kept = once[:: -(-len(once) // SCORED)]
     retention, adaptation = (wrong_share(memory.sums(addresses[rows]), data[rows]).mean() for rows in (kept, changed))
     return retention, adaptation

@@ -8,8 +8,9 @@ import numpy as np
 from sdm_core.bits import Array
 from sdm_core.counters import follow
 from sdm_core.experiments import base
-from sdm_core.experiments.base import Progress, Result, quiet, tidy
+from sdm_core.experiments.base import Result, tidy
 from sdm_core.model import knob, option
+from sdm_core.progress import Progress, quiet
 from sdm_core.rules import Geometric, Sarsa
 
 Part = Literal["series", "recurrence", "no way down", "SARSA", "one rule", "target", "old votes", "float32"]

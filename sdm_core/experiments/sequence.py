@@ -6,8 +6,9 @@ import numpy as np
 
 from sdm_core.bits import Bits, distance
 from sdm_core.experiments import base
-from sdm_core.experiments.base import Progress, count_of, quiet, tidy
+from sdm_core.experiments.base import count_of, tidy
 from sdm_core.experiments.gallery import Gallery
+from sdm_core.progress import Progress, quiet, write_all
 
 READS = 7
 
@@ -26,7 +27,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     """The last picture leads back to the first."""
     pictures = settings.pictures()
     memory = settings.memory(pictures)
-    memory.write(pictures, np.roll(pictures, -1, axis=0))
+    write_all(memory, pictures, np.roll(pictures, -1, axis=0), progress)
     film = [settings.noisy(pictures[settings.picture])]
     while len(film) <= READS and memory.reached(film[-1]):
         film.append(memory.read(film[-1]))

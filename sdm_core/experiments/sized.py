@@ -1,19 +1,17 @@
 """Settings and helpers for experiments on a memory with uniform locations."""
 
-from collections.abc import Iterator
 from typing import Annotated, Any
 
 import numpy as np
 from pydantic import AfterValidator, model_validator
 
-from sdm_core.bits import Array, Bits
+from sdm_core.bits import MAX_BITS, Array, Bits
 from sdm_core.chance import Stream
-from sdm_core.experiments.base import Progress, Seeded
+from sdm_core.experiments.base import Seeded
 from sdm_core.memory import Memory, bytes_per_location
 from sdm_core.model import knob, option
 from sdm_core.reads import threshold
 from sdm_core.rules import AnyRule, Rule
-from sdm_core.theory import activation_probability
 
 
 def address_bits_knob(default: int, low: int = 10, high: int = 10_000) -> Any:
@@ -67,7 +65,11 @@ class Sized(Seeded):
     @model_validator(mode="before")
     @classmethod
     def _default_radius(cls, fields: Any) -> Any:
-        if isinstance(fields, dict) and isinstance(width := fields.get("address_bits"), int | np.integer) and width > 0:
+        if (
+            isinstance(fields, dict)
+            and isinstance(width := fields.get("address_bits"), int | np.integer)
+            and 0 < width <= MAX_BITS
+        ):
             defaults = cls.model_fields
             return {"radius": _like(defaults["radius"].default, defaults["address_bits"].default, int(width))} | fields
         return fields
@@ -93,25 +95,6 @@ class Sized(Seeded):
 def _like(radius: int, width: int, new_width: int) -> int:
     """The radius that lies as many standard deviations from half the new width."""
     return int(np.clip(round(new_width / 2 + (radius - width / 2) * (max(new_width, 1) / width) ** 0.5), 0, new_width))
-
-
-def in_parts(memory: Memory, count: int, progress: Progress) -> Iterator[slice]:
-    """Cut a batch into parts of a fraction of a second each, and report progress after each one."""
-    active = memory.nearest or memory.locations * activation_probability(memory.address_bits, memory.radius)
-    work = memory.locations * memory.address_bits / 8 + 16 * active * memory.data_bits
-    size = int(np.clip(10**10 / work, 1, 4096))
-    for start in range(0, count, size):
-        yield slice(start, start + size)
-        progress(min(1, (start + size) / count))
-
-
-def write_all(memory: Memory, addresses: Bits, data: Bits, progress: Progress) -> None:
-    for part in in_parts(memory, len(addresses), progress):
-        memory.write(addresses[part], data[part], allow_empty=True)
-
-
-def sums_of_all(memory: Memory, cues: Bits, progress: Progress) -> Array:
-    return np.concatenate([memory.sums(cues[part]) for part in in_parts(memory, len(cues), progress)])
 
 
 def wrong_share(sums: Array, truth: Bits) -> Array:

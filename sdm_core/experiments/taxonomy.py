@@ -16,6 +16,7 @@ from sdm_core.experiments.alphabet import exemplars_knob, write_radius_knob
 from sdm_core.experiments.base import Seeded
 from sdm_core.experiments.sized import locations_knob
 from sdm_core.model import knob, option
+from sdm_core.progress import Progress
 
 Sampling = Literal["weak", "strong"]
 Examples = Annotated[tuple[Animal, ...], Field(max_length=30)]
@@ -57,11 +58,11 @@ class Taxonomy(Seeded):
         """(arguments, conclusions): each one's probability by exact Bayes."""
         return bayes.expectation(self.probabilities(), likelihood(arguments, SETS, sampling), FACTS)
 
-    def estimate(self, weights: Array, locations: int, write_radius: int, run: int = 0) -> Array:
+    def estimate(self, weights: Array, locations: int, write_radius: int, progress: Progress, run: int = 0) -> Array:
         """The same from a memory, given the likelihood of every set. Each location is weighted by its own address's."""
         drawn = Stream(self.seed, "exemplars", run).sample(self.probabilities(), self.exemplars)
         chosen = Stream(self.seed, "locations", run).order(len(SETS))[:locations]
-        memory = inference.store(SETS[chosen], SETS[drawn], FACTS[drawn], write_radius)
+        memory = inference.store(SETS[chosen], SETS[drawn], FACTS[drawn], write_radius, progress)
         return inference.means(memory.weighted_sums(weights[:, chosen]))
 
 
@@ -72,7 +73,7 @@ class OneMemory(Taxonomy):
     locations: int = locations_knob(512, len(SETS))
     write_radius: int = write_radius_knob(0, len(ANIMALS))
 
-    def answers(self, arguments: Sequence[Sequence[str]]) -> tuple[Array, Array]:
+    def answers(self, arguments: Sequence[Sequence[str]], progress: Progress) -> tuple[Array, Array]:
         """By exact Bayes, and by the memory."""
         weights = likelihood(arguments, SETS, self.sampling)
-        return self.exact(arguments, self.sampling), self.estimate(weights, self.locations, self.write_radius)
+        return self.exact(arguments, self.sampling), self.estimate(weights, self.locations, self.write_radius, progress)

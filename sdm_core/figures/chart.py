@@ -50,10 +50,8 @@ class Chart:
         return self
 
     def line(self, name: str | None, x: ArrayLike, y: ArrayLike, look: Look, width: float = 0, **trace: Any) -> Self:
-        line, marker = (
-            {"color": look.colour, "dash": look.dash, "width": width or look.width},
-            {"symbol": look.symbol, "size": 7},
-        )
+        line = {"color": look.colour, "dash": look.dash, "width": width or look.width}
+        marker = {"symbol": look.symbol, "size": 7}
         mode = "lines" if np.size(x) > 1 else "markers"
         return self.add(name, x, y, **{"type": "scatter", "mode": mode, "line": line, "marker": marker} | trace)
 

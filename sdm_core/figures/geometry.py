@@ -13,10 +13,8 @@ def distances(result: geometry.Result) -> Chart:
     table, settings = result.table(), result.settings
     chart = Chart("Distances from a cue to the locations", "Distance from the cue (bits)", "Locations", 430)
     chart.axes({"range": [-0.5, settings.address_bits + 0.5]}, FROM_ZERO)
-    inside, edges = (
-        (table.distance <= settings.radius).to_numpy(),
-        np.repeat(table.distance.to_numpy(), 2) + np.tile([-0.5, 0.5], len(table)),
-    )
+    inside = (table.distance <= settings.radius).to_numpy()
+    edges = np.repeat(table.distance.to_numpy(), 2) + np.tile([-0.5, 0.5], len(table))
     for name, colour, rows in ("Activated", style.ACTIVE, inside), ("Not activated", style.GREY, ~inside):
         counts = np.repeat(table.observed.to_numpy() * rows, 2)
         chart.add(name, edges, counts, type="scatter", mode="none", fill="tozeroy", fillcolor=colour)

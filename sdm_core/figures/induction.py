@@ -107,10 +107,8 @@ def ratings(result: Result[people.Settings]) -> list[Chart]:
     for kind, rows in groups(result.table(), "kind"):
         about = "one animal" if kind == "specific" else "all mammals"
         x, y = (f"Model: P({about})", "People's rating") if rated else (f"Exact Bayes: P({about})", f"SDM: P({about})")
-        chart, names = (
-            Chart(f"Arguments about {about}", x, y),
-            [f"{premises} → {end}" for premises, end in zip(rows["premises"], rows["conclusion"], strict=True)],
-        )
+        chart = Chart(f"Arguments about {about}", x, y)
+        names = [f"{premises} → {end}" for premises, end in zip(rows["premises"], rows["conclusion"], strict=True)]
         if rated:
             for method, column in ("Exact Bayes", "bayes"), ("SDM", "sdm"):
                 chart.points(method, rows[column], rows["people"], style.METHODS[method], text=names)

@@ -66,10 +66,8 @@ def survivors(result: damage.Result) -> Drawing:
 
 
 def recall_by_damage(result: damage.Result) -> Chart:
-    table, chart = (
-        result.table(),
-        Chart("Recall against damage", "Share of locations deleted", "Cues recalled exactly", 280),
-    )
+    table = result.table()
+    chart = Chart("Recall against damage", "Share of locations deleted", "Cues recalled exactly", 280)
     chart.axes(PERCENT | {"range": [-0.02, 1.02]}, PERCENT | {"range": [-0.05, 1.08]})
     chart.line(None, table.deleted, table.recalled, style.MEASURED, mode="lines+markers")
     return chart.mark("x", result.settings.deleted, "now", place=0.2)

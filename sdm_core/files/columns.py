@@ -43,7 +43,7 @@ def assign(
 ) -> Roles:
     """Take the roles that the caller chose, and work out the others from names and contents."""
     names = column_names(header)
-    bits = _find([columns] if isinstance(columns, str) else [] if columns is None else columns, names)
+    bits = _find([columns] if isinstance(columns, str | int) else [] if columns is None else columns, names)
     labels, weights = (_find([] if choice in (None, "") else [choice], names) for choice in (label, weight))
     if len({*bits, *labels, *weights}) < len(bits + labels + weights):
         raise ValueError("A column is chosen twice. Each can be a bit, the label or the weight.")
@@ -83,7 +83,7 @@ def listed(names: Sequence[str]) -> str:
 def _find(choices: Sequence[Column], names: list[str]) -> list[int]:
     places: dict[Column, int] = {key: place for place, name in enumerate(names) for key in (name, place)}
     for choice in choices:
-        if choice not in places:
+        if isinstance(choice, bool | np.bool_) or choice not in places:
             raise ValueError(f"There is no column {choice!r}. The columns are {listed(names)}.")
     return [places[choice] for choice in choices]
 

@@ -25,7 +25,8 @@ def split_header(table: Table) -> tuple[list[str], Table]:
     start = _first_data_row(table, kinds, values, filled)
     header = [""] * kinds.shape[1]
     spare = int(filled[start - 1] - filled[start])
-    if has_header := start > 0 and (spare in (-1, 0) if table.delimiter == " " else 2 * spare > -int(filled[start])):
+    fits = spare in (-1, 0) and table.row(start - 1)[0] != "#" if table.delimiter == " " else 2 * spare > -filled[start]
+    if has_header := start > 0 and bool(fits):
         header = table.row(start - 1)
         if not header[-1] and header[0] and kinds[start:, -1].all() and _has_row_names(table, start, header[0]):
             header = ["", *header[:-1]]
@@ -40,6 +41,9 @@ def split_header(table: Table) -> tuple[list[str], Table]:
     notes = [f"Skipped line {table.lines[r]}: {cells.quote(' '.join(table.row(r)).strip())}." for r in skipped[:5]]
     notes += [f"Skipped {len(skipped) - 5} more lines."] * (len(skipped) > 5)
     notes += [f"Line {table.lines[start - 1]} is the header."] * has_header
+    notes += ["No header was found, so numbers in the first row and column count as data."] * bool(
+        not has_header and (kinds == cells.NUMBER).any()
+    )
     return header, replace(table, codes=table.codes[keep], lines=table.lines[keep], notes=(*table.notes, *notes))
 
 

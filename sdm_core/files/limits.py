@@ -2,11 +2,11 @@
 
 import os
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import IO, TypeAlias
 
 from sdm_core.bits import MAX_BITS
 
-Source: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview
+Source: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes]
 
 
 class TooLargeError(ValueError):
@@ -39,6 +39,9 @@ def read_bytes(source: Source, limits: Limits) -> bytes:
     """Return the contents of a path or an upload."""
     if isinstance(source, bytes | bytearray | memoryview):
         data = bytes(source)
+    elif not isinstance(source, str | os.PathLike):
+        if not hasattr(source, "read") or not isinstance(data := source.read(limits.file_bytes + 1), bytes):
+            raise ValueError("Give a path, a file's bytes, or a file opened in binary mode.")
     else:
         try:
             limits.check(file_bytes=os.path.getsize(source))

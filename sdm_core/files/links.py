@@ -32,7 +32,7 @@ def query(settings: Settings) -> str | None:
             if len(packed := packed + packer.compress(data[start : start + 2**14])) > MAX_LENGTH or room < 0:
                 return None
         fields[name + _PACKED] = base64.urlsafe_b64encode(packed + packer.flush()).decode().rstrip("=")
-    encoded = urlencode(fields)
+    encoded = urlencode(fields | {"end": 1})
     return encoded if len(encoded) <= MAX_LENGTH else None
 
 
@@ -45,7 +45,8 @@ def link(settings: Settings, server: str = "http://localhost:8501") -> str:
 def open_link(url: str) -> Settings:
     parts = urlsplit(url)
     view = next(
-        (page.views[0].name for page in PAGE_OF.values() if page.path == parts.path.rpartition("/")[2]), "machine"
+        (page.views[0].name for page in PAGE_OF.values() if page.path == parts.path.rstrip("/").rpartition("/")[2]),
+        "machine",
     )
     return from_parameters(dict(parse_qsl(parts.query, keep_blank_values=True)), view)
 
@@ -56,12 +57,15 @@ def ours(parameters: Mapping[str, str]) -> dict[str, str]:
 
 
 def from_parameters(parameters: Mapping[str, str], default_view: str) -> Settings:
-    """A link typed by hand may leave settings out, and gets their defaults."""
+    """A link typed by hand, with no version, may leave settings out, and gets their defaults."""
     fields = ours(parameters)
     if sum(len(name) + len(text) for name, text in fields.items()) > MAX_LENGTH:
         raise ValueError(f"The link is longer than the limit of {MAX_LENGTH:,} characters.")
+    cut_short = ("v" in fields) > (fields.pop("end", None) == "1")
     if (version := fields.pop("v", VERSION)) != VERSION:
         raise ValueError(f"v: the link has format version {version[:20]!r}, and this release reads {VERSION}.")
+    if cut_short:
+        raise ValueError("The link is cut short: it should finish with end=1.")
     if (view := fields.pop("view", default_view)) not in VIEWS:
         raise ValueError(f"view: there is no view called {view[:40]!r}.")
     kind = VIEWS[view].experiment.Settings

@@ -46,7 +46,7 @@ def load_ratings(
         if strength == named[-1] and table.delimiter == "," and "".join(row[strength + 1 :]).isdigit():
             raise ValueError(f"Line {line} has more cells than the header. Write the strength with a decimal point.")
         listed = re.split(r"\band\b|[\s,;|+&/\[\]()'\"]+", " ".join(row[column] for column in premises).lower())
-        given = tuple(dict.fromkeys(_animal(name, animals, line) for name in listed if name not in ("", "-", "na")))
+        given = tuple(_animal(name, animals, line) for name in listed if name not in ("", "-", "na"))
         if not given:
             raise ValueError(f"Line {line} has no premise.")
         target = " ".join(row[conclusion].lower().replace("_", " ").split())

@@ -80,7 +80,13 @@ def parse_table(text: str, limits: Limits) -> Table:
         raise ValueError(_WRONG_TYPE)
     if "```" in text:  # copied with its Markdown fence
         text = re.sub(r"(?m)^```\w*", "", text)
-    if re.fullmatch(r"\s*+\[[\s\d\[\],.+\-'\"]*+", text):  # a printed list or array
+    if shown := re.fullmatch(r"\s*+(?:np\.)?(?:array|tensor)\((\[.*\])[^\[\]]*\)\s*", text, re.DOTALL):
+        text = shown[1]
+    if re.fullmatch(r"\s*+\[(?:[\s\d\[\],.+\-'\"]|True|False)*+", text):  # a printed list or array
+        if "..." in text:
+            raise ValueError("The array was printed with ... in place of some values. Save it as NPY instead.")
+        if text.rstrip().endswith("]") and not re.search(r"['\"]|\d\d\s*[\r\n]", text):
+            text = re.sub(r"(?<![\s\]])(?<!\],)[ \r]*+\n\s*+", " ", text)  # a long row wraps
         text = re.sub(r"\][ ,]*+\[|(?<=\d\d)['\"][, ]+\n?", "\n", text).translate(str.maketrans("[]'\"", "    "))
     text = text.replace("\ufeff", "").replace("\u200b", "").replace("\xa0", " ")
     delimiter = _delimiter([line for line in text[:200_000].splitlines() if line.strip()][:50])

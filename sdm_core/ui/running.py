@@ -9,8 +9,9 @@ from typing import Any
 import streamlit as st
 
 from sdm_core.checks import format_bytes
-from sdm_core.experiments.base import Progress, Settings
+from sdm_core.experiments.base import Settings
 from sdm_core.jobs import Job, Jobs
+from sdm_core.progress import Progress
 from sdm_core.ui import components
 from sdm_core.ui.channel import Channel
 from sdm_core.ui.state import Work

@@ -142,10 +142,8 @@ class Work:
             self.settings.pop(self.linked, None)
             self.undo.pop(self.linked, None)
         place = json.loads(entries.get("place", "{}"))
-        self.tabs, self.task = (
-            {path: view for path, view in place.get("tabs", {}).items() if view in VIEWS},
-            place.get("task"),
-        )
+        self.tabs = {path: view for path, view in place.get("tabs", {}).items() if view in VIEWS}
+        self.task = place.get("task")
         self.stamps, self.linked, faults = {}, None, []
         for view in VIEWS:
             self.undo[view] = list(filter(None, entries.get(f"undo/{view}", "").split("\n")))

@@ -9,9 +9,10 @@ import streamlit as st
 
 from sdm_core.bits import Array, format_bits, parse_bits
 from sdm_core.catalogue import VIEWS
-from sdm_core.experiments.base import Progress, Settings
+from sdm_core.experiments.base import Settings
 from sdm_core.figures.chart import Chart
 from sdm_core.figures.drawing import Drawing
+from sdm_core.progress import Progress
 from sdm_core.ui import components, running
 from sdm_core.ui.channel import Channel
 from sdm_core.ui.controls import Target, control, rules_of
