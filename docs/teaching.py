@@ -4,9 +4,10 @@ from pathlib import Path
 
 from sdm_core.catalogue import PAGE_OF, VIEWS, name_of
 from sdm_core.files.links import link
+from sdm_core.glossary import GLOSSARY
 from sdm_core.lesson import TASKS
 
-INTRODUCTION = """\
+INTRODUCTION = f"""\
 # A 90-minute lesson
 
 Ten tasks for class and two for homework. Students need to know what a bit is, and tasks 10 and 11 go better if they
@@ -16,18 +17,7 @@ The app's **Lesson** button walks through the same tasks. The links below open e
 [shared server](hosting.md), replace that with its address. For homework, students hand in
 **Share and save → Report as HTML**.
 
-| Word | Symbol | Meaning |
-|---|---|---|
-| word | N bits | A pattern of bits. It can be an address or data. |
-| distance | d | The number of bits in which two words differ (Hamming distance). |
-| location, row | M of them | A fixed *hard address* with one counter for each data bit. |
-| radius | r | A row is *activated* if its address is at most this far away. |
-| vote | v | +1 for a 1, or −1 for a 0, given to a counter by a write. |
-| cue | | The address that a read starts from. |
-| empty read | | A read that reaches no written row. It recalls nothing. |
-| load | T | The number of stored words. |
-| exemplar | K of them | A sample from the prior that is written to the memory. |
-
+{GLOSSARY}
 This page is generated from `sdm_core/lesson.py` by `make lesson`, and its numbers come from running each task.
 """
 

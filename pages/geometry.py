@@ -5,8 +5,8 @@ from sdm_core.figures import geometry as figures
 
 
 def geometry(view: ui.View) -> None:
-    """The distance between two words is the number of bits in which they differ. Here it is, from one cue to every
-    location."""
+    """A cue is the address that a read starts from. Its distance from a location is the number of bits in which they
+    differ."""
     view.controls("radius", "address_bits", "locations")
     sizes = {
         "10 bits": (10, 2),

@@ -35,8 +35,8 @@ def prior_and_more(view: ui.View) -> None:
 
 
 def letter_cue(view: ui.View) -> None:
-    """Noise has changed some segments. The prior is how common each letter is, and the likelihood is whether it could
-    have become this cue."""
+    """Prior (how common a letter is) × likelihood (could noise have made it this cue?) = posterior (how probable it is
+    now). Importance sampling estimates that from random exemplars."""
     view.controls("exemplars", "locations", "write_radius", "read_radius")
     presets: dict[str, dict[str, Any]] = {
         "Too few locations": {"locations": 256, "write_radius": 0},

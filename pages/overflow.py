@@ -14,7 +14,7 @@ A vote $v = \pm 1$ turns the counter $R$ into:
 - **Wrapping:** $R + v$, but one past $2^{\text{bits}-1} - 1$ is $-2^{\text{bits}-1}$. It flips sign.
 - **Clamped:** $R + v$, but never past $\pm$ the limit. It forgets.
 - **Geometric:** $v a + q R$, within $\pm a / (1 - q)$. It forgets.
-- **Sarsa:** $R + \alpha (v g - R)$, within $\pm g$. It forgets.
+- **SARSA:** $R + \alpha (v g - R)$, within $\pm g$. It forgets.
 - **Leaky:** $2^{-1/h} R + v$ for a half-life $h$, while all other rows shrink too. It forgets, but of the bounded
   rules it alone keeps track of how often a row is written.
 
@@ -23,26 +23,26 @@ SARSA is a rule from reinforcement learning. It moves an estimate a step of the 
 PARTS = {  # the equation of each step of the argument, and the settings that matter to it
     "series": (r"a + aq + aq^2 + \dots \;\to\; \frac{a}{1-q}", "increment", "ratio"),
     "recurrence": (
-        r"R' = a + q\,(a + aq + \dots + aq^n) = a + qR \qquad \text{(the post writes } r \text{ for } q)",
+        r"R' = a + q\,(a + \dots + aq^n) = a + qR",
         "increment",
         "ratio",
     ),
     "no way down": (
-        r"R' = a + qR \text{ only climbs;} \qquad R' = v\,a + qR \text{ takes } v = \pm 1",
+        r"R' = a + qR \quad\to\quad R' = v\,a + qR",
         "increment",
         "ratio",
     ),
     "SARSA": (r"R' = R + \alpha\,(v\,g - R)", "step", "target"),
     "one rule": (r"R + \alpha\,(v\,g - R) = v\,(\alpha g) + (1 - \alpha)\,R", "increment", "ratio", "step", "target"),
     "target": (r"R'/g = R/g + \alpha\,(v - R/g)", "step", "target"),
-    "old votes": (r"R = \alpha g \sum_k (1-\alpha)^k\, v_k \qquad \text{half-life} = \ln ½ \,/ \ln(1-\alpha)", "step"),
-    "float32": (r"R + \alpha\,(g - R) = R \quad \text{once the step is lost in rounding}", "step", "target"),
+    "old votes": (r"R = \alpha g \sum_k (1-\alpha)^k\, v_k ", "step"),
+    "float32": (r"R + \alpha\,(g - R) \text{ rounds to } R", "step", "target"),
 }
 
 
 def overflow(view: ui.View) -> None:
-    """A counter adds up votes, and its sign is the bit that it reads. An integer wraps from its top to its bottom; the
-    other rules level off instead."""
+    """A counter adds up votes, and its sign is its bit. An integer wraps from top to bottom. Clamped stops at a limit;
+    Geometric and SARSA take ever smaller steps toward a bound."""
     extra = {"biased coin": ["bias"], "typed": ["typed"]}.get(view.settings.pattern, [])
     view.controls("votes", "Wrapping.bits", "pattern", *extra, "rescaled")
     view.presets(

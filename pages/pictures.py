@@ -10,7 +10,7 @@ def pictures(view: ui.View) -> None:
     """Each picture is a word, one bit a pixel, stored at its own address. The cue is a spoilt copy, and each read's
     output is the next read's cue."""
     settings = view.settings
-    view.controls("noise", "builtin", "placement")
+    view.controls("noise", "builtin", "placement", *(["picture"] if len(settings.labels) > figures.SHELF else []))
     view.presets(
         {
             "Uniform locations": {"placement": "uniform"},

@@ -21,8 +21,8 @@ PRESETS: dict[str, Callable[[], Settings]] = {
 
 
 def machine(view: ui.View) -> None:
-    """Each row is a location with a fixed address. Rows within the radius of your address are activated: a write votes
-    into their counters, and a read adds those up."""
+    """In a Sparse Distributed Memory (SDM), a word of bits activates each row whose address differs from it in few
+    enough bits. A write votes into those rows, and a read adds them up."""
     settings = view.settings
     view.controls("radius")
     register(view, "address")
@@ -98,12 +98,20 @@ def output_of(view: ui.View, settings: Settings) -> str:
 def steps(view: ui.View) -> None:
     """Go through the writes one by one. The read comes last. The presets share this line."""
     count, step = len(view.settings.writes), view.settings.step
-    words = count_of(sum(map(size_of, view.settings.writes)), "write")
-    title = f"Write {step} of {count}" if step else f"A read, after {words}"
+    words = sum(map(size_of, view.settings.writes))
+    title = (
+        f"Write {step} of {count}"
+        if step
+        else f"A read, after {count_of(words, 'write' if words == count else 'word')}"
+    )
 
     def move(by: int, now: Settings) -> Settings:
         last = len(now.writes) + 1
         return now.at_step(min(max(1, (now.step or last) + by), last) % last)
+
+    def preset(make: Callable[[], Settings], _: Settings) -> Settings:
+        view.work.forget_refusals()
+        return make()
 
     view.buttons(
         "steps",
@@ -111,7 +119,7 @@ def steps(view: ui.View) -> None:
         view.button("Later ▶", partial(move, 1), enabled=step > 0),
         f"<b>{title}</b>",
         '<span class="sdm-spacer">Try:</span>',
-        *(view.button(label, lambda _, make=make: make()) for label, make in PRESETS.items()),
+        *(view.button(label, partial(preset, make)) for label, make in PRESETS.items()),
         where=view.stage,
     )
 

@@ -39,6 +39,7 @@ class Task:
     predict: str
     do: str
     explain: Callable[[Any, Any], str]  # from the results before and after
+    veiled: bool = False  # the first picture gives the answer away, so the tour hides it until asked
 
     @property
     def end(self) -> Settings:
@@ -57,16 +58,11 @@ def _answer(task: Task) -> str:
     return task.explain(run(task.start), run(task.end))
 
 
-def _cell(result: Any, column: str, **row: Any) -> Any:
+def _last(result: Any, column: str, **where: Any) -> Any:
     """One column's value in the last row that matches."""
+    ((name, value),) = where.items()
     table = result.table()
-    for name, value in row.items():
-        table = (
-            table[table[name].astype(str).str.startswith(str(value))]
-            if isinstance(value, str)
-            else table[table[name] == value]
-        )
-    return table[column].iloc[-1]
+    return table[column][table[name] == value].iloc[-1]
 
 
 def _vote(_: machine.Result, after: machine.Result) -> str:
@@ -97,24 +93,21 @@ def _shared(before: overlap.Result, after: overlap.Result) -> str:
 def _critical(before: capacity.Result, after: capacity.Result) -> str:
     return (
         f"With 100 words, theory puts it at {before.critical:.0f} bits and this memory at "
-        f"{before.measured_critical:.0f}. Nearer cues tend to be "
-        "drawn in, and farther ones wander off. "
-        f"With 130 words these fall to {after.critical:.0f} and {after.measured_critical:.0f}."
+        f"{before.measured_critical:.0f}. Nearer cues tend to be drawn in, and farther ones wander off. "
+        f"With 120 words these fall to {after.critical:.0f} and {after.measured_critical:.0f}."
     )
 
 
 def _damage(_: damage.Result, after: damage.Result) -> str:
-    loaded = capacity.run(capacity.Settings(words=1000))
+    wrong = _last(capacity.run(capacity.Settings(words=1000)), "new_distance", old_distance=0)
     return (
-        f"{after.summary} Each picture is held many times over. Load is another matter: on the Capacity page, "
-        "1,000 words in "
-        f"as many locations leave {_cell(loaded, 'new_distance', old_distance=0):.0f} of 256 bits wrong, "
-        "even from a perfect cue."
+        f"{after.summary} Each picture is held many times over. Load is another matter: with 1,000 words stored, "
+        f"even a perfect cue leaves {wrong:.0f} bits wrong."
     )
 
 
 def _prototype(before: prototype.Result, after: prototype.Result) -> str:
-    one, nine = (_cell(result, "distance", picture="output") for result in (before, after))
+    one, nine = (_last(result, "distance", picture="output") for result in (before, after))
     return (
         f"One copy comes back as it went in, {one:.0f} bits off. From nine, "
         f"the output is only {nine:.0f} bits off a picture that was never stored."
@@ -123,37 +116,33 @@ def _prototype(before: prototype.Result, after: prototype.Result) -> str:
 
 def _collapse(before: pictures.Result, after: pictures.Result) -> str:
     return (
-        f"Near locations recall {before.recalled.sum()} of the 10 digits, "
-        f"and uniform ones {after.recalled.sum()}. Digits are all "
-        "much alike, so they activate the same uniform rows and blur together."
+        f"Near locations recall {before.recalled.sum()} of the 10 digits, and uniform ones {after.recalled.sum()}. "
+        "Digits are all much alike, so they activate the same uniform rows and blur together."
     )
 
 
 def _overflow(_: overflow.Result, after: overflow.Result) -> str:
-    table = after.table()
-    turned = table[(table.value < 0) & (table.votes > 200)].groupby("rule").votes.min() - 200
+    clamped, sarsa = after.settings.rules[2:]
+    turned = after.table().query("value < 0 and votes > 200").groupby("rule").votes.min() - 200
     return (
-        f"The integer wraps at vote {after.first_wrap} and reads 0, though every vote was for 1. "
-        "The bounded rules never do that, but after 200 "
-        f"up votes they forget: {turned['Clamped(15)']} down votes turn the clamped counter, "
-        f"and {turned['Sarsa(0.05, 80)']} turn SARSA. An exact count needs 201."
+        f"The integer wraps at vote {after.first_wrap} and reads 0, though every vote was for 1. The bounded rules "
+        f"never do that, but they forget: {turned[str(clamped)]} down votes undo 200 up votes under Clamped, and "
+        f"{turned[str(sarsa)]} under SARSA."
     )
 
 
 def _bayes(before: letter_cue.Result, after: letter_cue.Result) -> str:
     english, flat = (result.posterior[result.settings.labels.index("E")] for result in (before, after))
-    memory = [_cell(result, "probability", method="SDM", bit=5) for result in (before, after)]
     return (
         "The read radius decides which letters count, and how often each was written decides how much. "
-        f"E's posterior is {english:.0%} in English, "
-        f"and {flat:.0%} under a flat prior. The memory follows: "
-        f"its probability for E's bottom stroke falls from {memory[0]:.2f} to {memory[1]:.2f}."
+        f"E's posterior is {english:.0%} in English, and {flat:.0%} under a flat prior. The memory follows: "
+        "E's bottom stroke fades."
     )
 
 
 def _size(before: argument.Result, after: argument.Result) -> str:
     once, thrice, weak = (
-        _cell(result, "bayes", conclusion="horse")
+        _last(result, "bayes", conclusion="horse")
         for result in (before, after, run(after.settings.changed(sampling="weak")))
     )
     return (
@@ -164,11 +153,11 @@ def _size(before: argument.Result, after: argument.Result) -> str:
 
 
 def _changing(before: prior_change.Result, after: prior_change.Result) -> str:
-    leaky, exact, sarsa = (_cell(before, "distance", rule=rule) for rule in ("Leaky", "Exact", "Sarsa"))
+    leaky, exact, sarsa = (_last(before, "distance", rule=str(rule)) for rule in (Leaky(), Exact(), Sarsa()))
+    hasty = _last(after, "distance", rule=str(Leaky(half_life=20)))
     return (
         f"Only Leaky, which ends {leaky:.2f} from the new prior. Exact is weighed down by its past ({exact:.2f}), "
-        f"and SARSA is flat ({sarsa:.2f}). "
-        f"A half-life of 20 remembers too few letters to count well ({_cell(after, 'distance', rule='Leaky'):.2f})."
+        f"and SARSA is flat ({sarsa:.2f}). A half-life of 20 remembers too few letters to count well ({hasty:.2f})."
     )
 
 
@@ -208,14 +197,15 @@ TASKS = (
         "Two cues agree in nine bits out of ten. Will they share nine rows out of ten?",
         "Move the distance from 0 to 26.",
         _shared,
+        veiled=True,
     ),
     Task(
         "Recall has a critical distance",
         12,
         capacity.Settings(),
-        {"words": 130},
+        {"words": 120},
         "Will reading again and again clean up any cue? What will more words do to that?",
-        "Find where the curve crosses the diagonal. Then raise the stored words from 100 to 130.",
+        "Find where the curve crosses the diagonal. Then raise the stored words from 100 to 120.",
         _critical,
     ),
     Task(
@@ -226,6 +216,7 @@ TASKS = (
         "If half of the locations are deleted, how many of the digits are lost?",
         "Delete half of them, and then more. Compare with Overload on the Capacity page.",
         _damage,
+        veiled=True,
     ),
     Task(
         "A prototype emerges",
@@ -280,5 +271,6 @@ TASKS = (
         "Which counter can learn a changing prior? Is a shorter memory always better at it?",
         "Compare the curves after the change. Then lower the half-life to 20.",
         _changing,
+        veiled=True,
     ),
 )

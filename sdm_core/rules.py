@@ -17,9 +17,12 @@ class Rule(Model):
     """How counters are stored and updated."""
 
     widens: ClassVar[bool] = False  # whether storage grows before a counter could overflow
+    title: ClassVar[str]  # for people; by default the class's name
+    shown: ClassVar[str] = ""  # a format for its parameters in a legend
 
     def __init_subclass__(cls, abstract: bool = False, **keywords: Any) -> None:
         super().__init_subclass__(**keywords)
+        cls.title = vars(cls).get("title", cls.__name__)
         if not abstract:
             RULES[cls.__name__] = cls
 
@@ -54,9 +57,9 @@ class Rule(Model):
         return 1.0
 
     def __str__(self) -> str:
-        parts = [f"{value:.10g}" for field, value in self if field != "precision"]
-        parts += ["float32"] if self.dtype == np.float32 else []
-        return self.name + (f"({', '.join(parts)})" if parts else "")
+        shown = self.shown.format(**dict(self)) or ", ".join(f"{v:g}" for name, v in self if name != "precision")
+        parts = ", ".join(filter(None, [shown, "float32" * (self.dtype == np.float32)]))
+        return f"{self.title}({parts})" if parts else self.title
 
 
 def smallest_integer(highest: int) -> np.dtype[Any]:
@@ -81,6 +84,7 @@ class Exact(Rule):
 class Wrapping(Rule):
     """Count in a fixed-width integer with no guard. One vote past the top lands on the bottom."""
 
+    shown = "{bits} bits"
     bits: int = knob(8, 2, 64, "Integer width (bits)", "Narrower counters wrap sooner.")
 
     @staticmethod
@@ -104,6 +108,7 @@ class Wrapping(Rule):
 class Clamped(Rule):
     """Count, but stop at ``±limit``, as Kanerva proposed. Votes past the limit are lost."""
 
+    shown = "±{limit}"
     limit: int = knob(
         15, 1, 10**9, "Limit", "The counter stops here. Smaller forgets faster.", log=True, span=[1, 1000]
     )
@@ -142,6 +147,7 @@ class Geometric(FloatRule):
     Counters stay within ``±increment / (1 - ratio)``. The price is that old writes fade.
     """
 
+    shown = "a={increment:g}, q={ratio:.10g}"
     increment: float = knob(
         1.0, 1e-9, 1e9, "Increment a", "What one vote adds. It only sets the scale.", log=True, span=[0.01, 1000]
     )
@@ -166,11 +172,13 @@ class Sarsa(FloatRule):
     Counters stay within ``±target``. This is `Geometric` with ``ratio = 1 - step`` and ``increment = step * target``.
     """
 
+    title = "SARSA"
+    shown = "α={step:g}, g={target:g}"
     step: float = knob(
         0.05,
         1e-9,
         1,
-        "Step α",
+        "SARSA step α",
         "How far one vote moves the counter. Larger forgets faster.",
         log=True,
         span=[0.0001, 1],
@@ -198,8 +206,9 @@ class Leaky(FloatRule):
     All rows forget at the same pace, so a row that is written twice as often stays twice as large.
     """
 
+    shown = "h={half_life:g}"
     half_life: float = knob(
-        350.0, 0.1, 1e9, "Half-life (writes)", "Writes until a vote counts half.", log=True, span=[5, 100_000]
+        350.0, 0.1, 1e9, "Half-life h (writes)", "Writes until a vote counts half.", log=True, span=[5, 100_000]
     )
 
     update = staticmethod(Exact.update)

@@ -233,13 +233,13 @@ def test_only_exact_and_leaky_counters_keep_the_prior():
         < 0.3
         < min(distances["Clamped"], distances["Sarsa"], distances["Wrapping"])
     )
-    assert set(result.table().query("clipped").rule) == {"Wrapping(8)"}
+    assert set(result.table().query("clipped").rule) == {"Wrapping(8 bits)"}
 
 
 def test_a_tiny_step_only_delays_the_loss():
     """After n letters, a letter of frequency p is expected to hold 1 − (1 − αp)^n."""
     table = prior_step.run(prior_step.Settings(steps=(0.05, 0.0001), letters=10**6)).table()
-    for rule, size in ("Sarsa(0.05, 1)", 0.05), ("Sarsa(0.0001, 1)", 0.0001):
+    for rule, size in ("SARSA(α=0.05, g=1)", 0.05), ("SARSA(α=0.0001, g=1)", 0.0001):
         rows = table[(table.rule == rule) & (table.letters >= 20_000)]
         held = 1 - (1 - size * letter_stream.ENGLISH) ** rows.letters.to_numpy()[:, None]
         assert rows.distance.to_numpy() == pytest.approx(letter_stream.error(held, letter_stream.ENGLISH), abs=0.02)
@@ -249,5 +249,5 @@ def test_a_tiny_step_only_delays_the_loss():
 def test_only_leaky_counters_follow_a_change():
     table = prior_change.run(prior_change.Settings(before=20_000, after=2000)).table()
     final = table.groupby("rule").last()
-    assert final.index[final.distance < 0.25].tolist() == ["Leaky(350)"]
-    assert final.largest_counter["Leaky(350)"] < rules.Leaky().bound < final.largest_counter["Exact"]
+    assert final.index[final.distance < 0.25].tolist() == ["Leaky(h=350)"]
+    assert final.largest_counter["Leaky(h=350)"] < rules.Leaky().bound < final.largest_counter["Exact"]

@@ -147,6 +147,26 @@ def test_a_mistyped_address_is_kept_and_never_written(visit):
     tab.says("Nothing was done")
     expect(tab.address).to_have_value("01x")
     expect(tab.page.get_by_text("A read, after 2 writes")).to_be_visible()
+    tab.press("Undo")
+    expect(tab.address).to_have_value("0101010110")
+
+
+def test_another_word_length_says_that_writes_went_and_can_be_undone(visit):
+    tab = visit()
+    tab.page.get_by_text("More settings").click()
+    tab.set("Word length N (bits)", 11)
+    tab.says("The earlier writes have gone")
+    tab.press("Undo")
+    tab.says("Recalled write 2 exactly")
+
+
+def test_undo_goes_to_the_view_of_the_last_change_and_redo_returns(visit):
+    tab = visit("pictures")
+    draw_and_store(tab)
+    tab.press("Damage", "Undo")
+    tab.says("10 of 10 pictures")
+    tab.press("Redo")
+    tab.says("11 of 11 pictures")
 
 
 def test_quick_clicks_all_count(visit):
@@ -221,7 +241,7 @@ def test_the_million_runs_and_its_floats_are_refused(visit):
     tab.says("Recalled word 20 of write 1 exactly")
     expect(tab.page.get_by_text("more activated rows")).to_be_visible()
     tab.page.get_by_role("combobox", name="Counter rule").click()
-    tab.page.get_by_role("option", name="Sarsa").click()
+    tab.page.get_by_role("option", name="SARSA").click()
     tab.says("This needs 8.2 GB")
 
 
@@ -263,6 +283,19 @@ def test_work_survives_a_page_change_a_refresh_and_a_restart(visit, server):
         expect(each.page.get_by_text("A read, after 2 writes")).to_be_visible()
 
 
+def test_a_click_made_while_the_connection_is_down_counts_once(visit):
+    tab = visit()
+    tab.page.add_init_script(
+        "WebSocket = class extends WebSocket { constructor(...a) { super(...a); window.line = this } }"
+    )
+    tab.page.reload()
+    tab.press("Write")
+    tab.page.evaluate("line.close(); document.querySelector('[data-send=\"machine.Write\"]').click()")
+    expect(tab.page.get_by_text("Write 4 of 4")).to_be_visible()
+    tab.press("Read")
+    expect(tab.page.get_by_text("A read, after 4 writes")).to_be_visible()
+
+
 def test_a_link_reproduces_the_view_and_never_costs_present_work(visit, server):
     tab = visit("pictures")
     draw_and_store(tab)
@@ -302,7 +335,7 @@ def test_exports(visit):
         image = Image.open(io.BytesIO(tab.download(f"{title} as PNG")))
         assert image.width > 1000
         assert image.convert("L").getextrema()[0] < 100
-    assert b"Wrapping(8),128,-128.0" in tab.download("Table as CSV")
+    assert b"Wrapping(8 bits),128,-128.0" in tab.download("Table as CSV")
     offline = tab.page.context.new_page()
     report = tab.download("Report as HTML").decode()
     tab.page.context.set_offline(True)
@@ -320,7 +353,7 @@ def test_an_upload_is_previewed_and_written_once(visit):
     tab.page.get_by_role("button", name="Write 3 patterns").dblclick()
     tab.press("Read")
     tab.says("“=1+1” of write 3")
-    expect(tab.page.get_by_text("A read, after 5 writes")).to_be_visible()
+    expect(tab.page.get_by_text("A read, after 5 words")).to_be_visible()
 
 
 def test_columns_are_chosen_and_become_hypotheses(visit):
@@ -363,11 +396,15 @@ def test_the_tour_visits_every_task(visit):
         expect(tab.page.get_by_role("heading", level=1)).to_have_text(VIEWS[name_of(task.start)].question)
         tab.press("Answer")
         tab.says(task.answer())
+        summary = tab.page.locator(".st-key-summary").bounding_box()
+        assert summary["y"] + summary["height"] <= 720
         tab.press("Next" if number < len(TASKS) else "Back")
     tab.page.reload()
     tab.says(TASKS[-2].predict)
     tab.press("Lesson")
     expect(tab.page.locator(".sdm-tour")).to_have_count(0)
+    tab.press("Lesson")
+    tab.says(TASKS[-2].predict)
 
 
 @pytest.mark.parametrize("name", [name for name in VIEWS if name != "guard"])

@@ -125,7 +125,7 @@ def test_the_argument():
     apart = saturation.Settings(part="one rule")
     assert curves(apart).diff(axis=1).abs().max().max() > 1
     assert curves(apart.matched()).diff(axis=1).abs().max().max() < 1e-12
-    weights = curves(saturation.Settings(part="old votes", step=0.1)).Sarsa
+    weights = curves(saturation.Settings(part="old votes", step=0.1)).SARSA
     assert weights.to_numpy() == pytest.approx(0.9 ** weights.index.to_numpy())
 
 

@@ -36,6 +36,14 @@ def test_links_between_pages_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
+def test_the_memory_follows_the_prior_in_the_lesson_on_letters():
+    (task,) = (task for task in TASKS if task.changes == {"prior": "flat"})
+    english, flat = (
+        run(each).table().query("method == 'SDM' and bit == 5").probability.item() for each in (task.start, task.end)
+    )
+    assert english > flat + 0.2
+
+
 def test_the_lessons_links_open_its_tasks_and_its_numbers_are_the_librarys():
     text = (ROOT / "docs/teaching.md").read_text("utf-8")
     assert sum(task.minutes for task in TASKS) == 90

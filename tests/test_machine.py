@@ -23,7 +23,7 @@ def test_it_opens_on_kanervas_read_and_steps_through_his_writes():
 def test_why_this_bit():
     why = machine.run(Settings(bit=0)).explanation
     assert dict(why.writes) == {"write 1": 1, "write 2": -4}
-    assert dict(why.rows) == {"row 2": -1, "row 7": -1, "row 10": -1}
+    assert dict(why.rows) == {"row 2": -1, "row 7": -1, "row 10": -1, "row 9": 0}
     assert dict(machine.run(Settings(bit=1, row=9)).explanation.writes) == {"write 1": -1, "write 2": -1}
 
 
@@ -57,6 +57,7 @@ def alike():
         ),
         (Settings(rule=rules.Wrapping()).after_write(130).at_step(0), "wrapped"),
         (machine.random_memory(256, 2000, 111, 1500), "Too many words"),
+        (Settings(radius=10), "radius is so large"),
         (alike(), "too alike"),
         (
             EMPTY.changed(rule=rules.Leaky(half_life=2))

@@ -39,6 +39,11 @@ class Settings(Model):
         """Other fields that have to follow when these change."""
         return {}
 
+    def lost_in(self, new: Self) -> str:
+        """A sentence on what of the visitor's own making the new settings no longer have, if anything."""
+        own, kept = getattr(self, "own", None), getattr(new, "own", None)
+        return "Your own patterns have gone." if own and not (kept and own.shares_a_pattern_with(kept)) else ""
+
     def changed(self, **changes: Any) -> Self:
         """A checked copy with these changes. Fields left above their new ceilings come down to them."""
         fields = dict(self) | changes

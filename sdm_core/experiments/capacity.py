@@ -69,24 +69,15 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     critical, measured = theory.critical_distance(*size, settings.own_address), theory.crossing(width, before, after)
     expected = theory.next_distance(*size, before, settings.own_address)
     table = tidy([{"old_distance": before, "new_distance": after, "theory": expected}])
-    return Result(settings, _summary(settings, critical, measured, paths), table, critical, measured, paths)
+    return Result(settings, _summary(settings, critical, measured, paths, after[0]), table, critical, measured, paths)
 
 
-def _summary(settings: Settings, critical: float, measured: float, paths: Array) -> str:
+def _summary(settings: Settings, critical: float, measured: float, paths: Array, at_best: float) -> str:
     def told(distance: float) -> str:
-        return (
-            "none"
-            if not distance
-            else "not reached by half the word"
-            if distance == settings.address_bits / 2
-            else f"{distance:.0f} bits"
-        )
+        return f"{distance:.0f} bits{' or more' * (distance == settings.address_bits / 2)}"
 
     share = theory.activation_probability(settings.address_bits, settings.radius)
-    summary = (
-        f"The critical distance, beyond which a read makes the cue worse: {told(critical)} by theory, "
-        f"{told(measured)} as measured."
-    )
+    summary = f"The critical distance is {told(critical)} by theory, and {told(measured)} as measured."
     if share * settings.locations < 1:
         summary += " This radius seldom reaches a row, and an empty read counts as a guess: half its bits are wrong."
     elif settings.words == 1:
@@ -96,12 +87,14 @@ def _summary(settings: Settings, critical: float, measured: float, paths: Array)
     elif not critical and share * settings.locations < 5:
         summary += " This radius activates so few rows that even a near cue often misses its word's."
     elif not critical:
-        summary += " The memory is overloaded: other words drown the signal even near the word."
+        summary += f" The memory is overloaded: even a perfect cue leaves {at_best:.0f} bits wrong."
     if paths.size:
         summary += (
             f" {np.count_nonzero(paths[-1] == 0)} of {paths.shape[1]} cues reach their word within {READS} reads."
         )
     if settings.is_full_size:
         summary += f" Kanerva's published estimate is {PUBLISHED_CRITICAL_DISTANCE}."
-        summary += " It understates the noise from other words, and leaves out their pull toward the cue."
+        unrelated, own = (theory.critical_distance(1000, 10**6, 451, 10**4, pull) for pull in (False, True))
+        summary += f" It understates the noise from other words, which alone gives {unrelated:.0f}, and leaves out "
+        summary += f"their pull toward the cue, which raises that to {own:.0f} for words at their own address."
     return summary

@@ -80,7 +80,13 @@ def of_read(recipe: Recipe, built: Built, cue: Bits, trace: Trace, votes: Audit)
         yield _verdict(recipe, built, cue, trace.output, votes)
         if trace.ties.any():
             bits = listing(np.flatnonzero(trace.ties))
-            yield Finding("problem", f"A tie at bit {bits}: the votes cancel. A tie reads as 1, which is only a guess.")
+            yield Finding(
+                "problem",
+                (
+                    f"A tie at bit{'s' * int(trace.ties.sum() > 1)} {bits}: the votes cancel. A tie reads as 1, "
+                    "which is only a guess."
+                ),
+            )
     yield from _lost_writes(built)
 
 
@@ -141,8 +147,8 @@ def _verdict(recipe: Recipe, built: Built, cue: Bits, output: Bits, votes: Audit
             else ""
         )
         return Finding("problem", f"{miss}: the cue, {gap} away, reaches too few of its rows.{again}")
-    crowd = (
-        f"it has {own:,} of the votes in these rows, "
-        f"and {count_of(np.count_nonzero(rivals), 'other')} have {rivals.sum():,}"
-    )
+    crowd = f"in these rows it has {count_of(own, 'vote')}, against {rivals.sum():,} from "
+    crowd += count_of(np.count_nonzero(rivals), "other word")
+    if 2 * recipe.radius >= recipe.address_bits:
+        return Finding("problem", f"{miss}. The radius is so large that unrelated words share rows: {crowd}.")
     return Finding("problem", f"{miss}. Too many words for this memory and radius: {crowd}.")

@@ -34,7 +34,7 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
         {"rule": str(rule), "age": ages, "error": mean[index], "spread": deviation[index]}
         for index, rule in enumerate(settings.rules)
     )
-    ends = (f"{rule.name} {row[0]:.0%} and {row[-1]:.0%}" for rule, row in zip(settings.rules, mean, strict=True))
+    ends = (f"{rule.title} {row[0]:.0%} and {row[-1]:.0%}" for rule, row in zip(settings.rules, mean, strict=True))
     return Result(
         settings, f"Bits wrong in the newest {WINDOW} words and in the oldest {WINDOW}: {'; '.join(ends)}.", table
     )

@@ -49,7 +49,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
         errors.append(np.mean(memory.read(favourite) != favourite[:COLUMNS]) if stored else np.nan)
     summary = f"{count_of(settings.writes, 'write')} so far, {repeats.sum():,} of them the same word."
     if stored:
-        wrong = [f"{error:.0%} under {rule.name}" for rule, error in zip(settings.rules, errors, strict=True) if error]
+        wrong = [f"{error:.0%} under {rule.title}" for rule, error in zip(settings.rules, errors, strict=True) if error]
         summary += f" Its bits read wrongly: {', '.join(wrong)}." if wrong else " Every rule reads it back exactly."
     return Result(settings, summary, tidy(blocks), np.array(pictures), np.array(scales), np.array(errors))
 

@@ -83,4 +83,6 @@ def _summary(settings: Settings, posterior: Array, answers: dict[str, Array], ef
         else f"The memory's answer correlates {scores['SDM']:.2f} with exact Bayes"
     )
     summary += f"; the cue alone scores {scores['Cue alone']:.2f}, and the prior alone {scores['Prior alone']:.2f}. "
-    return summary + f"The sampler has {effective:,.0f} effective exemplars of {settings.exemplars:,}."
+    return (
+        summary + f"Of the {settings.exemplars:,} exemplars, {effective:,.0f} fit the cue: the effective sample size."
+    )

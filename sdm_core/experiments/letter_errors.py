@@ -45,6 +45,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     causes = ("too few exemplars", "the write radius", "too few locations")
     losses = (f"{cost:z.3f} to {cause}" for cause, cost in zip(causes, costs, strict=True))
     summary = f"Of the correlation, it loses {listing(losses)}. "
+    summary += "A negative loss is a gain: the blur reaches cues that no exemplar fits. " * bool(costs[1] < -0.0005)
     summary += (
         f"The largest error is from {causes[costs.argmax()]}."
         if costs.max() > 0.0005

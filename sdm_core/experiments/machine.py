@@ -198,9 +198,12 @@ def _explain(settings: Settings, built: Built, rows: Array, votes: diagnosis.Aud
         sentence = f"Bit {bit} sums to {total:+.6g} over {count_of(len(rows), 'row')}, {outcome}. They took {cast}."
     if total != by_word.sum():
         sentence += f" A plain count would give {by_word.sum():+,}; the rule {settings.rule} makes the difference."
+    silent = [f"row {row:,}" for row in rows[votes.column == 0][:3]]
+    if len(silent) > 2:
+        silent = [count_of(np.count_nonzero(votes.column == 0), "more row")]
     return Explanation(
         sentence,
-        _heaviest(votes.column, lambda index: f"row {rows[index]:,}", "row"),
+        _heaviest(votes.column, lambda index: f"row {rows[index]:,}", "row") + tuple((name, 0.0) for name in silent),
         _heaviest(by_word, lambda word: diagnosis.name_of(settings, built, word), "word"),
     )
 

@@ -61,6 +61,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     tally, size = np.cumsum(votes), -(-len(votes) // BUCKETS)
     starts = np.arange(0, len(votes), size)
     blocks, ones, wrong, sentences, first_wrap = [], list[Array](), list[Array](), [], None
+    turns: list[str] = []
     integers: list[int | None] = []
     for rule in settings.rules:
         start = max(0, rule.bound - HEADROOM) if settings.near_limit and isinstance(rule, Wrapping) else 0
@@ -72,11 +73,15 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
             first_wrap, sentence = _first_wrap(rule, votes, values)
             kept = np.union1d(kept, [first_wrap - 1, first_wrap]) if first_wrap else kept
             sentences.append(sentence)
+        if settings.pattern == "up then down" and not isinstance(rule, Wrapping):
+            zeros = np.flatnonzero(~reads[-(-len(votes) // 2) :])
+            turns.append(f"{rule.title} after {zeros[0] + 1:,}" if len(zeros) else f"{rule.title} not yet")
         scale = rule.bound or max(1, np.abs(values).max())
         blocks.append({"rule": str(rule), "votes": kept, "value": values[kept] * 1.0, "rescaled": values[kept] / scale})
         integers += values[kept].tolist() if values.dtype.kind == "i" else [None] * len(kept)
         progress(len(blocks) / len(settings.rules))
     table = tidy(blocks).assign(integer=pd.array(integers, "Int64"))
+    sentences += [f"Under the down votes these turn to 0: {listing(turns)}."] if turns else []
     sentences.append(_verdict(settings.rules, wrong))
     edges = np.append(starts, len(votes))
     return Result(settings, " ".join(sentences), table, edges, np.array(ones), np.array(wrong), first_wrap)
@@ -124,7 +129,7 @@ def _duration(seconds: float) -> str:
 
 
 def _verdict(rules: tuple[Rule, ...], wrong: list[Any]) -> str:
-    mistaken = [rule.name for rule, stretches in zip(rules, wrong, strict=True) if stretches.any()]
+    mistaken = [rule.title for rule, stretches in zip(rules, wrong, strict=True) if stretches.any()]
     if not mistaken:
         return "Every counter always reads the bit that most votes were for."
-    return f"Reading against the majority of the votes at times: {listing(mistaken)}."
+    return f"“Wrong” is against the majority of all votes so far, and happens under {listing(mistaken)}."

@@ -55,5 +55,8 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     elif radius >= width / 2:
         summary += "A radius of half the word or more takes in most of the space, so even unrelated cues share rows."
     elif fit:
-        summary += f"The fall is nearly exponential, like softmax attention with β = {fit.beta:.3g}."
+        summary += (
+            f"The fall is nearly exponential (β = {fit.beta:.3g}), "
+            "like the softmax weights in a transformer's attention."
+        )
     return Result(settings, summary, table, rows, fit.beta if fit else None)

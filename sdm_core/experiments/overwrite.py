@@ -25,7 +25,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result[Settings]:
             writes += 1
             progress((len(needed) + min(1, writes / settings.rehearsals)) / len(settings.rules))
         needed.append(writes)
-    pairs = sorted(zip(needed, (rule.name for rule in settings.rules), strict=True))
+    pairs = sorted(zip(needed, (rule.title for rule in settings.rules), strict=True))
     summary = f"After {count_of(settings.rehearsals, 'write')} of the old data, the new data needs "
     summary += f"{listing(f'{writes:,} under {name}' for writes, name in pairs)}."
     if 0 in needed:

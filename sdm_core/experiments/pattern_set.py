@@ -2,6 +2,7 @@
 
 import base64
 import math
+import re
 from collections.abc import Sequence
 from typing import Annotated, Self
 
@@ -12,6 +13,7 @@ from sdm_core.bits import Array, Bits, Words, as_batch
 from sdm_core.model import Model
 
 MAX_PATTERNS, MAX_WIDTH, MAX_TOTAL_BITS, MAX_LABEL = 2000, 4096, 2_000_000, 60
+_NUMBERED = re.compile("#[0-9]+")
 
 
 def most_patterns(width: int) -> int:
@@ -57,6 +59,15 @@ class PatternSet(Model):
         if self.weights and (len(self.weights) != count or not any(self.weights)):
             raise ValueError("Weights must be one for each pattern, and not all zero.")
         return self
+
+    def shares_a_pattern_with(self, other: "PatternSet") -> bool:
+        return self is other or not {*map(bytes, self.bits)}.isdisjoint(map(bytes, other.bits))
+
+    def followed_by(self, other: "PatternSet") -> Self:
+        """Both sets. Patterns that have only a number go on counting."""
+        last = max((int(label[1:]) for label in self.labels if _NUMBERED.fullmatch(label)), default=0)
+        later = (f"#{last + int(label[1:])}" if _NUMBERED.fullmatch(label) else label for label in other.labels)
+        return self.of(np.vstack([self.bits, other.bits]), (*self.labels, *later), self.shape)
 
     @property
     def width(self) -> int:

@@ -26,7 +26,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result[Settings]:
     names = {"kind": kinds, "premises": [" + ".join(each) for each in premises], "conclusion": conclusions}
     table = tidy([names | {"people": strengths, "bayes": exact, "sdm": sdm}])
     if settings.ratings:
-        summary = " ".join(_agreement(str(kind), rows) for kind, rows in table.groupby("kind"))
+        summary = " ".join(_agreement(str(kind), rows) for kind, rows in table.groupby("kind", sort=False))
     else:
         summary = f"No ratings are loaded, so this compares the two models on {len(table)} standard arguments."
     if empty := np.isnan(sdm).sum():

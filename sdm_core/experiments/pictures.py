@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import Field
 
+from sdm_core import bayes
 from sdm_core.bits import Array, Bits, distance, parse_bits
 from sdm_core.experiments import base
 from sdm_core.experiments.base import count_of, tidy
@@ -36,18 +37,13 @@ class Settings(Gallery):
     def with_drawing_stored(self) -> Self:
         if not self.drawing().any():
             raise ValueError("The canvas is blank. Draw something first.")
-        label = f"#{len(self.own.labels) + 1 if self.own else 1}"
-        return self.with_imported(PatternSet.of(self.drawing(), [label], self.shape)).changed(canvas="")
+        return self.with_imported(PatternSet.of(self.drawing(), shape=self.shape)).changed(canvas="")
 
     def with_imported(self, new: PatternSet) -> Self:
         """Add pictures, with enough locations for them. Those of another shape take the place of all the others."""
         if new.shape != self.shape:
             return self.changed(own=new, builtin="none", picture=0, locations=max(self.locations, 20 * len(new.labels)))
-        own = (
-            PatternSet.of(np.vstack([self.own.bits, new.bits]), self.own.labels + new.labels, new.shape)
-            if self.own
-            else new
-        )
+        own = self.own.followed_by(new) if self.own else new
         return self.changed(own=own, picture=len(self.labels), locations=max(self.locations, 20 * len(own.labels)))
 
     def with_picture_removed(self) -> Self:
@@ -98,13 +94,21 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     summary = (
         f"The cue is {start} off {name}. {outcome}. {recalled.sum():,} of {len(tested):,} pictures come back exactly."
     )
-    if settings.placement == "uniform" and len(pictures) > 1:
-        apart, width = distance(tested[1:], tested[:-1]).mean(), pictures.shape[1]
-        summary += f" These pictures are about {apart:.0f} bits apart, where random words are {width / 2:.0f}."
-        summary += (
-            " So they share uniform rows, and blur together." if apart < 0.45 * width and not recalled.all() else ""
-        )
+    if not recalled.all():
+        summary += " " + _why_not(settings, pictures, cues[~recalled], np.flatnonzero(~recalled))
     return Result(settings, summary, table, pictures, target, film, bool(one.empty), recalled)
+
+
+def _why_not(settings: Settings, pictures: Bits, cues: Bits, sources: Array) -> str:
+    gaps, width = bayes.distances(cues, pictures), pictures.shape[1]
+    if settings.placement == "uniform" and len(pictures) > 1:
+        apart = distance(pictures[1:], pictures[:-1]).mean()
+        if apart < 0.45 * width:
+            alike = f"These pictures are about {apart:.0f} bits apart, where random words are {width / 2:.0f}."
+            return f"{alike} So they share uniform rows, and blur together."
+    if hopeless := np.count_nonzero((gaps <= gaps[np.arange(len(cues)), sources, None]).sum(axis=1) > 1):
+        return f"For {hopeless:,} of the rest, the cue is at least as near to another picture. Less noise would help."
+    return "The other cues reach too few of their own picture's rows. Less noise, or more locations, would help."
 
 
 def _erased(cues: Bits, settings: Settings) -> Bits:

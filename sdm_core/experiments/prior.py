@@ -44,7 +44,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
         for index, rule in enumerate(settings.rules)
     )
     best, worst = (
-        f"{settings.rules[index].name} ({distances[index]:.3f})" for index in (distances.argmin(), distances.argmax())
+        f"{settings.rules[index].title} ({distances[index]:.3f})" for index in (distances.argmin(), distances.argmax())
     )
     summary = (
         f"After {count_of(settings.letters, 'letter')}, nearest to the true prior is {best} and farthest is {worst}. "

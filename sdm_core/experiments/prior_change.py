@@ -37,10 +37,10 @@ def run(settings: Settings, progress: Progress = quiet) -> Result[Settings]:
         totals = letter_stream.totals(rule, letters, stops, nth_of(progress, index, count))
         columns = {"distance": letter_stream.error(totals, truth), "largest_counter": np.abs(totals).max(axis=1)}
         blocks.append({"rule": str(rule), "letters": stops, **columns})
-    ends = sorted((block["distance"][-1], rule.name) for block, rule in zip(blocks, settings.rules, strict=True))
+    ends = sorted((block["distance"][-1], rule.title) for block, rule in zip(blocks, settings.rules, strict=True))
     summary = f"{settings.after:,} letters after the change, the distance from the new prior is "
     summary += f"{listing((f'{distance:.2f} for {name}' for distance, name in ends), 8)}."
     for block, rule in zip(blocks, settings.rules, strict=True):
         if rule.bound is None:
-            summary += f" {rule.name} has no bound: its largest counter is now {block['largest_counter'][-1]:,.0f}."
+            summary += f" {rule.title} has no bound: its largest counter is now {block['largest_counter'][-1]:,.0f}."
     return Result(settings, summary, tidy(blocks))

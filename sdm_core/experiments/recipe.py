@@ -97,6 +97,10 @@ class Recipe(Sized):
         follow = super().consequences(changes) | ({"addresses": "uniform"} if moved else {})
         return follow | ({"writes": ()} if "address_bits" in moved else {})
 
+    def lost_in(self, new: Self) -> str:
+        gone = new.writes[: len(self.writes)] != self.writes
+        return "The earlier writes have gone." if gone else ""
+
     def bytes_needed(self) -> int:
         """The whole memory, or more if repeated writes make exact counters widen; and the words themselves."""
         times = [step.times if isinstance(step, Write) else 1 for step in self.writes]

@@ -55,7 +55,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
         for block in blocks
         if block["error"].max() > 0.9
     ]
-    holding = [rule.name for rule, output in zip(settings.rules, outputs, strict=True) if (output == picture).all()]
+    holding = [rule.title for rule, output in zip(settings.rules, outputs, strict=True) if (output == picture).all()]
     summary = (
         f"The negative comes back under {listing(inverted)}." if inverted else "No rule has returned the negative yet."
     )

@@ -74,7 +74,7 @@ def _sarsa(settings: Settings) -> Curves:
     counter = follow(settings.sarsa(), _UP_THEN_DOWN)
     summary = f"Each vote closes {settings.step:.2%} of the gap to ±{settings.target:g}, so the counter moves both ways"
     return {
-        "Sarsa": counter
+        "SARSA": counter
     }, f"{summary} and cannot overflow. It climbs to {counter.max():.3g}, and ends at {counter[-1]:.3g}."
 
 
@@ -82,7 +82,7 @@ def _one_rule(settings: Settings) -> Curves:
     geometric, sarsa = follow(settings.geometric(), _UP_THEN_DOWN), follow(settings.sarsa(), _UP_THEN_DOWN)
     gap = np.abs(geometric - sarsa).max()
     verdict = "They are one rule" if gap < 1e-9 else "Set q = 1 − α and a = α·g to see that they are one rule"
-    return {"Sarsa": sarsa, "Geometric": geometric}, f"The curves differ by at most {gap:.2g}. {verdict}."
+    return {"SARSA": sarsa, "Geometric": geometric}, f"The curves differ by at most {gap:.2g}. {verdict}."
 
 
 def _target(settings: Settings) -> Curves:
@@ -101,7 +101,7 @@ def _old_votes(settings: Settings) -> Curves:
     votes = np.ones(int(5 * half_life) + 10, int)
     left = (follow(settings.sarsa(), votes) - follow(settings.sarsa(), np.append(-1, votes[1:])))[1:]
     summary = f"A vote that is k votes old weighs (1 − α)^k: half as much every {half_life:,.1f} votes in its row."
-    return {"Sarsa": left / left[0]}, f"{summary} The cure for overflow is to forget."
+    return {"SARSA": left / left[0]}, f"{summary} The cure for overflow is to forget."
 
 
 def _float32(settings: Settings) -> Curves:

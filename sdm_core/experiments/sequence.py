@@ -36,5 +36,8 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     summary = f"The cue is {count_of(errors[0], 'bit')} off “{settings.labels[order[0]]}”. "
     summary += f"{np.count_nonzero(errors[1:] == 0)} of {READS} reads give the next picture exactly."
     summary += "" if len(film) > READS else f" Read {len(film)} reached no written row."
+    if errors[1:].any():
+        uniform = "The pictures are so alike that they share uniform rows, and their successors blur together."
+        summary += " " + (uniform if settings.placement == "uniform" else "A cue was too like another picture.")
     table = tidy([{"read": np.arange(len(film)), "expected": np.array(settings.labels)[order], "errors": errors}])
     return Result(settings, summary, table, pictures[order], np.array(film))

@@ -51,7 +51,7 @@ def counters(result: history.Result) -> Drawing:
 def recalled(result: rehearsal.Result) -> Drawing:
     outputs = zip(result.settings.rules, result.outputs, strict=True)
     panels = [
-        tile(rule.name, word, glyphs.SHAPE, 110, note=f"{np.mean(word != result.picture):.0%} wrong")
+        tile(rule.title, word, glyphs.SHAPE, 110, note=f"{np.mean(word != result.picture):.0%} wrong")
         for rule, word in outputs
     ]
     return Drawing("The picture as each rule recalls it", [tile("Written", result.picture, glyphs.SHAPE, 110), *panels])

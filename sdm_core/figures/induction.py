@@ -18,7 +18,7 @@ def _y(row: float) -> float:
 
 
 def tree(result: argument.Result) -> Drawing:
-    legend = "Click an animal to see it once, twice, three times, or not at all. A tick marks the prior alone."
+    legend = "Click an animal to see it once, twice, three times, or not at all. The orange line is the prior alone."
     return Drawing("Who has the property", [_animals(result), _leaders(result)], legend)
 
 

@@ -14,7 +14,8 @@ _LINE, _TOP, _BODY = 25, 22, 72  # the height of a register; where the registers
 def machine(result: Result) -> Drawing:
     panels = [_Machine(result).draw(), *([_why(result.explanation)] if result.explanation else [])]
     total, shown, active = result.settings.locations, len(result.rows), result.activated
-    legend = "Blue counts for 1 and orange for 0. Click an output bit or a counter to ask why."
+    legend = "Blue counts for 1 and orange for 0. Click a counter"
+    legend += " to ask why." if result.settings.step else " or an output bit to ask why."
     if shown < total:
         rest = f"{total - max(shown, active):,} others"
         left_out = f"{active - shown:,} more activated rows and {rest}" if active > shown else f"{rest}, none activated"
@@ -54,7 +55,7 @@ class _Machine:
             panel.bitmap(*box, values, opacity * (0.38 if self.numbered else 1))
         if self.numbered:
             texts = [[_short(value) for value in line] for line in values.tolist()]
-            size = min(15, 0.75 * row, 1.75 * self.cell / max(len(text) for line in texts for text in line))
+            size = min(18, 0.75 * row, 1.75 * self.cell / max(len(text) for line in texts for text in line))
             for index, line in enumerate(texts):
                 panel.texts(x, y + (index + 0.5) * row, self.cell, line, size)
         panel.frame(*box)
@@ -96,7 +97,7 @@ class _Machine:
                 self.middle + 44,
                 y,
                 distances[shown],
-                15 if every == 1 else 13,
+                17 if every == 1 else 13,
                 font_weight=700 if active[shown] else 400,
             )
             if active[shown]:
@@ -146,7 +147,7 @@ def _why(explanation: Explanation) -> Panel:
     panel, y = Panel(226, 22 + sum(26 + 17 * max(1, len(votes)) for votes in groups.values())), 10
     for title, votes in groups.items():
         panel.text(0, y, title, 15, "start", font_weight=600)
-        largest = max((abs(count) for _, count in votes), default=1)
+        largest = max((abs(count) for _, count in votes), default=1) or 1
         for name, count in votes or [("no votes", 0)]:
             y += 17
             panel.rect(0, y - 7, 226 * abs(count) / largest, 15, style.POSITIVE if count > 0 else style.NEGATIVE, 0.4)

@@ -51,7 +51,8 @@ def _with_bits_read(chart: Chart, result: overflow.Result) -> Chart:
         stretches += [(row, *result.edges[[first, last]], states[first]) for first, last in pairwise(changes)]
     rows, starts, stops, states = np.transpose(stretches)
     texts, colours = np.array(_STATES)[states].T
-    texts[(stops - starts) / result.edges[-1] < 0.012 * np.strings.str_len(texts)] = ""  # too narrow for its label
+    room = (stops - starts) / result.edges[-1] / 0.012  # in letters
+    texts = np.where(room >= np.strings.str_len(texts), texts, np.where((room >= 1) & (states > 1), "✗", ""))
     marker = {"color": list(colours), "line": {"width": 0}}
     labels = {"text": list(texts), "textposition": "inside", "insidetextanchor": "middle", "textangle": 0}
     chart.add(None, stops - starts, rows, type="bar", orientation="h", base=values(starts), yaxis="y2", marker=marker)
@@ -60,7 +61,7 @@ def _with_bits_read(chart: Chart, result: overflow.Result) -> Chart:
         "hoverinfo": "skip",
         "constraintext": "none",
     }
-    names, share = [rule.name for rule in result.settings.rules], 0.06 * len(result.ones)
+    names, share = [rule.title for rule in result.settings.rules], 0.06 * len(result.ones)
     ticks = {"tickvals": list(range(len(names))), "ticktext": names, "tickfont": {"size": 13}}
     chart.layout["yaxis2"] = ticks | {
         "domain": [0, share],
@@ -83,7 +84,7 @@ def argument(result: Result[saturation.Settings]) -> Chart:
     x = {"series": "Terms", "old votes": "Age of the vote (later votes in its row)"}.get(part, "Votes")
     chart = Chart(f"The argument: {part}", x, labels.get(part, "Counter value"), 340)
     for index, (name, rows) in enumerate(groups(result.table(), "curve")):
-        look = style.of_rule(name) if name in ("Geometric", "Sarsa") else (style.LOOKS[0], style.LOOKS[5])[index]
+        look = style.of_rule(name) if name in ("Geometric", "SARSA") else (style.LOOKS[0], style.LOOKS[5])[index]
         chart.line(name, rows["votes"], rows["value"], look, 3 if index else 5)
     if part == "float32":
         chart.axes(y={"type": "log", "exponentformat": "power"})

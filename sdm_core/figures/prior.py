@@ -50,7 +50,7 @@ def by_step(result: Result[prior_step.Settings]) -> Chart:
             name,
             rows["letters"],
             rows["distance"],
-            style.of_rule("Sarsa")._replace(dash=dash) if index else style.of_rule(name),
+            style.of_rule("SARSA")._replace(dash=dash) if index else style.of_rule(name),
         )
     return chart.mark("y", _FLAT, "flat prior", place=0.4)
 

@@ -38,8 +38,8 @@ METHODS = {
 
 
 def of_rule(label: str) -> Look:
-    """The look of a rule, given its name or its label."""
-    return LOOKS[list(RULES).index(label.partition("(")[0]) % len(LOOKS)]
+    """The look of a rule, given its title or its label."""
+    return LOOKS[[kind.title for kind in RULES.values()].index(label.partition("(")[0]) % len(LOOKS)]
 
 
 def nth(index: int) -> Look:

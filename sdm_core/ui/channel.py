@@ -36,7 +36,7 @@ class Channel:
         work.handlers["storage full"] = lambda _: setattr(work, "notice", ("problem", _FULL))
         for name, value in self._message.get("events", [])[work.applied - self._message.get("first", 0) :]:
             work.applied += 1
-            work.notice = work.notice if name == "restore" else None
+            work.notice = work.notice if name in ("restore", work.gesture) else None
             if name in work.handlers and (refusal := work.attempt(work.handlers[name], value)):
                 work.notice = "problem", refusal
 

@@ -94,10 +94,11 @@ def _numbers(text: str) -> list[str]:
     return re.findall(r"[^\s,;]+", text)
 
 
-def _choice(target: Target, options: tuple[Any, ...], chosen: Any, parse: Callable[[Any], Any]) -> None:
-    def label(option: Any) -> str:
-        return str(option)[0].upper() + str(option)[1:]
+def _label(option: Any) -> str:
+    return RULES[option].title if option in RULES else str(option)[0].upper() + str(option)[1:]
 
+
+def _choice(target: Target, options: tuple[Any, ...], chosen: Any, parse: Callable[[Any], Any]) -> None:
     if sum(len(str(option)) + 4 for option in options) <= 42:
         _native(
             target,
@@ -106,12 +107,12 @@ def _choice(target: Target, options: tuple[Any, ...], chosen: Any, parse: Callab
             parse,
             options=options,
             default=chosen,
-            format_func=label,
+            format_func=_label,
             required=True,
             size="small",
         )
     else:
-        _native(target, chosen, st.selectbox, parse, options=options, index=options.index(chosen), format_func=label)
+        _native(target, chosen, st.selectbox, parse, options=options, index=options.index(chosen), format_func=_label)
 
 
 def _rules(target: Target) -> None:
@@ -120,7 +121,17 @@ def _rules(target: Target) -> None:
         return tuple(known.get(name) or RULES[name]() for name in RULES if name in names)
 
     names = [rule.name for rule in target.value]
-    _native(target, names, st.pills, parse, options=list(RULES), default=names, selection_mode="multi", size="small")
+    _native(
+        target,
+        names,
+        st.pills,
+        parse,
+        options=list(RULES),
+        default=names,
+        selection_mode="multi",
+        format_func=_label,
+        size="small",
+    )
 
 
 def _native(

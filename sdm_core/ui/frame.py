@@ -11,6 +11,7 @@ import streamlit as st
 
 from sdm_core.catalogue import PAGE_OF, PAGES, VIEWS, Page, name_of
 from sdm_core.files import links
+from sdm_core.glossary import GLOSSARY
 from sdm_core.model import explain
 from sdm_core.ui import components, take_away, tour
 from sdm_core.ui.channel import Channel
@@ -40,6 +41,9 @@ def visit(chosen: Any) -> None:
         if work.going_to and PAGE_OF[work.going_to] != page:
             st.switch_page(PAGE_OF[work.going_to].script)
         work.going_to = None
+        if work.page != page:
+            work.page = page
+            work.forget_refusals()
         _channel.set(channel)
         chosen.run()
         channel.answer()
@@ -67,12 +71,13 @@ def page(*views: Callable[[View], None]) -> None:
     _header(work, channel.page, name, " ".join((draw.__doc__ or "").split()))
     above = st.container(key="above")
     with above:
-        tour.strip(channel, name)
         if work.notice:
             components.notes("notice", work.notice)
         exports = take_away.panel(work, name) if work.panel == "share" else None
     view = View(channel, name, above)
     try:
+        with view.side:
+            tour.card(work, name)
         draw(view)
     except Stopped:
         pass
@@ -81,6 +86,8 @@ def page(*views: Callable[[View], None]) -> None:
     except Exception:
         logging.getLogger(__name__).exception("A view failed")
         view.say(("problem", _BUG))
+    if fold := view.fold("Words and symbols", view.stage):
+        fold.markdown(GLOSSARY)
     if exports and view.result:
         with exports:
             take_away.results(view.result, view.figures)
@@ -90,19 +97,26 @@ def _header(work: Work, page: Page, name: str, introduction: str) -> None:
     def toggle_share(_: Any) -> None:
         work.panel = None if work.panel == "share" else "share"
 
+    def reset(_: Any) -> None:
+        work.forget_refusals()
+        work.replace(default(name))
+
     def open_view(view: str, _: Any) -> None:
         work.show(view)
-        work.panel = work.panel if work.panel == "share" else None
+        work.forget_refusals()
+        work.panel = None if work.panel == "import" else work.panel
 
     work.handlers |= {f"view.{view.name}": partial(open_view, view.name) for view in page.views}
-    work.handlers |= {"undo": lambda _: work.step_back(name), "reset": lambda _: work.replace(default(name))}
+    work.handlers |= {"undo": lambda _: work.step_back(page), "redo": lambda _: work.step_forward(page), "reset": reset}
+    refused = any(field.error for key, field in work.fields.items() if key.startswith(f"{name}."))
     work.handlers |= {"share": toggle_share, "lesson": lambda _: tour.toggle(work)}
     tabs = row(button(f"view.{view.name}", view.label, pressed=view.name == name) for view in page.views)
     tools = [
-        button("undo", "Undo", enabled=bool(work.undo.get(name))),
-        button("reset", "Reset", enabled=work.get(name) != default(name)),
+        button("undo", "Undo", enabled=refused or bool(work.undo.get(page.path))),
+        button("redo", "Redo", enabled=bool(work.redo.get(page.path))),
+        button("reset", "Reset", enabled=refused or work.get(name) != default(name)),
         button("share", "Share and save", pressed=work.panel == "share"),
-        button("lesson", "Lesson", pressed=work.task is not None),
+        button("lesson", "Lesson", pressed=work.touring),
     ]
     question = f"<h1>{escape(VIEWS[name].question)}</h1>"
     parts = (

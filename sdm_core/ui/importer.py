@@ -51,7 +51,10 @@ def patterns(view: View, verb: str, take: Callable[[Any, PatternSet], Settings],
             ""
             if upload
             else st.text_area(
-                "Or paste them, one to a line", key="patterns.text", max_chars=2_000_000, placeholder="0110…"
+                "Or paste them, one to a line, and press Ctrl+Enter",
+                key="patterns.text",
+                max_chars=2_000_000,
+                placeholder="0110…",
             )
         )
     with preview:

@@ -9,13 +9,14 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from sdm_core.catalogue import PAGE_OF, VIEWS, Page, name_of
+from sdm_core.catalogue import PAGE_OF, PAGES, VIEWS, Page, name_of
 from sdm_core.experiments.base import Settings
 from sdm_core.files.work import settings_of
 from sdm_core.jobs import Job
 from sdm_core.model import explain
 
-UNDO_STEPS, UNDO_BYTES, STORED_UNDO_BYTES = 100, 2_000_000, 400_000  # for each view
+UNDO_STEPS, UNDO_BYTES, STORED_UNDO_BYTES = 100, 2_000_000, 400_000  # for each page
+History = dict[str, list[str]]  # by page: a view's name and its settings as JSON, oldest first
 
 
 @dataclass
@@ -40,21 +41,25 @@ class Work:
         self.token, self.lock = secrets.token_hex(8), threading.RLock()
         # Kept in the browser:
         self.settings: dict[str, Settings] = {}
-        self.undo: dict[str, list[str]] = {}
+        self.undo: History = {}
         self.tabs: dict[str, str] = {}  # the open view of each page
         self.task: int | None = None  # of the lesson
+        self.touring = False
         self.version, self.stamps = 0, dict[str, int]()  # the version at which each entry last changed
         # For this session only:
+        self.redo: History = {}
+        self.veiled = False  # the picture waits until the visitor has made a prediction
         self.handlers: dict[str, Callable[[Any], Any]] = {}
         self.fields: dict[str, Field] = {}
         self.jobs: dict[str, Job] = {}
         self.stopped: Hashable = None  # the key of a job that the visitor stopped
         self.notice: tuple[str, str] | None = None
         self.panel: str | None = None
+        self.page: Page | None = None  # of the last run
         self.going_to: str | None = None  # a view on another page
         self.linked: str | None = None  # the view that this session's link opened
         self.applied = self.runs = self.uploads = 0
-        self._gesture = ""
+        self.gesture = ""
 
     def get(self, view: str) -> Any:
         return self.settings.get(view) or default(view)
@@ -66,23 +71,43 @@ class Work:
         """
         old = self.get(name_of(new))
         self.replace(new, gesture)
-        self._share(old, new, gesture)
+        self._share(old, new)
+        self.veiled = False
 
     def replace(self, new: Settings, gesture: str = "") -> None:
         view = name_of(new)
-        old = self.get(view)
+        old, page = self.get(view), PAGE_OF[view].path
         if {name for name, value in new if value != getattr(old, name)} - new.viewing:
-            if not gesture or gesture != self._gesture or not self.undo.get(view):
-                self._remember(view, old)
-            self._gesture = gesture
-        self._set(view, new)
+            if not gesture or gesture != self.gesture:
+                self._remember(self.undo, old)
+            self.gesture, self.redo[page] = gesture, []
+        if (old != default(view) or gesture) and (lost := old.lost_in(new)):
+            self.notice = "note", f"{lost} Undo brings them back."
+        self._set(new)
 
-    def step_back(self, view: str) -> None:
-        if self.undo.get(view):
-            old, self._gesture = self.get(view), ""
-            self._set(view, settings_of(view, json.loads(self.undo[view].pop())))
-            self.touch(f"undo/{view}")
-            self._share(old, self.get(view), "")
+    def step_back(self, page: Page) -> None:
+        if not self.forget_refusals():
+            self._travel(page, self.undo, self.redo)
+
+    def step_forward(self, page: Page) -> None:
+        self._travel(page, self.redo, self.undo)
+
+    def _travel(self, page: Page, source: History, destination: History) -> None:
+        """A page has one history, since its views share settings. A step opens the view where it was made."""
+        if source.get(page.path):
+            view, _, text = source[page.path].pop().partition(" ")
+            old, new, self.gesture = self.get(view), settings_of(view, json.loads(text)), ""
+            self._remember(destination, old)
+            self._set(new)
+            self._share(old, new)
+            self.show(view)
+
+    def forget_refusals(self) -> bool:
+        """Put widgets that hold a refused entry back to their settings. Return whether there were any."""
+        refused = [field for field in self.fields.values() if field.error]
+        for field in refused:
+            field.error, field.stands_for = "", ...
+        return bool(refused)
 
     def show(self, view: str) -> None:
         self.tabs[PAGE_OF[view].path] = self.going_to = view
@@ -99,26 +124,23 @@ class Work:
             return explain(error)
         return ""
 
-    def _set(self, view: str, settings: Settings) -> None:
-        self.settings[view] = settings
-        self.touch(f"settings/{view}")
+    def _set(self, settings: Settings) -> None:
+        self.settings[name_of(settings)] = settings
+        self.touch(f"settings/{name_of(settings)}")
 
-    def _remember(self, view: str, settings: Settings) -> None:
-        self.undo[view] = _newest([*self.undo.get(view, []), settings.model_dump_json()], UNDO_BYTES)
-        self.touch(f"undo/{view}")
+    def _remember(self, history: History, settings: Settings) -> None:
+        page, step = PAGE_OF[name_of(settings)].path, f"{name_of(settings)} {settings.model_dump_json()}"
+        history[page] = _newest([*history.get(page, []), step], UNDO_BYTES)
+        self.touch(f"undo/{page}")
 
-    def _share(self, old: Settings, new: Settings, gesture: str) -> None:
+    def _share(self, old: Settings, new: Settings) -> None:
         page, own = PAGE_OF[name_of(new)], type(new).model_fields
         moved = [name for name in page.shared if name in own and getattr(old, name) != getattr(new, name)]
         for other in (self.get(view.name) for view in page.views if moved and view.name != name_of(new)):
             theirs = type(other).model_fields
-            fitting = {
-                name: getattr(new, name)
-                for name in moved
-                if name in theirs and theirs[name].annotation == own[name].annotation
-            }
+            alike = [name for name in moved if name in theirs and theirs[name].annotation == own[name].annotation]
             with suppress(ValueError):  # a value outside that view's bounds leaves it as it is
-                self.replace(other.changed(**fitting), gesture)
+                self._set(other.changed(**{name: getattr(new, name) for name in alike}))
 
     def touch(self, entry: str) -> None:
         self.version += 1
@@ -128,25 +150,22 @@ class Work:
         """What the browser has yet to store."""
         return {entry: self._entry(*entry.split("/")) for entry, stamp in self.stamps.items() if stamp > version}
 
-    def _entry(self, kind: str, view: str = "") -> str:
+    def _entry(self, kind: str, name: str = "") -> str:
         if kind == "settings":
-            return self.get(view).model_dump_json()
+            return self.get(name).model_dump_json()
         if kind == "undo":
-            return "\n".join(_newest(self.undo[view][-20:], STORED_UNDO_BYTES))
-        return json.dumps({"tabs": self.tabs, "task": self.task})
+            return "\n".join(_newest(self.undo[name][-30:], STORED_UNDO_BYTES))
+        return json.dumps({"tabs": self.tabs, "task": self.task, "touring": self.touring})
 
     def restore(self, entries: dict[str, str], new_link: bool) -> None:
         """Take back what the browser stored. A link that was just opened goes on top, as one step to undo."""
         link = self.get(self.linked) if self.linked and new_link else None
-        if self.linked:
-            self.settings.pop(self.linked, None)
-            self.undo.pop(self.linked, None)
-        place = json.loads(entries.get("place", "{}"))
+        place, faults = json.loads(entries.get("place", "{}")), []
+        self.settings, self.stamps, self.linked = {}, {}, None
         self.tabs = {path: view for path, view in place.get("tabs", {}).items() if view in VIEWS}
-        self.task = place.get("task")
-        self.stamps, self.linked, faults = {}, None, []
+        self.task, self.touring = place.get("task"), place.get("touring", False)
+        self.undo = {page.path: [*filter(None, entries.get(f"undo/{page.path}", "").split("\n"))] for page in PAGES}
         for view in VIEWS:
-            self.undo[view] = list(filter(None, entries.get(f"undo/{view}", "").split("\n")))
             try:
                 if text := entries.get(f"settings/{view}"):
                     self.settings[view] = settings_of(view, json.loads(text))

@@ -69,5 +69,5 @@ def _open(work: Work) -> None:
         for settings in saved.views.values():
             work.replace(settings)
         work.show(saved.shown)
-        work.notice, work.panel = ("good", "Opened. In each view, Undo brings back what was there."), None
+        work.notice, work.panel = ("good", "Opened. On each page, Undo brings back what was there."), None
     st.rerun()

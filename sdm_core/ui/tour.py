@@ -1,4 +1,4 @@
-"""The lesson as a strip above the page. Everything else stays usable, and each task's set-up can be undone."""
+"""The lesson as a card above the controls. Everything else stays usable, and each task's set-up can be undone."""
 
 from functools import partial
 from html import escape
@@ -7,56 +7,52 @@ from typing import Any
 from sdm_core.catalogue import name_of
 from sdm_core.lesson import TASKS
 from sdm_core.ui import components
-from sdm_core.ui.channel import Channel
 from sdm_core.ui.components import button, row
-from sdm_core.ui.state import Work, default
+from sdm_core.ui.state import Work
 
 
 def toggle(work: Work) -> None:
+    """The lesson comes back at the task where it was left."""
+    work.touring = not work.touring
+    work.touch("place")
     if work.task is None:
-        _go(work, 0)
-    else:
-        work.task = None
-        work.touch("place")
+        _set_up(work, 0)
 
 
-def _go(work: Work, index: int, _: Any = None) -> None:
-    start = TASKS[index].start
-    view = name_of(start)
-    if work.get(view) not in (default(view), *(settings for task in TASKS for settings in (task.start, task.end))):
-        work.notice = "note", "The lesson has set this view up. Undo brings back your own settings."
-    work.task, work.panel = index, None
-    work.replace(start)
-    work.show(view)
+def _set_up(work: Work, index: int, _: Any = None) -> None:
+    work.task, work.panel, work.veiled = index, None, TASKS[index].veiled
+    work.replace(TASKS[index].start)
+    work.show(name_of(TASKS[index].start))
 
 
-def _reveal(work: Work, index: int, _: Any) -> None:
-    work.panel = None if work.panel == f"answer {index}" else f"answer {index}"
+def _reveal(work: Work, _: Any) -> None:
+    work.panel, work.veiled = None if work.panel == "answer" else "answer", False
 
 
-def strip(channel: Channel, view: str) -> None:
-    work = channel.work
-    if (index := work.task) is None or not 0 <= index < len(TASKS):
+def card(work: Work, view: str) -> None:
+    if not work.touring or work.task not in range(len(TASKS)):
         return
-    task, revealed = TASKS[index], work.panel == f"answer {index}"
-    steps = {"Back": max(0, index - 1), "Set up again": index, "Next": min(len(TASKS) - 1, index + 1)}
-    work.handlers |= {f"task.{label}": partial(_go, work, step) for label, step in steps.items()}
-    work.handlers["task.answer"] = partial(_reveal, work, index)
+    index = work.task or 0
+    task, revealed = TASKS[index], work.panel == "answer"
+    here = view == name_of(task.start)
+    veiled = work.veiled and here
+    work.handlers |= {f"task {number}": partial(_set_up, work, number) for number in range(len(TASKS))}
+    work.handlers["answer"] = partial(_reveal, work)
+    work.handlers["unveil"] = lambda _: setattr(work, "veiled", False)
+    work.handlers["to the task"] = lambda _: work.show(name_of(task.start))
+    numbers = (button(f"task {number}", str(number + 1), pressed=number == index) for number in range(len(TASKS)))
     buttons = [
-        button("task.Back", "Back", enabled=index > 0),
-        button("task.Set up again", "Set up again" if view == name_of(task.start) else "Go to the task"),
-        button("task.answer", "Answer", pressed=revealed),
-        button("task.Next", "Next", enabled=index < len(TASKS) - 1),
+        button(f"task {index - 1}", "Back", enabled=index > 0),
+        button("answer", "Answer", pressed=revealed),
+        button(f"task {index + 1}", "Next", enabled=index < len(TASKS) - 1),
+        button("unveil", "Show the picture", primary=True) * veiled,
+        button("to the task", "Go to the task") * (not here),
     ]
-    lines = {"Predict": task.predict, "Do": task.do} | (
-        {"Answer": f"{task.title}. {task.answer()}"} if revealed else {}
+    lines = (
+        {task.title: task.answer()}
+        if revealed
+        else {"Homework" if task.homework else "Predict": task.predict, "Do": task.do}
     )
-    title = f"<b>Task {index + 1} of {len(TASKS)}{' (homework)' * task.homework}</b>"
-    text = "".join(f"<div><b>{name}:</b> {escape(line)}</div>" for name, line in lines.items())
-    components.markup(
-        "tour",
-        (
-            '<section class="sdm-note sdm-tour" '
-            f'aria-label="Lesson"><div>{text}</div><div>{title}{row(buttons)}</div></section>'
-        ),
-    )
+    text = "".join(f"<div><b>{escape(name)}:</b> {escape(line)}</div>" for name, line in lines.items())
+    opening = f'<section class="sdm-note sdm-tour{" sdm-veil" * veiled}" aria-label="Lesson">'
+    components.markup("tour", f'{opening}<nav aria-label="Tasks">{row(numbers)}</nav>{text}{row(buttons)}</section>')

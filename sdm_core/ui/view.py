@@ -13,6 +13,7 @@ from sdm_core.experiments.base import Settings
 from sdm_core.figures.chart import Chart
 from sdm_core.figures.drawing import Drawing
 from sdm_core.progress import Progress
+from sdm_core.rules import RULES
 from sdm_core.ui import components, running
 from sdm_core.ui.channel import Channel
 from sdm_core.ui.controls import Target, control, rules_of
@@ -55,7 +56,7 @@ class View:
         if any(tunable.values()) and (fold := self.fold("Tune the rules" if len(rules) > 1 else "Tune the rule")):
             for name, paths in tunable.items():
                 if paths:
-                    fold.markdown(f"**{name}**")
+                    fold.markdown(f"**{RULES[name].title}**")
                     self.controls(*sorted(paths, key=lambda path: path.endswith("precision")), where=fold)
         if rest and (fold := self.fold("More settings")):
             self.controls(*rest, where=fold)
@@ -107,6 +108,7 @@ class View:
         usual = {name: getattr(default(self.name), name) for changes in presets.values() for name in changes}
 
         def apply(changes: Mapping[str, Any], settings: Settings) -> Settings:
+            self.work.forget_refusals()
             return settings.changed(**usual | dict(changes))
 
         self.buttons(
