@@ -3,13 +3,14 @@
 import zlib
 from collections.abc import Callable
 from functools import cache
-from types import CodeType
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
 from numba.extending import register_jitable
 
+from sdm_core import rules
 from sdm_core.bits import Array, Bits
 from sdm_core.rules import Rule
 from sdm_core.scan import hit_rows, room_for
@@ -69,13 +70,12 @@ def compiled(kind: type[Rule]) -> RuleKernels:
 
 
 def _compile(kernel: Any, kind: type[Rule]) -> Any:
-    """Numba files its cache under a function's name, so the name has to tell rules, and edits to them, apart."""
-    code: CodeType = kind.update.__code__
-    used = [kind.update.__globals__.get(name) for name in code.co_names]
-    numbers = [value for value in used if isinstance(value, int | float | tuple)]  # Numba freezes these into the loop
-    edition = zlib.crc32(repr((code.co_code, code.co_consts, code.co_names, numbers)).encode())
-    kernel.__qualname__ = f"{kernel.__name__}_{kind.__name__}_{edition}"
-    return njit(cache=True, nogil=True)(kernel)
+    """Numba files its cache under a function's name, so the name has to tell rules, and edits to them, apart.
+
+    A rule from outside `rules` may depend on code that no name could track, so it is compiled afresh in each process.
+    """
+    kernel.__qualname__ = f"{kernel.__name__}_{kind.__name__}_{zlib.crc32(Path(rules.__file__).read_bytes())}"
+    return njit(cache=kind.__module__ == rules.__name__, nogil=True)(kernel)
 
 
 @njit(cache=True, nogil=True)

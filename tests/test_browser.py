@@ -18,7 +18,7 @@ from sdm_core.files import links
 from sdm_core.lesson import TASKS
 
 INPUTS = Path(__file__).parent / "inputs"
-IDLE = """window.sdm?.runs && !sdm.queue.length && document.querySelector('.sdm-note')
+IDLE = """window.sdm?.runs && !sdm.queue.length && document.querySelector('.sdm-note, .st-key-stopped')
     && document.querySelector('[data-testid=stApp]').dataset.testScriptState == 'notRunning'"""
 expect.set_options(timeout=30_000)
 
@@ -122,9 +122,9 @@ def test_write_read_explain_and_undo(visit):
     tab = visit()
     tab.says("Recalled write 2 exactly")
     tab.click_cell("output", 0, 0)
-    tab.says("Bit 0 sums to -3 over 4 rows")
+    tab.says("Bit 0 sums to −3 over 4 rows")
     tab.click_cell("counter", 9, 1)
-    tab.says("Row 9 holds -2 for bit 1")
+    tab.says("Row 9 holds −2 for bit 1")
     tab.press("◀ Earlier", "◀ Earlier")
     tab.says("Write 1 voted in 3 rows (1, 4 and 9)")
     tab.address.fill("11011 01101")  # not yet entered when Write is clicked

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from docs import teaching
+from sdm_core import rules
 from sdm_core.files.links import open_link
 from sdm_core.lesson import TASKS, run
 
@@ -21,6 +22,7 @@ LINK = re.compile(r"^\[\d+\]: (\S+)$", re.MULTILINE)
 def test_examples_print_what_their_comments_say(page, tmp_path, monkeypatch, capsys):
     """A line that ends in ``# → text`` has to print that text."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(rules, "RULES", dict(rules.RULES))  # an example adds a rule, which other tests must not see
     code = "\n".join(re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL))
     exec(code, {"__name__": "example"})
     expected = re.findall(r"# → (.*)", code)

@@ -202,7 +202,7 @@ def _explain(settings: Settings, built: Built, rows: Array, votes: diagnosis.Aud
     if len(silent) > 2:
         silent = [count_of(np.count_nonzero(votes.column == 0), "more row")]
     return Explanation(
-        sentence,
+        sentence.replace(" -", " −"),
         _heaviest(votes.column, lambda index: f"row {rows[index]:,}", "row") + tuple((name, 0.0) for name in silent),
         _heaviest(by_word, lambda word: diagnosis.name_of(settings, built, word), "word"),
     )

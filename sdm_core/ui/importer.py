@@ -44,7 +44,9 @@ def patterns(view: View, verb: str, take: Callable[[Any, PatternSet], Settings],
     """If the panel is open, draw it. ``take(settings, patterns)`` gives the settings that use them."""
     if view.work.panel != "import":
         return
-    source, preview = view.above.container(border=True).columns([2, 3], gap="medium")
+    panel = view.above.container(border=True)
+    source, preview = panel.columns([2, 3], gap="medium")
+    view.buttons("close", view.button("Cancel", lambda _: setattr(view.work, "panel", None)), where=panel)
     with source:
         upload = st.file_uploader("Patterns: TXT, CSV, TSV, XLSX, NPY, PNG or JPEG", key="patterns.file")
         text = (
