@@ -8,10 +8,11 @@ from collections.abc import Iterator
 import numpy as np
 import psutil
 
+from benchmarks.browser import SWEEPS
 from benchmarks.serving import Server
 from benchmarks.timing import ms, table
 from benchmarks.visitor import Visitor
-from sdm_core.catalogue import PAGES
+from sdm_core.catalogue import PAGE_OF, PAGES, VIEWS
 from sdm_core.experiments import capacity, letters, machine
 from sdm_core.files import links
 
@@ -60,6 +61,30 @@ def together(*visits) -> list:
         return await asyncio.gather(*visits)
 
     return asyncio.run(gather())
+
+
+def reruns() -> Iterator[list[object]]:
+    """The rerun budget: the server's processor time when a view's main control changes, with nothing cached."""
+
+    async def cost(server: Server, page: str = "", view: str = "") -> float:
+        process, seconds = psutil.Process(server.process.pid), 0.0
+        for seed in range(10):
+            seeded = view and "seed" in VIEWS[view].experiment.Settings.model_fields
+            async with Visitor(server.port, page, f"view={view}" + f"&seed={seed}" * bool(seeded)) as visitor:
+                await visitor.rerun()
+                await asyncio.sleep(0.1)  # garbage is collected after a run has ended
+                before = sum(process.cpu_times()[:2])
+                await visitor.rerun(visitor.nearby_value(random.Random(seed)))
+                await asyncio.sleep(0.1)
+                seconds += sum(process.cpu_times()[:2]) - before
+        return seconds / 10
+
+    with Server() as ours, Server(stock=True) as stock:
+        baseline = asyncio.run(cost(stock))
+        yield ["Stock page", ms(baseline), "1.00"]
+        for view in (name for name in VIEWS if name not in SWEEPS):
+            seconds = asyncio.run(cost(ours, PAGE_OF[view].path, view))
+            yield [f"`{view}`", ms(seconds), f"{seconds / baseline:.2f}"]
 
 
 def classes() -> Iterator[list[object]]:
@@ -113,6 +138,7 @@ def waves(count: int = 10) -> list[str]:
 
 
 def main() -> None:
+    table("Processor time for one rerun", ["View", "CPU (ms)", "Ratio"], reruns())
     header = ["30 visitors", "CPU a rerun (ms)", "Median wait (ms)", "95th percentile (ms)", "Errors", "Peak (MB)"]
     table("A class", header, classes())
     table("Thirty ask at once", ["For", "Served", "First (s)", "Last (s)", "Errors", "Peak (MB)"], rushes())

@@ -17,7 +17,7 @@ def race(rivals: dict[str, Callable[[], object]], rounds: int = 5, seconds: floa
                 call()
                 calls += 1
             times[name].append((time.perf_counter() - start) / calls)
-            time.sleep(0.02)  # OpenMP threads spin for a while after their work
+            time.sleep(0.1)  # OpenMP threads spin for a while after their work
     return {name: statistics.median(each[1:]) for name, each in times.items()}
 
 

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from sdm_core import kernels, threads
 from sdm_core.bits import Array, Bits
+from sdm_core.lanes import aligned_zeros
 from sdm_core.rules import Rule, Wrapping, smallest_integer
 
 BOOKKEEPING_BYTES = 24  # for each location: its slot, its row, its writes and its stamp
@@ -22,7 +23,7 @@ class Counters:
 
     def __init__(self, locations: int, width: int, rule: Rule) -> None:
         self.rule, self.fade = rule, rule.fade
-        self.values = np.zeros((locations, width), rule.dtype)  # by slot
+        self.values = aligned_zeros((locations, width), rule.dtype)  # by slot
         self.stamps = np.zeros(locations, np.int64)  # by slot
         self.rows = np.zeros(locations, np.int32)  # by slot
         self.slots = np.full(locations, -1, np.int32)  # by row
@@ -74,7 +75,7 @@ class Counters:
     def _make_room_for(self, writes: int, filled: int) -> None:
         """No counter is further from zero than its row's number of writes."""
         if writes >> (8 * self.values.itemsize - 1) and self.rule.widens:
-            wider = np.zeros(self.values.shape, smallest_integer(writes))
+            wider = aligned_zeros(self.values.shape, smallest_integer(writes))
             wider[:filled] = self.values[:filled]
             self.values, self._constants = wider, self._constants.astype(wider.dtype)
 

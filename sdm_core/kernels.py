@@ -10,7 +10,7 @@ import numpy as np
 from numba import njit
 from numba.extending import register_jitable
 
-from sdm_core import rules
+from sdm_core import lanes, rules
 from sdm_core.bits import Array, Bits
 from sdm_core.rules import Rule
 from sdm_core.scan import hit_rows, room_for
@@ -21,6 +21,24 @@ USED, BUSIEST, CLOCK = range(3)  # places in the tally: slots in use, the most w
 class RuleKernels(NamedTuple):
     vote: Callable[..., None]
     follow: Callable[..., Array]
+
+
+@njit(inline="always")
+def _to_slots(rows: Array, slots: Array) -> Array:
+    """Turn rows into their slots, in place. Rows that were never written drop out."""
+    written = 0
+    for row in rows:
+        rows[written] = slots[row]
+        written += slots[row] >= 0
+    return rows[:written]
+
+
+@njit(inline="always")
+def _fetch_ahead(values: Array, found: Array, place: int) -> None:
+    """Activated rows lie anywhere, so the processor cannot guess the next ones. Ask for the start of one in advance."""
+    if place + 4 < len(found):
+        for offset in range(0, min(values.shape[1], 1024 // values.itemsize), 64 // values.itemsize):
+            lanes.prefetch(values, found[place + 4] * values.shape[1] + offset)
 
 
 @cache
@@ -47,8 +65,9 @@ def compiled(kind: type[Rule]) -> RuleKernels:
         for word in range(len(hits)):
             for bit in range(len(votes)):
                 votes[bit] = 2 * data[word, bit] - 1
-            for row in hit_rows(hits[word], first, last, room):
-                slot = slots[row]
+            found = _to_slots(hit_rows(hits[word], first, last, room), slots)
+            for place, slot in enumerate(found):
+                _fetch_ahead(values, found, place)
                 if fade != 1.0:
                     missed = fade ** float(clock + word + 1 - stamps[slot])
                     stamps[slot] = clock + word + 1
@@ -114,11 +133,9 @@ def add_up(
     total = np.empty(sums.shape[1], sums.dtype)
     for cue in range(first, last):
         total[:] = 0
-        written = 0
-        for row in hit_rows(hits[cue], 0, hits.shape[1], room):
-            room[written] = slots[row]
-            written += slots[row] >= 0
-        for slot in room[:written]:
+        found = _to_slots(hit_rows(hits[cue], 0, hits.shape[1], room), slots)
+        for place, slot in enumerate(found):
+            _fetch_ahead(values, found, place)
             if fade == 1.0:
                 for bit in range(len(total)):
                     total[bit] += values[slot, bit]
@@ -128,7 +145,7 @@ def add_up(
                     total[bit] += values[slot, bit] * missed
         for bit in range(len(total)):
             sums[cue, bit] = total[bit]
-        reached[cue] = written
+        reached[cue] = len(found)
 
 
 @njit(cache=True, nogil=True, fastmath={"contract"})

@@ -1,14 +1,18 @@
 """Vector instructions for the scan: 32 locations side by side, one in each lane.
 
 LLVM turns these into whatever the processor has (AVX-512, AVX2 or NEON). Indices count elements from the start of a
-contiguous array, and are not checked. Numba's cache does not watch this file: after an edit, touch ``scan.py``.
+contiguous array, and are not checked. Numba's cache does not watch this file: after an edit, touch ``scan.py``
+and ``kernels.py``.
 """
 
+import math
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic, models, register_model
+from numpy.typing import NDArray
 
 LANES = 32
 _VECTOR = ir.VectorType(ir.IntType(64), LANES)
@@ -20,6 +24,13 @@ class _Lanes(types.Type):
 
 _lanes = _Lanes("lanes")
 register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: Any) -> NDArray[Any]:
+    """Zeros that start on a cache line, so that a vector does not straddle two."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    spare = np.zeros(size + 64, np.uint8)
+    return spare[-spare.ctypes.data % 64 :][:size].view(dtype).reshape(shape)
 
 
 def _pointer(context: Any, builder: Any, array_type: Any, values: Any, vector: Any) -> Any:
@@ -88,3 +99,17 @@ def at_most(_: Any, lanes: Any, limit: Any) -> Any:
 def lowest_set_bit(_: Any, mask: Any) -> Any:
     """The position of the lowest 1 in a mask, or 64 if it has none."""
     return types.int64(types.uint64), lambda _, builder, __, values: builder.cttz(values[0], ir.IntType(1)(0))
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start loading ``array[index]`` into the cache. Any index is harmless."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        pointer, number = _pointer(context, builder, array, values, ir.IntType(8)), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer.type, number, number, number])
+        builder.call(
+            cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), [pointer, *map(number, (0, 2, 1))]
+        )
+
+    return types.void(array, types.intp), emit

@@ -83,10 +83,7 @@ class Locations:
 
 
 def _empty_tiles(count: int, width: int) -> Array:
-    """Zeroed tiles that start on a cache line, so that no vector load straddles two."""
-    shape = (-(-count // LANES), -(-width // 64), LANES)
-    spare = np.zeros(shape[0] * shape[1] * LANES + 8, np.uint64)
-    return spare[-spare.ctypes.data % 64 // 8 :][: len(spare) - 8].reshape(shape)
+    return lanes.aligned_zeros((-(-count // LANES), -(-width // 64), LANES), np.uint64)
 
 
 @njit(cache=True, nogil=True)
@@ -102,7 +99,7 @@ def _scan(
         else:
             lanes.store(distances, cue * distances.shape[1] + tile * LANES, total)
 
-    block = max(16, _CACHED_BYTES // (8 * LANES * limbs))
+    block = max(4, _CACHED_BYTES // (8 * LANES * limbs))
     for start in range(first, last, block):
         stop = min(start + block, last)
         for cue in range(0, len(cues) - 3, 4):  # four cues share each load

@@ -246,8 +246,8 @@ def test_the_million_runs_and_its_floats_are_refused(visit):
 
 
 def test_a_long_run_shows_progress_and_can_be_stopped(visit):
-    tab = visit("letters?view=letters&runs=1&locations=[512]")
-    tab.type("Runs: exact value", 1000)
+    tab = visit("letters?view=letters&runs=1")
+    tab.type("Runs: exact value", 150)
     expect(tab.page.get_by_role("progressbar")).to_be_visible()
     tab.press("Stop")
     expect(tab.page.get_by_role("button", name="Run again")).to_be_visible()

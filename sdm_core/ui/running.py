@@ -58,7 +58,7 @@ def result_of(channel: Channel, slot: str, key: Hashable, needs: int, run: Calla
         raise Stopped
     job = work.jobs[slot] = JOBS.submit(key, needs, run, watcher)
     if not wait([job.future], _PATIENCE).done:
-        _show_progress(channel, job, watcher)
+        _show_progress(channel, job, slot)
     del work.jobs[slot]
     try:
         return job.future.result()
@@ -73,18 +73,18 @@ def wait_for(work: Work, key: Hashable, needs: int, run: Callable[[Progress], An
     return job.future.result()
 
 
-def _show_progress(channel: Channel, job: Job, watcher: Hashable) -> None:
+def _show_progress(channel: Channel, job: Job, slot: str) -> None:
     """Each update also lets Streamlit end this run of the script, if the visitor has moved on."""
     key, work = job.key, channel.work
     work.handlers["stop"] = lambda _: setattr(work, "stopped", key)
     bar = st.empty()
-    with bar.container(horizontal=True, vertical_alignment="center"):
+    with bar.container(key=f"progress {slot}", horizontal=True, vertical_alignment="center"):
         meter = st.progress(0.0)
         with st.container(width="content"):
-            components.markup(f"stop.{watcher}", components.row([components.button("stop", "Stop")]))
+            components.markup(f"stop {slot}", components.row([components.button("stop", "Stop")]))
     channel.answer()
     while not job.future.done():
-        job.watch(watcher)
+        job.watch((work.token, slot))
         meter.progress(
             min(1.0, job.done), "Waiting for a turn on the server…" if job.queued else f"Running: {job.done:.0%}"
         )
