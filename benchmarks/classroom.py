@@ -72,7 +72,7 @@ def reruns() -> Iterator[list[object]]:
             seeded = view and "seed" in VIEWS[view].experiment.Settings.model_fields
             async with Visitor(server.port, page, f"view={view}" + f"&seed={seed}" * bool(seeded)) as visitor:
                 await visitor.rerun()
-                await asyncio.sleep(0.1)  # garbage is collected after a run has ended
+                await asyncio.sleep(0.1)  # the stock page collects garbage after a run has ended
                 before = sum(process.cpu_times()[:2])
                 await visitor.rerun(visitor.nearby_value(random.Random(seed)))
                 await asyncio.sleep(0.1)

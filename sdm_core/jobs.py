@@ -8,6 +8,7 @@ that they never crowd out the quick ones. A job that nobody waits for any more i
 import os
 import threading
 import time
+import traceback
 from collections import OrderedDict, deque
 from collections.abc import Callable, Hashable
 from concurrent.futures import CancelledError, Future
@@ -86,6 +87,7 @@ class Jobs:
             result = work(self._progress(job))
         except Exception as caught:
             error = caught
+            traceback.clear_frames(caught.__traceback__)  # or the error would keep the job's arrays alive
         with self._changed:
             self._reserved -= reserved
             del self._jobs[job.key]

@@ -1,5 +1,6 @@
 """What the server does once, before its first visitor."""
 
+import asyncio
 import gc
 import gzip
 import pkgutil
@@ -32,8 +33,17 @@ async def lifespan(_: Any) -> AsyncIterator[None]:
     threadpool_limits(1, "blas")  # its matrices are small, and idle BLAS threads spin on cores that visitors need
     sys.setswitchinterval(0.001)  # a long job then holds up a quick one for 1 ms at a time, not 5
     gc.collect()
-    gc.freeze()  # Streamlit collects garbage after every run; this spares it the walk over all that was imported
+    gc.freeze()  # later collections then skip all that was imported
+    collector = asyncio.create_task(_collect_garbage())
     yield
+    collector.cancel()
+
+
+async def _collect_garbage() -> None:
+    """Expired sessions are cycles, and Python alone can take very long to free them."""
+    while True:
+        await asyncio.sleep(3)
+        gc.collect()
 
 
 @cache
