@@ -128,7 +128,7 @@ def rushes() -> Iterator[list[object]]:
         ]
 
 
-def waves(count: int = 10) -> list[str]:
+def waves(count: int = 20) -> list[str]:
     sizes = []
     with Server() as server:
         for wave in range(count):
@@ -142,8 +142,8 @@ def main() -> None:
     header = ["30 visitors", "CPU a rerun (ms)", "Median wait (ms)", "95th percentile (ms)", "Errors", "Peak (MB)"]
     table("A class", header, classes())
     table("Thirty ask at once", ["For", "Served", "First (s)", "Last (s)", "Errors", "Peak (MB)"], rushes())
-    sizes = waves()
-    table("Memory after each wave of 30 visitors (MB)", [str(wave + 1) for wave in range(len(sizes))], [sizes])
+    sizes = waves()[1::2]
+    table("Memory after so many waves of 30 visitors (MB)", [str(2 * wave + 2) for wave in range(len(sizes))], [sizes])
 
 
 if __name__ == "__main__":

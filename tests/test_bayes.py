@@ -225,7 +225,7 @@ def test_correlations_after_streaming_match_the_reference(rule, expected):
 
 
 def test_only_exact_and_leaky_counters_keep_the_prior():
-    result = prior.run(prior.Settings())
+    result = prior.run(prior.Settings(letters=20_000))
     distances = dict(zip(rules.RULES, result.distances, strict=True))
     assert (
         max(distances["Exact"], distances["Leaky"])

@@ -18,7 +18,7 @@ from sdm_core.rules import every_rule
 
 class Settings(Seeded):
     rules: Rules = rules_option(*every_rule())
-    letters: int = knob(20_000, 1, 1_000_000, "Letters written", "Drawn with English frequencies.", log=True)
+    letters: int = knob(5000, 1, 1_000_000, "Letters written", "Drawn with English frequencies.", log=True)
 
     def bytes_needed(self) -> int:
         return 64 * self.letters
