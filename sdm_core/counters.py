@@ -67,7 +67,8 @@ class Counters:
         finally:  # words that have claimed their rows get their votes, even after Ctrl-C
             if self.clock > clock:
                 self._make_room_for(self._tally.item(kernels.BUSIEST), filled)
-                work = reached.item(0) * len(reached) * self.values.strides[0] * 4
+                private = max(1, self.values.strides[0] - 128)  # threads fight over the cache lines at a row's ends
+                work = reached.item(0) * len(reached) * private * 4
                 state = self.values, self.slots, self.stamps, clock, self.fade, self._constants
                 threads.split(kernels.compiled(type(self.rule)).vote, hits.shape[1], work, hits, data, *state)
         return reached
