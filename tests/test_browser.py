@@ -356,6 +356,14 @@ def test_an_upload_is_previewed_and_written_once(visit):
     expect(tab.page.get_by_text("A read, after 5 words")).to_be_visible()
 
 
+def test_what_opens_above_the_picture_comes_into_view_on_a_phone(visit):
+    tab = visit("pictures", viewport={"width": 375, "height": 700})
+    tab.press("Store it")
+    expect(tab.page.get_by_text("The canvas is blank")).to_be_in_viewport()
+    tab.press("Import pictures…")
+    expect(tab.page.get_by_text("Patterns: TXT")).to_be_in_viewport()
+
+
 def test_columns_are_chosen_and_become_hypotheses(visit):
     tab = visit("letters")
     tab.press("Use your own patterns…")

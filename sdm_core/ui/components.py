@@ -46,13 +46,13 @@ def figure(key: str, shown: Chart | Drawing) -> None:
         mount("chart", f"{key}.chart", shown.spec() | {"title": shown.title, "library": PLOTLY_FILE})
 
 
-def notes(key: str, *lines: tuple[str, str]) -> None:
+def notes(key: str, *lines: tuple[str, str], reveal: bool = False) -> None:
     """Sentences as plain text, each with its level: "note", "good" or "problem"."""
     shown = (
         f'<p class="sdm-note {level}" role="{"alert" if level == "problem" else "status"}">{escape(text)}</p>'
         for level, text in lines
     )
-    markup(key, "".join(shown))
+    markup(key, f'<div class="{"sdm-reveal" * reveal}">{"".join(shown)}</div>')
 
 
 def button(event: str, label: str, *, pressed: bool | None = None, primary: bool = False, enabled: bool = True) -> str:

@@ -72,7 +72,7 @@ def page(*views: Callable[[View], None]) -> None:
     above = st.container(key="above")
     with above:
         if work.notice:
-            components.notes("notice", work.notice)
+            components.notes("notice", work.notice, reveal=work.notice[0] == "problem")
         exports = take_away.panel(work, name) if work.panel == "share" else None
     view = View(channel, name, above)
     try:

@@ -45,6 +45,8 @@ def patterns(view: View, verb: str, take: Callable[[Any, PatternSet], Settings],
     if view.work.panel != "import":
         return
     panel = view.above.container(border=True)
+    with panel:
+        components.notes("import.start", ("note", "Nothing is stored until you confirm the preview."), reveal=True)
     source, preview = panel.columns([2, 3], gap="medium")
     view.buttons("close", view.button("Cancel", lambda _: setattr(view.work, "panel", None)), where=panel)
     with source:
@@ -61,7 +63,7 @@ def patterns(view: View, verb: str, take: Callable[[Any, PatternSet], Settings],
         )
     with preview:
         if not upload and not text.strip():
-            st.caption("What is understood appears here before anything is stored. Up to 2,000 patterns can be kept.")
+            st.caption("What is understood will appear here. Up to 2,000 patterns can be kept.")
             return
         data, identity = (upload.getvalue(), upload.file_id) if upload else (text.encode(), str(hash(text)))
         parse = partial(_parse, view, data, identity)

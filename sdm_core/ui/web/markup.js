@@ -51,5 +51,6 @@ export default function ({ data, parentElement }) {
   if (root.html === data.html) return;
   const focused = root.contains(document.activeElement) && root.identity(document.activeElement);
   root.innerHTML = root.html = data.html;
+  root.querySelector(".sdm-reveal")?.scrollIntoView({ block: "nearest" });
   if (focused) [...root.querySelectorAll("[data-send], [data-cells]")].find((each) => root.identity(each) === focused)?.focus({ preventScroll: true });
 }
