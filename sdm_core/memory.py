@@ -134,8 +134,7 @@ class Memory:
 
     def activated(self, cue: Words, *, radius: int | None = None, nearest: int | None = None) -> Array:
         """The rows that one cue activates, in order."""
-        (hits,) = self._scan(pack(self._one(cue)), *self._activation(radius, nearest), lambda _, hits: (hits,))
-        return hit_rows(hits[0], 0, hits.shape[1], room_for(hits.shape[1])).astype(np.int64)
+        return _rows_of(self._hits(cue, radius, nearest))
 
     def distances(self, cue: Words) -> Array:
         """The Hamming distance from one cue to every location."""
@@ -143,9 +142,9 @@ class Memory:
 
     def trace(self, cue: Words, *, radius: int | None = None, nearest: int | None = None) -> Trace:
         """One read laid open: distances, rows, sums and ties."""
-        rows = self.activated(cue, radius=radius, nearest=nearest)
-        sums, reached = self._add_up(self._one(cue), radius, nearest)
-        return Trace(self.distances(cue), rows, sums[0].astype(self._counters.public_type), int(reached[0]))
+        hits = self._hits(cue, radius, nearest)
+        sums, reached = self._counters.add_up(hits)
+        return Trace(self.distances(cue), _rows_of(hits), sums[0].astype(self._counters.public_type), int(reached[0]))
 
     def recall(
         self,
@@ -277,6 +276,9 @@ class Memory:
         settings = self.address_bits, self.radius, self.nearest, self.rule, self._counters.clock
         return memory_file.Contents(*settings, self._locations.packed(rows), written)
 
+    def _hits(self, cue: Words, radius: int | None, nearest: int | None) -> Array:
+        return self._scan(pack(self._one(cue)), *self._activation(radius, nearest), lambda _, hits: (hits,))[0]
+
     def _add_up(self, cues: Bits, radius: int | None, nearest: int | None) -> tuple[Array, ...]:
         return self._scan(pack(cues), *self._activation(radius, nearest), lambda _, hits: self._counters.add_up(hits))
 
@@ -311,6 +313,10 @@ class Memory:
         if array.size and (array.dtype.kind not in "iu" or array.min() < 0 or array.max() >= self.locations):
             raise ValueError(f"Rows must be whole numbers from 0 to {self.locations - 1:,}.")
         return array.astype(np.int64)
+
+
+def _rows_of(hits: Array) -> Array:
+    return hit_rows(hits[0], 0, hits.shape[1], room_for(hits.shape[1])).astype(np.int64)
 
 
 def _named(kind: str, words: Bits, indices: Any) -> str:

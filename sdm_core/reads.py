@@ -55,3 +55,7 @@ class Recall:
     @property
     def output(self) -> Bits:
         return self.trajectory[-1]
+
+    def found(self, words: Bits) -> Array:
+        """Whether each cue ended exactly on its word. An empty read finds nothing."""
+        return (self.output == words).all(axis=-1) & ~self.empty

@@ -104,6 +104,10 @@ class Alphabet(Seeded):
     def draw(self, run: int = 0) -> Array:
         return Stream(self.seed, "exemplars", run).sample(self.probabilities(), self.exemplars)
 
+    def from_exemplars(self, likelihood: Array) -> Array:
+        """The posterior mean with the drawn exemplars in place of the prior, which is importance sampling."""
+        return bayes.expectation(np.bincount(self.draw(), minlength=len(self.labels)), likelihood, self.patterns())
+
     def memory(self, locations: int, write_radius: int, progress: Progress = quiet, run: int = 0) -> Memory:
         """Addresses are drawn with replacement, unless there are enough of them to fill the space."""
         words, seed = self.patterns()[self.draw(run)], Stream(self.seed, "run", run).seed()

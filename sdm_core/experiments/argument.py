@@ -34,7 +34,7 @@ class Result(base.Result[Settings]):
 
 def run(settings: Settings, progress: Progress = quiet) -> Result:
     ((exact,), (sdm,)), prior = settings.answers([settings.examples], progress), settings.probabilities()
-    posterior = bayes.posterior(prior, likelihood([settings.examples], SETS, settings.sampling)[0])
+    posterior = bayes.posterior(prior, likelihood([settings.examples], settings.sampling)[0])
     leaders = [index for index in np.argsort(-posterior, kind="stable")[:LEADERS] if posterior[index]]
     seen, before = np.isin(CONCLUSIONS, settings.examples) * 1.0, prior @ FACTS
     table = tidy(

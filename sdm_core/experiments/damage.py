@@ -37,12 +37,10 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     shares, outputs, recalled = sorted({*SHARES, settings.deleted}), {}, {}
     for share in shares:
         damaged = memory.without(doomed[: int(share * memory.locations)])
-        nearest = max(
-            1, round((memory.nearest or 1) * (1 - share))
-        )  # the lost rows are not made up for by farther ones
+        nearest = max(1, round(memory.nearest * (1 - share)))  # lost rows are not made up for by farther ones
         recall = damaged.recall(cues, nearest=min(nearest, damaged.locations), allow_empty=True)
         outputs[share] = recall.output * ~recall.empty[:, None]
-        recalled[share] = ((recall.output == targets).all(axis=1) & ~recall.empty).mean()
+        recalled[share] = recall.found(targets).mean()
         progress(0.5 + len(outputs) / len(shares) / 2)
     summary = (
         f"With {settings.deleted:.0%} of {memory.locations:,} locations gone, {recalled[settings.deleted]:.0%} of "

@@ -91,5 +91,5 @@ def _simulate(settings: Settings, design: Design, progress: Progress) -> float:
     cues = Stream(settings.seed, "noise").flip(targets, round(settings.noise * settings.address_bits))
     for part in in_parts(memory, CUES, stage(progress, writing, 1)):
         recall = memory.recall(cues[part], allow_empty=True)
-        right += int(((recall.output == targets[part]).all(axis=1) & ~recall.empty).sum())
+        right += int(recall.found(targets[part]).sum())
     return right / CUES

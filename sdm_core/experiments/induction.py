@@ -53,7 +53,7 @@ class Settings(Taxonomy):
 def run(settings: Settings, progress: Progress = quiet, executor: Executor | None = None) -> Result[Settings]:
     arguments = settings.premises()
     cells = list(product(sorted(set(settings.write_radii)), sorted(set(settings.locations))))
-    exact = np.array([settings.exact(arguments, sampling)[:, :-1] for sampling in SAMPLINGS])
+    exact = np.array([settings.exact(likelihood(arguments, sampling))[:, :-1] for sampling in SAMPLINGS])
     scores = np.array(sweep(partial(_scores, settings, cells, exact), range(settings.runs), progress, executor))
     seen = np.array([np.isin(ANIMALS, premises) for premises in arguments]) * 1.0
     alone, prior = (correlation(exact, answer).mean(axis=1) for answer in (seen, settings.probabilities() @ SETS))
@@ -75,7 +75,7 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
 
 def _scores(settings: Settings, cells: list[tuple[int, int]], exact: Array, run: int, progress: Progress) -> Array:
     """(cells, samplings). An empty read scores 0."""
-    weights, scores = np.concatenate([likelihood(settings.premises(), SETS, sampling) for sampling in SAMPLINGS]), []
+    weights, scores = np.concatenate([likelihood(settings.premises(), sampling) for sampling in SAMPLINGS]), []
     for index, (radius, locations) in enumerate(cells):
         estimate = settings.estimate(weights, locations, radius, nth_of(progress, index, len(cells)), run)
         scores.append(np.nan_to_num(correlation(exact, estimate[:, :-1].reshape(exact.shape))).mean(axis=1))

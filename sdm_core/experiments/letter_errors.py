@@ -30,12 +30,11 @@ class Result(base.Result[Settings]):
 def run(settings: Settings, progress: Progress = quiet) -> Result:
     stimuli, patterns = settings.stimuli(), settings.patterns()
     memory = settings.memory(settings.locations, settings.write_radius, stage(progress, 0, 0.5))
-    counts = np.bincount(settings.draw(), minlength=len(patterns))
     blur = theory.effective_likelihood(settings.width, settings.write_radius, settings.read_radius)
     ladder = {
         "Exact Bayes": stimuli.exact,
-        "+ few exemplars": bayes.expectation(counts, settings.likelihood(stimuli.cues), patterns),
-        "+ write radius": bayes.expectation(counts, blur[bayes.distances(stimuli.cues, patterns)], patterns),
+        "+ few exemplars": settings.from_exemplars(settings.likelihood(stimuli.cues)),
+        "+ write radius": settings.from_exemplars(blur[bayes.distances(stimuli.cues, patterns)]),
         "+ few locations": inference.means(
             sums_of_all(memory, stimuli.cues, stage(progress, 0.5, 1), radius=settings.read_radius)
         ),

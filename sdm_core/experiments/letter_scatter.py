@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sdm_core import bayes, inference
+from sdm_core import inference
 from sdm_core.bits import format_bits
 from sdm_core.chance import Stream
 from sdm_core.experiments import base
@@ -27,16 +27,10 @@ class Result(base.Result[Settings]):
 
 
 def run(settings: Settings, progress: Progress = quiet) -> Result:
-    stimuli, memory = (
-        settings.stimuli(),
-        settings.memory(settings.locations, settings.write_radius, stage(progress, 0, 0.5)),
-    )
+    stimuli = settings.stimuli()
+    memory = settings.memory(settings.locations, settings.write_radius, stage(progress, 0, 0.5))
     means = inference.means(sums_of_all(memory, stimuli.cues, stage(progress, 0.5, 1), radius=settings.read_radius))
-    sampled = bayes.expectation(
-        np.bincount(settings.draw(), minlength=len(settings.labels)),
-        settings.likelihood(stimuli.cues),
-        settings.patterns(),
-    )
+    sampled = settings.from_exemplars(settings.likelihood(stimuli.cues))
     scores = {"Importance sampling": stimuli.score(sampled), "SDM": stimuli.score(means)} | settings.baselines(stimuli)
     answered, stream = np.flatnonzero(~np.isnan(means[:, 0])), Stream(settings.seed, "points")
     cues = answered[stream.order(len(answered))[:POINTS]]

@@ -80,7 +80,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     target = int(distance(pictures, cue).argmin()) if settings.from_canvas else settings.picture
     tested, cues = tested[:TESTED], cues[:TESTED]
     every, one = (memory.recall(start, READS, allow_empty=True) for start in (cues, cue))
-    recalled = (every.output == tested).all(axis=1) & ~every.empty
+    recalled = every.found(tested)
     errors = {"cue_errors": distance(cues, tested), "final_errors": distance(every.output, tested)}
     table = tidy([{"picture": settings.labels[:TESTED], **errors, "empty": every.empty, "recalled": recalled}])
     film = one.trajectory[: max(2 - one.empty, len(one.trajectory) - int(one.converged | one.empty))]

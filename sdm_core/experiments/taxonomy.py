@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from sdm_core import bayes, inference
-from sdm_core.bits import Array, Bits
+from sdm_core.bits import Array
 from sdm_core.chance import Stream
 from sdm_core.datasets import mammals
 from sdm_core.datasets.mammals import ANIMALS, SETS, Animal
@@ -31,14 +31,14 @@ def ratings_field() -> Any:
     return Field((), max_length=2000, description="People's ratings of arguments.")
 
 
-def likelihood(arguments: Sequence[Sequence[str]], sets: Bits, sampling: Sampling) -> Array:
+def likelihood(arguments: Sequence[Sequence[str]], sampling: Sampling) -> Array:
     """(arguments, sets). Strong sampling draws each example from the set, so small sets explain them better."""
     examples = np.array([[premises.count(animal) for animal in ANIMALS] for premises in arguments], float)
-    holds = examples @ (1.0 - sets.T) == 0
+    holds = examples @ (1.0 - SETS.T) == 0
     if sampling == "weak":
         return holds * 1.0
     by_size = np.maximum(np.arange(len(ANIMALS) + 1), 1) ** -examples.sum(axis=1, keepdims=True)
-    return holds * by_size[:, sets.sum(axis=1)]
+    return holds * by_size[:, SETS.sum(axis=1)]
 
 
 class Taxonomy(Seeded):
@@ -54,12 +54,12 @@ class Taxonomy(Seeded):
     def probabilities(self) -> Array:
         return mammals.mutation_prior(self.rate) if self.prior == "mutation" else mammals.cluster_prior(self.penalty)
 
-    def exact(self, arguments: Sequence[Sequence[str]], sampling: Sampling) -> Array:
-        """(arguments, conclusions): each one's probability by exact Bayes."""
-        return bayes.expectation(self.probabilities(), likelihood(arguments, SETS, sampling), FACTS)
+    def exact(self, weights: Array) -> Array:
+        """(arguments, conclusions): each one's probability by exact Bayes, given the likelihood of every set."""
+        return bayes.expectation(self.probabilities(), weights, FACTS)
 
     def estimate(self, weights: Array, locations: int, write_radius: int, progress: Progress, run: int = 0) -> Array:
-        """The same from a memory, given the likelihood of every set. Each location is weighted by its own address's."""
+        """The same from a memory. Each location is weighted by the likelihood of its own address."""
         drawn = Stream(self.seed, "exemplars", run).sample(self.probabilities(), self.exemplars)
         chosen = Stream(self.seed, "locations", run).order(len(SETS))[:locations]
         memory = inference.store(SETS[chosen], SETS[drawn], FACTS[drawn], write_radius, progress)
@@ -75,5 +75,5 @@ class OneMemory(Taxonomy):
 
     def answers(self, arguments: Sequence[Sequence[str]], progress: Progress) -> tuple[Array, Array]:
         """By exact Bayes, and by the memory."""
-        weights = likelihood(arguments, SETS, self.sampling)
-        return self.exact(arguments, self.sampling), self.estimate(weights, self.locations, self.write_radius, progress)
+        weights = likelihood(arguments, self.sampling)
+        return self.exact(weights), self.estimate(weights, self.locations, self.write_radius, progress)
