@@ -3,7 +3,7 @@
 import streamlit as st
 
 from sdm_core import ui
-from sdm_core.catalogue import PAGES
+from sdm_core.explorer.catalogue import PAGES
 
 
 def main() -> None:

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 
 from benchmarks.serving import Server, chromium
 from benchmarks.timing import table
-from sdm_core.catalogue import PAGE_OF, VIEWS
 from sdm_core.experiments import machine
-from sdm_core.files import links
+from sdm_core.explorer import links
+from sdm_core.explorer.catalogue import PAGE_OF, VIEWS
 
 CLICKS = 11
 FIGURES = ".js-plotly-plot, .sdm-figure"

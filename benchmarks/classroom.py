@@ -12,9 +12,9 @@ from benchmarks.browser import SWEEPS
 from benchmarks.serving import Server
 from benchmarks.timing import ms, table
 from benchmarks.visitor import Visitor
-from sdm_core.catalogue import PAGE_OF, PAGES, VIEWS
 from sdm_core.experiments import capacity, letters, machine
-from sdm_core.files import links
+from sdm_core.explorer import links
+from sdm_core.explorer.catalogue import PAGE_OF, PAGES, VIEWS
 
 VISITORS, CHANGES, PAUSE = 30, 15, 2.0
 

@@ -8,8 +8,9 @@ from numba import njit
 
 from benchmarks import peers
 from benchmarks.timing import ms, race, table
-from sdm_core import Memory, rules, theory, threads
-from sdm_core.chance import Stream
+from sdm_core import Memory, rules, theory
+from sdm_core._engine import threads
+from sdm_core._engine.streams import Stream
 
 SIZES = {
     "S": (256, 10**4, 109),

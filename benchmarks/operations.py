@@ -9,8 +9,8 @@ import numpy as np
 
 from benchmarks.timing import ms, race, table
 from sdm_core import Memory, load_patterns, theory
-from sdm_core.catalogue import VIEWS
-from sdm_core.chance import Stream
+from sdm_core._engine.streams import Stream
+from sdm_core.explorer.catalogue import VIEWS
 
 GROWS = ("votes", "writes", "repeats", "rehearsals", "letters", "before", "words", "runs", "locations", "exemplars")
 

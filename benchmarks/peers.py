@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from sdm_core import Memory, threads
+from sdm_core import Memory
+from sdm_core._engine import threads
 
 Operations = dict[str, Callable[[], Any]]
 

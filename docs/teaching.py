@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from sdm_core.catalogue import PAGE_OF, VIEWS, name_of
-from sdm_core.files.links import link
-from sdm_core.glossary import GLOSSARY
-from sdm_core.lesson import TASKS
+from sdm_core.explorer.catalogue import PAGE_OF, VIEWS, view_name
+from sdm_core.explorer.glossary import GLOSSARY
+from sdm_core.explorer.lesson import TASKS
+from sdm_core.explorer.links import link
 
 INTRODUCTION = f"""\
 # A 90-minute lesson
@@ -18,14 +18,14 @@ The app's **Lesson** button walks through the same tasks. The links below open e
 **Share and save → Report as HTML**.
 
 {GLOSSARY}
-This page is generated from `sdm_core/lesson.py` by `make lesson`, and its numbers come from running each task.
+This page is generated from `sdm_core/explorer/lesson.py` by `make lesson`, and its numbers come from running each task.
 """
 
 
 def markdown() -> str:
     sections, links = [INTRODUCTION], []
     for number, task in enumerate(TASKS, 1):
-        view = name_of(task.start)
+        view = view_name(task.start)
         sections.append(
             f"## {number}. {task.title}\n\n"
             f"{'Homework' if task.homework else f'{task.minutes} minutes'}. "

@@ -5,23 +5,25 @@ from sdm_core.experiments.capacity import FULL_SIZE
 from sdm_core.figures import capacity as figures
 
 
-def capacity(view: ui.View) -> None:
+def capacity(screen: ui.Screen) -> None:
     """Below the diagonal, a read brings the cue nearer to its word, and further reads finish the job. The critical
     distance is where that stops."""
-    view.controls("words", "radius", "own_address")
+    screen.controls("words", "radius", "own_address")
     full_size = FULL_SIZE.model_dump(include={"address_bits", "locations", "radius", "words"})
-    view.presets({"A light load": {"words": 20}, "Overload": {"words": 1000}, "Kanerva's million": full_size})
-    view.more()
-    result = view.run()
-    view.show(figures.new_against_old(result), *([figures.trajectories(result)] if view.settings.own_address else []))
-    view.say(
+    screen.presets({"A light load": {"words": 20}, "Overload": {"words": 1000}, "Kanerva's million": full_size})
+    screen.more()
+    result = screen.run()
+    screen.show(
+        figures.new_against_old(result), *([figures.trajectories(result)] if screen.settings.own_address else [])
+    )
+    screen.say(
         (
             "note",
             result.summary
-            + ("" if view.settings.own_address else " Unrelated data is no cue, so reads cannot be iterated."),
+            + ("" if screen.settings.own_address else " Unrelated data is no cue, so reads cannot be iterated."),
         )
     )
-    view.maths(r"""
+    screen.maths(r"""
 A cue $d$ bits from a word's address shares $I(d)$ rows with it: that is the signal. The other $T - 1$ words add noise
 of variance $V = (T-1) \sum_k w(k) \big(I(k) + I(k)^2\big)$, where $w$ is the binomial distribution of distances. For
 unrelated data the new distance is $N\,\Phi\big(-I(d) / \sqrt{I(d) + V}\big)$.
@@ -33,41 +35,41 @@ These are averages: single cues can fail inside the critical distance, or succee
 """)
 
 
-def load(view: ui.View) -> None:
+def load(screen: ui.Screen) -> None:
     """Each further word adds noise to the rows that it shares with others. A smaller radius shares fewer rows, but
     leaves each word fewer votes."""
-    view.controls("radius", "noise", "locations")
-    view.presets({"Noisy cues": {"noise": 0.1}, "A radius too large": {"radius": 124}})
-    view.more()
-    result = view.run()
-    view.show(figures.error_by_load(result), figures.radius_by_load(result))
-    view.say()
-    view.maths(r"""
+    screen.controls("radius", "noise", "locations")
+    screen.presets({"Noisy cues": {"noise": 0.1}, "A radius too large": {"radius": 124}})
+    screen.more()
+    result = screen.run()
+    screen.show(figures.error_by_load(result), figures.radius_by_load(result))
+    screen.say()
+    screen.maths(r"""
 From exact cues, the best share of rows to activate is $p = (2MT)^{-1/3}$. A very large memory then holds about
 $0.105\,M$ words with 99.9% of their bits right (Kanerva 1993). Noisy cues need a larger radius.
 """)
 
 
-def designer(view: ui.View) -> None:
+def designer(screen: ui.Screen) -> None:
     """Say what the memory has to do. The advice is for random words stored at their own address, and recalled by
     iterated reads."""
-    view.controls("address_bits", "words", "noise")
-    view.presets(
+    screen.controls("address_bits", "words", "noise")
+    screen.presets(
         {
             "10,000 long words": {"address_bits": 1000, "words": 10_000},
             "Too much to ask": {"address_bits": 32, "noise": 0.3},
         }
     )
-    view.more()
-    result = view.run()
-    check = view.button(
+    screen.more()
+    result = screen.run()
+    check = screen.button(
         "Check by simulation", lambda now: now.changed(check=True), primary=True, enabled=result.design is not None
     )
-    view.buttons("check", check)
-    view.say(("note" if result.design else "problem", result.summary))
+    screen.buttons("check", check)
+    screen.say(("note" if result.design else "problem", result.summary))
     if result.design:
-        view.show(figures.locations_by_radius(result))
-    view.maths("""
+        screen.show(figures.locations_by_radius(result))
+    screen.maths("""
 Theory gives averages, and a design has to serve unlucky words too. So the designer asks for the fewest locations with
 which a noisy cue shares eight rows with its word, one read removes four fifths of the noise, and a cue two bits off
 is left with at most 0.01 wrong bits on average.

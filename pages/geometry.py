@@ -4,21 +4,21 @@ from sdm_core import ui
 from sdm_core.figures import geometry as figures
 
 
-def geometry(view: ui.View) -> None:
+def geometry(screen: ui.Screen) -> None:
     """A cue is the address that a read starts from. Its distance from a location is the number of bits in which they
     differ."""
-    view.controls("radius", "address_bits", "locations")
+    screen.controls("radius", "address_bits", "locations")
     sizes = {
         "10 bits": (10, 2),
         "1,000 bits": (1000, 467),
         "10,000 bits": (10_000, 4897),
         "A radius too small": (256, 90),
     }
-    view.presets({label: {"address_bits": bits, "radius": radius} for label, (bits, radius) in sizes.items()})
-    view.more()
-    view.show(figures.distances(view.run()))
-    view.say()
-    view.maths(r"""
+    screen.presets({label: {"address_bits": bits, "radius": radius} for label, (bits, radius) in sizes.items()})
+    screen.more()
+    screen.show(figures.distances(screen.run()))
+    screen.say()
+    screen.maths(r"""
 Each of the $N$ bits differs with probability ½, so the distance is binomial, with mean $N/2$ and standard deviation
 $\sqrt{N}/2$. As a share of $N$ the spread shrinks like $1/\sqrt{N}$. A location is activated with probability
 $p = P(\text{Binomial}(N, ½) \le r)$, so $pM$ rows are expected.
@@ -27,19 +27,19 @@ When you change $N$, the radius follows, and stays as many standard deviations f
 """)
 
 
-def overlap(view: ui.View) -> None:
+def overlap(screen: ui.Screen) -> None:
     """A read hears a write only through the rows that both activate. So the number of shared rows is the memory's
     measure of similarity."""
-    view.controls("distance", "radius", "address_bits")
-    view.presets(
+    screen.controls("distance", "radius", "address_bits")
+    screen.presets(
         {"Unrelated cues": {"distance": 128, "address_bits": 256, "radius": 111}, "A radius too large": {"radius": 135}}
     )
-    view.more()
-    result = view.run()
-    view.show(figures.two_cues(result))
-    view.show(figures.shared_rows(result, log=False), figures.shared_rows(result, log=True))
-    view.say()
-    view.maths(r"""
+    screen.more()
+    result = screen.run()
+    screen.show(figures.two_cues(result))
+    screen.show(figures.shared_rows(result, log=False), figures.shared_rows(result, log=True))
+    screen.say()
+    screen.maths(r"""
 Two cues $d$ apart are expected to share
 $$I(d) = M \sum_k \text{Binomial}(k; d, ½)\; P\big(\text{Binomial}(N-d, ½) \le r - \max(k, d-k)\big)$$
 rows. The **softmax fit** is a least-squares line through $\ln I$ against the cosine $1 - 2d/N$, for $d < r$. Its slope

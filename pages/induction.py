@@ -19,17 +19,17 @@ location by the likelihood of its address. An eleventh data bit says whether a h
 """
 
 
-def prior(view: ui.View) -> None:
-    view.controls("prior", "rate" if view.settings.prior == "mutation" else "penalty")
+def prior(screen: ui.Screen) -> None:
+    screen.controls("prior", "rate" if screen.settings.prior == "mutation" else "penalty")
 
 
-def argument(view: ui.View) -> None:
+def argument(screen: ui.Screen) -> None:
     """A hypothesis is a set of animals that might have some property. The examples rule out some sets, and the prior
     favours sets of close relatives."""
-    view.controls("sampling")
-    prior(view)
-    view.controls("locations")
-    view.presets(
+    screen.controls("sampling")
+    prior(screen)
+    screen.controls("locations")
+    screen.presets(
         {
             "One cow": {"examples": ("cow",)},
             "Three cows": {"examples": ("cow",) * 3},
@@ -37,34 +37,34 @@ def argument(view: ui.View) -> None:
             "Too few locations": {"locations": 16},
         }
     )
-    view.more("rate", "penalty")
-    view.on("animal", lambda now, row: now.with_one_more(ANIMALS[int(row)]))
-    view.show(figures.tree(view.run()))
-    view.say()
-    view.maths(MODEL)
+    screen.more("rate", "penalty")
+    screen.on("animal", lambda now, row: now.with_one_more(ANIMALS[int(row)]))
+    screen.show(figures.tree(screen.run()))
+    screen.say()
+    screen.maths(MODEL)
 
 
-def induction(view: ui.View) -> None:
+def induction(screen: ui.Screen) -> None:
     """The memory against exact Bayes on many arguments. With 1,024 locations, every set of animals has its own."""
-    view.controls("arguments", "runs")
-    prior(view)
-    view.presets({"Tiny memories": {"locations": (8, 16, 32, 64, 128)}})
-    view.more("rate", "penalty")
-    view.show(*figures.by_locations(view.run()))
-    view.say()
-    view.maths(MODEL)
+    screen.controls("arguments", "runs")
+    prior(screen)
+    screen.presets({"Tiny memories": {"locations": (8, 16, 32, 64, 128)}})
+    screen.more("rate", "penalty")
+    screen.show(*figures.by_locations(screen.run()))
+    screen.say()
+    screen.maths(MODEL)
 
 
-def people(view: ui.View) -> None:
+def people(screen: ui.Screen) -> None:
     """Have a class rate arguments such as “cows and rhinos have it, so horses do”, and load the ratings. A model that
     ignored the premises would rank them all alike."""
-    importer.rated_arguments(view)
-    view.controls("sampling")
-    prior(view)
-    view.more("rate", "penalty")
-    view.show(*figures.ratings(view.run()))
-    view.say()
-    view.maths(MODEL)
+    importer.rated_arguments(screen)
+    screen.controls("sampling")
+    prior(screen)
+    screen.more("rate", "penalty")
+    screen.show(*figures.ratings(screen.run()))
+    screen.say()
+    screen.maths(MODEL)
 
 
 ui.page(argument, induction, people)

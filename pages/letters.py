@@ -4,7 +4,7 @@ from typing import Any
 
 from sdm_core import ui
 from sdm_core.bits import flip_bit
-from sdm_core.experiments.alphabet import Alphabet
+from sdm_core.experiments._shared.letter_task import LetterSettings
 from sdm_core.experiments.letters import NEAR
 from sdm_core.figures import letters as figures
 from sdm_core.ui import importer
@@ -24,97 +24,99 @@ still score well, so they stay in view.
 """
 
 
-def prior_and_more(view: ui.View) -> None:
+def prior_and_more(screen: ui.Screen) -> None:
     """The controls that all four views share."""
-    settings = view.settings
-    view.controls("prior", *{"edited": ["edits"], "text": ["text"]}.get(settings.prior, []))
-    back = [view.button("Back to the letters", lambda now: now.with_own(None))] if settings.own else []
-    view.buttons("own", importer.opener(view, "Use your own patterns…"), *back, where=view.extras)
-    view.more("edits", "text")
-    importer.patterns(view, "Use", Alphabet.with_own, (8, 8))
+    settings = screen.settings
+    screen.controls("prior", *{"edited": ["edits"], "text": ["text"]}.get(settings.prior, []))
+    back = [screen.button("Back to the letters", lambda now: now.with_own(None))] if settings.own else []
+    screen.buttons("own", importer.opener(screen, "Use your own patterns…"), *back, where=screen.extras)
+    screen.more("edits", "text")
+    importer.patterns(screen, "Use", LetterSettings.with_own, (8, 8))
 
 
-def letter_cue(view: ui.View) -> None:
+def letter_cue(screen: ui.Screen) -> None:
     """Prior (how common a letter is) × likelihood (could noise have made it this cue?) = posterior (how probable it is
     now). Importance sampling estimates that from random exemplars."""
-    view.controls("exemplars", "locations", "write_radius", "read_radius")
+    screen.controls("exemplars", "locations", "write_radius", "read_radius")
     presets: dict[str, dict[str, Any]] = {
         "Too few locations": {"locations": 256, "write_radius": 0},
         "Too few exemplars": {"exemplars": 10},
     }
-    view.presets(presets | ({} if view.settings.own else {"No letter fits": {"cue": "1" * 14}}))
-    prior_and_more(view)
-    view.on("segment", lambda now, bit: now.changed(cue=flip_bit(now.cue, int(bit))))
-    view.on("pixel", lambda now, cell: now.changed(cue=flip_bit(now.cue, cell[0] * now.own.columns + cell[1])))
-    result = view.run()
-    view.show(figures.reconstructions(result))
-    view.show(figures.bayes_rule(result))
-    view.say()
-    view.maths(INFERENCE)
+    screen.presets(presets | ({} if screen.settings.own else {"No letter fits": {"cue": "1" * 14}}))
+    prior_and_more(screen)
+    screen.on("segment", lambda now, bit: now.changed(cue=flip_bit(now.cue, int(bit))))
+    screen.on("pixel", lambda now, cell: now.changed(cue=flip_bit(now.cue, cell[0] * now.own.columns + cell[1])))
+    result = screen.run()
+    screen.show(figures.reconstructions(result))
+    screen.show(figures.bayes_rule(result))
+    screen.say()
+    screen.maths(INFERENCE)
 
 
-def letter_scatter(view: ui.View) -> None:
+def letter_scatter(screen: ui.Screen) -> None:
     """Every letter is corrupted in every way, and each method restores it. Click a point to open its cue."""
-    work = view.work
+    session = screen.session
 
-    def open_cue(settings: Alphabet, cue: str) -> None:
-        work.replace(work.get("letter_cue").changed(**dict(settings), cue=cue))
-        work.show("letter_cue")
+    def open_cue(settings: LetterSettings, cue: str) -> None:
+        session.replace(session.get("letter_cue").changed(**dict(settings), cue=cue))
+        session.show("letter_cue")
 
-    view.controls("exemplars", "locations", "write_radius", "read_radius")
-    view.presets(
+    screen.controls("exemplars", "locations", "write_radius", "read_radius")
+    screen.presets(
         {"The whole space": {"locations": 2**14, "write_radius": 0}, "A write radius too large": {"write_radius": 5}}
     )
-    prior_and_more(view)
-    view.on("point", open_cue)
-    result = view.run()
+    prior_and_more(screen)
+    screen.on("point", open_cue)
+    result = screen.run()
     if len(table := result.table()):
         worst = table.cue[(table.sdm - table.bayes).abs().idxmax()]
-        view.show(figures.scatter(result), figures.scores(result))
-        view.buttons(
-            "worst", view.button("Open the cue of the worst point", lambda now: open_cue(now, worst)), where=view.stage
+        screen.show(figures.scatter(result), figures.scores(result))
+        screen.buttons(
+            "worst",
+            screen.button("Open the cue of the worst point", lambda now: open_cue(now, worst)),
+            where=screen.stage,
         )
     else:
-        view.show(figures.scores(result))
-    view.say()
-    view.maths(INFERENCE)
+        screen.show(figures.scores(result))
+    screen.say()
+    screen.maths(INFERENCE)
 
 
-def letters(view: ui.View) -> None:
+def letters(screen: ui.Screen) -> None:
     """Figure 3 of Abbott, Hamrick & Griffiths (2013), computed here, ± 1 standard error. Rings are the published
     values. An empty read reaches no written row."""
-    view.controls("runs", "placement")
-    view.presets(
+    screen.controls("runs", "placement")
+    screen.presets(
         {"Beyond the paper: near locations": NEAR.model_dump(include={"placement", "locations", "write_radii"})}
     )
-    prior_and_more(view)
-    result = view.run()
-    view.show(figures.figure_3(result))
-    view.show(figures.empty_reads(result))
+    prior_and_more(screen)
+    result = screen.run()
+    screen.show(figures.figure_3(result))
+    screen.show(figures.empty_reads(result))
     inferred = (
         " Two choices are inferred from the fit, as the paper does not state them: "
         "addresses are drawn with replacement (until they fill the space), and an empty read scores 0."
     )
-    view.say(("note", result.summary + inferred))
-    view.maths(INFERENCE)
+    screen.say(("note", result.summary + inferred))
+    screen.maths(INFERENCE)
 
 
-def letter_errors(view: ui.View) -> None:
+def letter_errors(screen: ui.Screen) -> None:
     """Three approximations separate a memory from exact Bayes, and the bars add them one by one. The write radius blurs
     the likelihood, however many locations there are."""
-    view.controls("write_radius", "exemplars", "locations")
-    view.presets(
+    screen.controls("write_radius", "exemplars", "locations")
+    screen.presets(
         {
             "Few exemplars": {"exemplars": 30},
             "Few locations": {"locations": 1024, "write_radius": 0},
             "A wide write": {"write_radius": 4},
         }
     )
-    prior_and_more(view)
-    result = view.run()
-    view.show(figures.scores(result), figures.likelihoods(result))
-    view.say()
-    view.maths(
+    prior_and_more(screen)
+    result = screen.run()
+    screen.show(figures.scores(result), figures.likelihoods(result))
+    screen.say()
+    screen.maths(
         INFERENCE + "\nThe **effective likelihood** is how many rows a read shares with a write that is $d$ bits away."
     )
 

@@ -40,12 +40,12 @@ PARTS = {  # the equation of each step of the argument, and the settings that ma
 }
 
 
-def overflow(view: ui.View) -> None:
+def overflow(screen: ui.Screen) -> None:
     """A counter adds up votes, and its sign is its bit. An integer wraps from top to bottom. Clamped stops at a limit;
     Geometric and SARSA take ever smaller steps toward a bound."""
-    extra = {"biased coin": ["bias"], "typed": ["typed"]}.get(view.settings.pattern, [])
-    view.controls("votes", "Wrapping.bits", "pattern", *extra, "rescaled")
-    view.presets(
+    extra = {"biased coin": ["bias"], "typed": ["typed"]}.get(screen.settings.pattern, [])
+    screen.controls("votes", "Wrapping.bits", "pattern", *extra, "rescaled")
+    screen.presets(
         {
             "64 bits wrap too": {"rules": (Wrapping(bits=64),), "near_limit": True},
             "Change of mind": {"rules": (Exact(), Clamped(), Sarsa(target=80)), "pattern": "up then down"},
@@ -57,47 +57,47 @@ def overflow(view: ui.View) -> None:
             },
         }
     )
-    view.more("bias", "typed")
-    view.show(figures.counters(view.run()))
-    view.say()
-    view.maths(RULES)
+    screen.more("bias", "typed")
+    screen.show(figures.counters(screen.run()))
+    screen.say()
+    screen.maths(RULES)
 
 
-def saturation(view: ui.View) -> None:
+def saturation(screen: ui.Screen) -> None:
     """A post on counter overflow proposes counters that level off. Steps 1 to 4 are its argument, and steps 5 to 8 are
     what it missed."""
-    part = view.settings.part
+    part = screen.settings.part
     equation, *fields = PARTS[part]
-    view.controls(*fields)
+    screen.controls(*fields)
     if part == "one rule":
-        view.buttons("match", view.button("Lay them on top of each other", Settings.matched, primary=True))
+        screen.buttons("match", screen.button("Lay them on top of each other", Settings.matched, primary=True))
     steps = (
-        view.button(
+        screen.button(
             f"{number}. {name[0].upper()}{name[1:]}",
             lambda now, name=name: now.changed(part=name),
             pressed=name == part,
         )
         for number, name in enumerate(get_args(Part), 1)
     )
-    view.buttons("parts", *steps, where=view.stage)
-    view.stage.latex(equation)
-    view.show(figures.argument(view.run()))
-    view.say()
-    view.maths(RULES)
+    screen.buttons("parts", *steps, where=screen.stage)
+    screen.stage.latex(equation)
+    screen.show(figures.argument(screen.run()))
+    screen.say()
+    screen.maths(RULES)
 
 
-def guard(view: ui.View) -> None:
+def guard(screen: ui.Screen) -> None:
     """The post avoids a guard, which is a test for the limit at every vote, because it expects one to be slow. The
     clamped rule has that guard."""
-    view.buttons(
-        "time", view.button("Time it on this machine", lambda now: now.changed(trial=now.trial + 1), primary=True)
+    screen.buttons(
+        "time", screen.button("Time it on this machine", lambda now: now.changed(trial=now.trial + 1), primary=True)
     )
-    view.more()
-    if not view.settings.trial:
-        view.say(("note", "Press the button to time the same 500 writes under each rule. It takes under a second."))
+    screen.more()
+    if not screen.settings.trial:
+        screen.say(("note", "Press the button to time the same 500 writes under each rule. It takes under a second."))
         return
-    view.show(figures.timings(view.run()))
-    view.say()
+    screen.show(figures.timings(screen.run()))
+    screen.say()
 
 
 ui.page(overflow, saturation, guard)

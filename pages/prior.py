@@ -13,37 +13,37 @@ alike. A leaky memory shrinks *every* row at each write, by $2^{-1/h}$ for a hal
 """
 
 
-def prior(view: ui.View) -> None:
+def prior(screen: ui.Screen) -> None:
     """A common letter is written more often, so its counters grow larger: write frequency is the memory's prior. That
     lasts only while counters keep counting."""
-    view.controls("letters", "Sarsa.step")
-    view.presets({"Before they saturate": {"letters": 150}})
-    view.more()
-    view.show(figures.implied_priors(view.run()))
-    view.say()
-    view.maths(IMPLIED)
+    screen.controls("letters", "Sarsa.step")
+    screen.presets({"Before they saturate": {"letters": 150}})
+    screen.more()
+    screen.show(figures.implied_priors(screen.run()))
+    screen.say()
+    screen.maths(IMPLIED)
 
 
-def prior_step(view: ui.View) -> None:
+def prior_step(screen: ui.Screen) -> None:
     """A smaller step fills the counters more slowly. Each curve falls as the prior is learnt, and rises again as the
     counters fill."""
-    view.controls("letters", "steps")
-    view.presets({"Wait ten times as long": {"letters": 3_000_000}})
-    view.more()
-    view.show(figures.by_step(view.run()))
-    view.say()
-    view.maths(IMPLIED)
+    screen.controls("letters", "steps")
+    screen.presets({"Wait ten times as long": {"letters": 3_000_000}})
+    screen.more()
+    screen.show(figures.by_step(screen.run()))
+    screen.say()
+    screen.maths(IMPLIED)
 
 
-def prior_change(view: ui.View) -> None:
+def prior_change(screen: ui.Screen) -> None:
     """Midway, rare letters become common and common ones rare. A leaky memory fades all its rows alike, to half in one
     half-life."""
-    view.controls("Leaky.half_life", "before", "after")
-    view.presets({"A long past": {"before": 100_000, "after": 10_000}})
-    view.more()
-    view.show(figures.through_a_change(view.run()))
-    view.say()
-    view.maths(IMPLIED)
+    screen.controls("Leaky.half_life", "before", "after")
+    screen.presets({"A long past": {"before": 100_000, "after": 10_000}})
+    screen.more()
+    screen.show(figures.through_a_change(screen.run()))
+    screen.say()
+    screen.maths(IMPLIED)
 
 
 ui.page(prior, prior_step, prior_change)

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from functools import partial
 
 from sdm_core import format_bits, parse_bits, rules, ui
+from sdm_core._wording import count_of
 from sdm_core.experiments import machine as experiment
-from sdm_core.experiments.base import count_of
+from sdm_core.experiments._shared.recipe import build, size_of
 from sdm_core.experiments.machine import NUMBERED_BITS, Settings
-from sdm_core.experiments.recipe import build, size_of
 from sdm_core.figures import machine as figures
 from sdm_core.ui import importer
 
@@ -20,39 +20,39 @@ PRESETS: dict[str, Callable[[], Settings]] = {
 }
 
 
-def machine(view: ui.View) -> None:
+def machine(screen: ui.Screen) -> None:
     """In a Sparse Distributed Memory (SDM), a word of bits activates each row whose address differs from it in few
     enough bits. A write votes into those rows, and a read adds them up."""
-    settings = view.settings
-    view.controls("radius")
-    register(view, "address")
-    register(view, "data")
-    actions(view)
-    view.controls("rule", where=view.extras)
-    view.more()
-    importer.patterns(view, "Write", Settings.after_patterns, (16, 16))
-    steps(view)
+    settings = screen.settings
+    screen.controls("radius")
+    register(screen, "address")
+    register(screen, "data")
+    actions(screen)
+    screen.controls("rule", where=screen.extras)
+    screen.more()
+    importer.patterns(screen, "Write", Settings.after_patterns, (16, 16))
+    steps(screen)
 
-    built = view.compute(build, settings.recipe())
-    result = view.run(settings.bytes_to_look(), built=built)
+    built = screen.compute(build, settings.recipe())
+    result = screen.run(settings.bytes_to_look(), built=built)
     rows = result.rows
-    view.on(
+    screen.on(
         "output",
         lambda now, cell: now.changed(bit=None if (now.bit, now.row) == (cell[1], None) else cell[1], row=None),
     )
-    view.on("counter", lambda now, cell: now.changed(bit=cell[1], row=int(rows[cell[0]])))
-    view.show(figures.machine(result))
-    view.say(*([("note", result.explanation.sentence)] if result.explanation else []), *result.findings)
+    screen.on("counter", lambda now, cell: now.changed(bit=cell[1], row=int(rows[cell[0]])))
+    screen.show(figures.machine(result))
+    screen.say(*([("note", result.explanation.sentence)] if result.explanation else []), *result.findings)
     if settings.address_bits > NUMBERED_BITS:
-        for name, column in zip(("address", "data"), view.stage.columns(2), strict=True):
-            view.bit_grid(
+        for name, column in zip(("address", "data"), screen.stage.columns(2), strict=True):
+            screen.bit_grid(
                 name,
                 f"{name.capitalize()} bits: click or drag",
                 parse_bits(getattr(settings, name)),
                 32 if settings.address_bits <= 512 else 64,
                 column,
             )
-    view.maths(r"""
+    screen.maths(r"""
 The **Hamming distance** between two words is the number of bits in which they differ. A memory has $M$ locations with
 addresses of $N$ bits, and a location is **activated** when its distance from your address is at most the radius $r$.
 
@@ -62,43 +62,43 @@ so ties are marked. Bits and rows are counted from 0.
 """)
 
 
-def register(view: ui.View, name: str) -> None:
-    view.controls(name)
-    view.on(name, lambda now, cell: now.flipped(name, cell[1]))
+def register(screen: ui.Screen, name: str) -> None:
+    screen.controls(name)
+    screen.on(name, lambda now, cell: now.flipped(name, cell[1]))
     buttons = [
-        view.button("Random", lambda now: now.randomised(name), f"random {name}"),
-        view.button(f"{view.settings.noise:.0%} noise", lambda now: now.made_noisy(name), f"noisy {name}"),
+        screen.button("Random", lambda now: now.randomised(name), f"random {name}"),
+        screen.button(f"{screen.settings.noise:.0%} noise", lambda now: now.made_noisy(name), f"noisy {name}"),
     ]
-    copy = [view.button("Copy address", lambda now: now.changed(data=now.address))] if name == "data" else []
-    view.buttons(f"{name}.buttons", *buttons, *copy)
+    copy = [screen.button("Copy address", lambda now: now.changed(data=now.address))] if name == "data" else []
+    screen.buttons(f"{name}.buttons", *buttons, *copy)
 
 
-def actions(view: ui.View) -> None:
-    many, typed = view.settings.many, view.once_typed
-    view.buttons(
+def actions(screen: ui.Screen) -> None:
+    many, typed = screen.settings.many, screen.once_typed
+    screen.buttons(
         "actions",
-        view.button("Write", typed(Settings.after_write, "address", "data"), primary=True),
-        view.button("Read", typed(lambda now: now.at_step(0), "address"), primary=True),
-        view.button("Read from output", lambda now: now.changed(address=output_of(view, now))),
-        view.button(
+        screen.button("Write", typed(Settings.after_write, "address", "data"), primary=True),
+        screen.button("Read", typed(lambda now: now.at_step(0), "address"), primary=True),
+        screen.button("Read from output", lambda now: now.changed(address=output_of(screen, now))),
+        screen.button(
             f"Write {many:,} times", typed(lambda now: now.after_write(now.many), "address", "data"), "write many"
         ),
-        view.button(f"Write {many:,} random words", lambda now: now.after_random_words(now.many), "write random"),
-        importer.opener(view, "Import words…"),
-        view.button("Clear", lambda now: now.changed(writes=(), step=0), enabled=bool(view.settings.writes)),
+        screen.button(f"Write {many:,} random words", lambda now: now.after_random_words(now.many), "write random"),
+        importer.opener(screen, "Import words…"),
+        screen.button("Clear", lambda now: now.changed(writes=(), step=0), enabled=bool(screen.settings.writes)),
     )
 
 
-def output_of(view: ui.View, settings: Settings) -> str:
+def output_of(screen: ui.Screen, settings: Settings) -> str:
     """What a read gives now. Clicks can outrun the picture, so this asks the memory and not the last result."""
-    memory = view.compute_now(build, settings.at_step(0).recipe()).memory
+    memory = screen.compute_now(build, settings.at_step(0).recipe()).memory
     return format_bits(memory.read(settings.address))
 
 
-def steps(view: ui.View) -> None:
+def steps(screen: ui.Screen) -> None:
     """Go through the writes one by one. The read comes last. The presets share this line."""
-    count, step = len(view.settings.writes), view.settings.step
-    words = sum(map(size_of, view.settings.writes))
+    count, step = len(screen.settings.writes), screen.settings.step
+    words = sum(map(size_of, screen.settings.writes))
     title = (
         f"Write {step} of {count}"
         if step
@@ -110,17 +110,17 @@ def steps(view: ui.View) -> None:
         return now.at_step(min(max(1, (now.step or last) + by), last) % last)
 
     def preset(make: Callable[[], Settings], _: Settings) -> Settings:
-        view.work.forget_refusals()
+        screen.session.forget_refusals()
         return make()
 
-    view.buttons(
+    screen.buttons(
         "steps",
-        view.button("◀ Earlier", partial(move, -1), enabled=count > 0 and step != 1),
-        view.button("Later ▶", partial(move, 1), enabled=step > 0),
+        screen.button("◀ Earlier", partial(move, -1), enabled=count > 0 and step != 1),
+        screen.button("Later ▶", partial(move, 1), enabled=step > 0),
         f"<b>{title}</b>",
         '<span class="sdm-spacer">Try:</span>',
-        *(view.button(label, partial(preset, make)) for label, make in PRESETS.items()),
-        where=view.stage,
+        *(screen.button(label, partial(preset, make)) for label, make in PRESETS.items()),
+        where=screen.stage,
     )
 
 

@@ -2,9 +2,9 @@
 
 from sdm_core import placement, rules, theory
 from sdm_core.bits import format_bits, parse_bits
+from sdm_core.errors import EmptyReadError, EmptyWriteError
 from sdm_core.files.patterns import load_patterns
 from sdm_core.memory import Memory
-from sdm_core.reads import EmptyReadError, EmptyWriteError
 
 __all__ = [
     "EmptyReadError",

@@ -1,119 +1,13 @@
 """The up/down counters of a memory."""
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sdm_core import kernels, threads
-from sdm_core.bits import Array, Bits
-from sdm_core.lanes import aligned_zeros
-from sdm_core.rules import Rule, Wrapping, smallest_integer
-
-BOOKKEEPING_BYTES = 24  # for each location: its slot, its row, its writes and its stamp
-
-
-class Counters:
-    """One row of counters for each location.
-
-    A row gets the next free *slot* of ``values`` when it is first written. The system hands out memory only as it is
-    touched, so a large memory with few words stays small. Under a rule that fades, a row catches up on the writes
-    that it missed only when it is next used; its *stamp* says when that last was.
-    """
-
-    def __init__(self, locations: int, width: int, rule: Rule) -> None:
-        self.rule, self.fade = rule, rule.fade
-        self.values = aligned_zeros((locations, width), rule.dtype)  # by slot
-        self.stamps = np.zeros(locations, np.int64)  # by slot
-        self.rows = np.zeros(locations, np.int32)  # by slot
-        self.slots = np.full(locations, -1, np.int32)  # by row
-        self.writes = np.zeros(locations, np.int64)  # by row
-        self._tally = np.zeros(3, np.int64)
-        self._constants = np.array(rule.constants, rule.dtype)
-        self.public_type = np.dtype(np.float64 if rule.dtype.kind == "f" else np.int64)
-
-    @classmethod
-    def restore(cls, locations: int, rule: Rule, clock: int, written: dict[str, Array]) -> Self:
-        """Rebuild counters from what `written` gave."""
-        rows, values = written["rows"], written["values"]
-        counters = cls(locations, values.shape[1], rule)
-        counters._tally[:] = len(rows), (busiest := int(written["writes"].max(initial=0))), clock
-        counters._make_room_for(busiest, 0)
-        counters.values[: len(rows)] = values
-        counters.stamps[: len(rows)] = written["stamps"]
-        counters.rows[: len(rows)] = rows
-        counters.slots[rows] = np.arange(len(rows))
-        counters.writes[rows] = written["writes"]
-        return counters
-
-    def written(self) -> dict[str, Array]:
-        """All that is known of the written rows, slot by slot."""
-        used, rows = self.used, self.rows[: self.used]
-        return {"rows": rows, "values": self.values[:used], "writes": self.writes[rows], "stamps": self.stamps[:used]}
-
-    @property
-    def used(self) -> int:
-        return self._tally.item(kernels.USED)
-
-    @property
-    def clock(self) -> int:
-        return self._tally.item(kernels.CLOCK)
-
-    def vote(self, hits: Array, data: Bits) -> Array:
-        """Write each word to the rows of its hit mask. Return how many rows each reached."""
-        reached, clock, filled = np.empty(len(hits), np.int64), self.clock, self.used
-        try:
-            kernels.claim(hits, self.slots, self.rows, self.writes, self._tally, reached)
-        finally:  # words that have claimed their rows get their votes, even after Ctrl-C
-            if self.clock > clock:
-                self._make_room_for(self._tally.item(kernels.BUSIEST), filled)
-                private = max(1, self.values.strides[0] - 128)  # threads fight over the cache lines at a row's ends
-                work = reached.item(0) * len(reached) * private * 4
-                state = self.values, self.slots, self.stamps, clock, self.fade, self._constants
-                threads.split(kernels.compiled(type(self.rule)).vote, hits.shape[1], work, hits, data, *state)
-        return reached
-
-    def _make_room_for(self, writes: int, filled: int) -> None:
-        """No counter is further from zero than its row's number of writes."""
-        if writes >> (8 * self.values.itemsize - 1) and self.rule.widens:
-            wider = aligned_zeros(self.values.shape, smallest_integer(writes))
-            wider[:filled] = self.values[:filled]
-            self.values, self._constants = wider, self._constants.astype(wider.dtype)
-
-    def add_up(self, hits: Array) -> tuple[Array, Array]:
-        """The column sums over each hit mask, and how many written rows went into them."""
-        values = self.values
-        narrow = values.itemsize <= 2 and self.used << 8 * values.itemsize < 2**32  # then faster 32-bit sums are safe
-        sums = np.empty((len(hits), values.shape[1]), np.int32 if narrow else self.public_type)
-        reached = np.empty(len(hits), np.int64)
-        work = (len(hits) - 1) * (hits.strides[0] + 256 * values.strides[0])
-        state = values, self.slots, self.stamps, self.clock, self.fade
-        threads.split(kernels.add_up, len(hits), work, hits, *state, sums, reached)
-        return sums, reached
-
-    def weigh(self, weights: Array) -> Array:
-        """Column sums with a weight for each row; ``weights`` is (reads, locations)."""
-        by_slot = weights.take(self.rows[: self.used], axis=1)
-        if self.fade != 1:
-            by_slot *= self._missed(np.arange(self.used))
-        size = max(1024, -(-self.used // 32))  # blocks do not depend on the thread count, so neither does rounding
-        partial = np.zeros((-(-self.used // size), len(weights), self.values.shape[1]))
-        work = 2 * by_slot.size * self.values.strides[0]
-        threads.split(kernels.weigh, len(partial), work, size, self.values, by_slot, partial)
-        return partial.sum(axis=0)
-
-    def at(self, rows: Array) -> Array:
-        """A copy of some rows, as int64 or float64."""
-        slots = self.slots[rows]
-        known = slots >= 0
-        counters = np.zeros((len(rows), self.values.shape[1]), self.public_type)
-        counters[known] = self.values[slots[known]]
-        if self.fade != 1:
-            counters[known] *= self._missed(slots[known])[:, None]
-        return counters
-
-    def _missed(self, slots: Array) -> Array:
-        return self.fade ** np.maximum(0, self.clock - self.stamps[slots])
+from sdm_core._engine import kernels
+from sdm_core.bits import Array
+from sdm_core.rules import Rule, Wrapping
 
 
 def follow(rule: Rule, votes: ArrayLike, start: Any = 0) -> Array:

@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sdm_core import bayes
+from sdm_core._engine.progress import Progress, quiet, write_all
+from sdm_core._engine.streams import Stream
 from sdm_core.bits import Array, Bits, Words, as_batch
-from sdm_core.chance import Stream
-from sdm_core.checks import whole_number
+from sdm_core.errors import whole_number
 from sdm_core.memory import Memory
-from sdm_core.progress import Progress, quiet, write_all
 
 _DIGITS = 48  # binary digits that hold one real value
 

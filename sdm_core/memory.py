@@ -8,13 +8,14 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sdm_core import memory_file, theory
+from sdm_core import theory
+from sdm_core._engine import memory_file
+from sdm_core._engine.scan import Locations, hit_rows, room_for
+from sdm_core._engine.storage import BOOKKEEPING_BYTES, Counters
 from sdm_core.bits import MAX_BITS, Array, Bits, Words, as_batch, format_bits, pack
-from sdm_core.checks import must_fit, whole_number
-from sdm_core.counters import BOOKKEEPING_BYTES, Counters
-from sdm_core.reads import EmptyReadError, EmptyWriteError, Recall, Trace, threshold
+from sdm_core.errors import EmptyReadError, EmptyWriteError, check_fits_machine, whole_number
+from sdm_core.reads import Recall, Trace, threshold
 from sdm_core.rules import Exact, Rule, parse_rule
-from sdm_core.scan import Locations, hit_rows, room_for
 
 MAX_LOCATIONS = 2**31 - 64
 _SCRATCH_BYTES = 2**24  # for the hit masks or distances of one part of a batch
@@ -76,7 +77,7 @@ class Memory:
         if radius is None and nearest is None:
             radius = theory.best_radius(width, count, max(1, count / 100))
         self._usual: tuple[Any, Any] = self._activation(radius, nearest)
-        must_fit(count, bytes_per_location(width, self.data_bits, rule.dtype.itemsize))
+        check_fits_machine(count, bytes_per_location(width, self.data_bits, rule.dtype.itemsize))
         self._counters = Counters(count, self.data_bits, rule)
         self._writing, self._frozen = threading.Lock(), False
 
@@ -240,7 +241,7 @@ class Memory:
 
     def counters_at(self, rows: ArrayLike) -> Array:
         rows = self._rows(rows)
-        must_fit(len(rows), 8 * self.data_bits)
+        check_fits_machine(len(rows), 8 * self.data_bits)
         return self._counters.at(rows)
 
     def save(self, path: str | PathLike[str]) -> None:

@@ -4,10 +4,10 @@ from numbers import Real
 
 import numpy as np
 
+from sdm_core._engine.scan import Locations
+from sdm_core._engine.streams import Stream
 from sdm_core.bits import MAX_BITS, Bits, Words, as_batch, pack
-from sdm_core.chance import Stream
-from sdm_core.checks import must_fit, whole_number
-from sdm_core.scan import Locations
+from sdm_core.errors import check_fits_machine, whole_number
 
 _ROUNDS = 20
 
@@ -15,7 +15,7 @@ _ROUNDS = 20
 def uniform(address_bits: int, locations: int, seed: int = 0, *, distinct: bool = False) -> Bits:
     """Uniform addresses: with replacement, the same that `Memory` draws from this seed, or else all different."""
     width, count = whole_number("address_bits", address_bits, 1, MAX_BITS), whole_number("locations", locations, 1)
-    must_fit(count, width + 24)
+    check_fits_machine(count, width + 24)
     if not distinct:
         return Locations.uniform(count, width, seed).bits(np.arange(count))
     stream = Stream(seed, "locations")
@@ -47,7 +47,7 @@ def near(patterns: Words, locations: int, flip: float = 0.1, seed: int = 0, *, a
         raise ValueError("Near placement needs at least one pattern.")
     if not (isinstance(flip, Real) and 0 <= float(flip) <= 1):
         raise ValueError(f"flip must be a probability from 0 to 1, not {flip!r}.")
-    must_fit(count, 6 * words.shape[1])
+    check_fits_machine(count, 6 * words.shape[1])
     stream, rows = Stream(seed, "locations"), words[:0]
     for _ in range(_ROUNDS):
         drawn = stream.flip_each(words[np.resize(stream.order(len(words)), count)], flip)

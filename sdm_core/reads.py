@@ -7,14 +7,6 @@ import numpy as np
 from sdm_core.bits import Array, Bits
 
 
-class EmptyReadError(ValueError):
-    """A cue reached no written row, so there is nothing to recall."""
-
-
-class EmptyWriteError(ValueError):
-    """An address reached no row, so its word would be lost."""
-
-
 def threshold(sums: Array) -> Bits:
     """A negative sum reads as 0, and anything else as 1."""
     return (sums >= 0).view(np.uint8)

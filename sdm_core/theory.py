@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from scipy.special import gammaln, ndtr, ndtri
 
 from sdm_core.bits import MAX_BITS, Array
-from sdm_core.checks import whole_number
+from sdm_core.errors import whole_number
 
 
 def log_distance_distribution(address_bits: int) -> Array:

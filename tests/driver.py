@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import streamlit as st
 
 from sdm_core import ui
-from sdm_core.catalogue import PAGE_OF
+from sdm_core.explorer.catalogue import PAGE_OF
 
 page = PAGE_OF[st.query_params["view"]]
 ui.visit(SimpleNamespace(title=page.title, run=lambda: runpy.run_path(str(Path(__file__).parents[1] / page.script))))

@@ -8,7 +8,8 @@ import pytest
 from scipy.stats import spearmanr
 
 from sdm_core import Memory, bayes, inference, placement, rules, theory
-from sdm_core.chance import Stream
+from sdm_core._engine.progress import quiet
+from sdm_core._engine.streams import Stream
 from sdm_core.datasets import mammals, segments
 from sdm_core.experiments import (
     argument,
@@ -16,16 +17,15 @@ from sdm_core.experiments import (
     letter_cue,
     letter_errors,
     letter_scatter,
-    letter_stream,
     letters,
     people,
     prior,
     prior_change,
     prior_step,
 )
-from sdm_core.experiments.pattern_set import PatternSet
+from sdm_core.experiments._shared import letter_stream
+from sdm_core.experiments._shared.pattern_set import PatternSet
 from sdm_core.files.ratings import load_ratings
-from sdm_core.progress import quiet
 
 RATINGS = Path(__file__).parents[2] / "shared/data/osherson1990_arguments.csv"
 REFERENCE = {  # 20 runs of an independent calculation, by write radius

@@ -13,9 +13,9 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from benchmarks.serving import CHROMIUM, Server, chromium
-from sdm_core.catalogue import PAGE_OF, VIEWS, name_of
-from sdm_core.files import links
-from sdm_core.lesson import TASKS
+from sdm_core.explorer import links
+from sdm_core.explorer.catalogue import PAGE_OF, VIEWS, view_name
+from sdm_core.explorer.lesson import TASKS
 
 INPUTS = Path(__file__).parent / "inputs"
 IDLE = """window.sdm?.runs && !sdm.queue.length && document.querySelector('.sdm-note, .st-key-stopped')
@@ -401,7 +401,7 @@ def test_the_tour_visits_every_task(visit):
     tab.press("Lesson")
     for number, task in enumerate(TASKS, 1):
         tab.says(task.predict)
-        expect(tab.page.get_by_role("heading", level=1)).to_have_text(VIEWS[name_of(task.start)].question)
+        expect(tab.page.get_by_role("heading", level=1)).to_have_text(VIEWS[view_name(task.start)].question)
         tab.press("Answer")
         tab.says(task.answer())
         summary = tab.page.locator(".st-key-summary").bounding_box()

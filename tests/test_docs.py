@@ -8,8 +8,8 @@ import pytest
 
 from docs import teaching
 from sdm_core import rules
-from sdm_core.files.links import open_link
-from sdm_core.lesson import TASKS, run
+from sdm_core.explorer.lesson import TASKS, run
+from sdm_core.explorer.links import open_link
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -16,11 +16,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sdm_core import Memory, rules
-from sdm_core.catalogue import VIEWS, name_of
-from sdm_core.chance import Stream
+from sdm_core._engine.streams import Stream
 from sdm_core.experiments import letter_cue, machine, overflow, pictures
-from sdm_core.experiments.pattern_set import PatternSet
-from sdm_core.files import exports, links, work
+from sdm_core.experiments._shared.pattern_set import PatternSet
+from sdm_core.explorer import exports, links, saved_work
+from sdm_core.explorer.catalogue import VIEWS, view_name
 
 SAMPLES = Path(__file__).parent / "samples"
 LABELS = ["0011", "=1+1", "<b>x</b>", "$x$", "Zoë 日本", "'\"\\\n&#", "1E5"]
@@ -123,7 +123,7 @@ def some_settings(draw):
 @given(some_settings())
 def test_links_and_files_round_trip(original):
     assert links.open_link(links.link(original)) == original
-    assert work.loads(work.dumps([original], "machine").encode()).views == {name_of(original): original}
+    assert saved_work.loads(saved_work.dumps([original], "machine").encode()).views == {view_name(original): original}
 
 
 @pytest.mark.parametrize("view", VIEWS)
@@ -168,7 +168,7 @@ def test_a_bad_link_is_refused_by_name(query, message):
         links.open_link(f"http://localhost/geometry?{query}")
 
 
-GOOD = work.dumps([machine.Settings()], "machine")
+GOOD = saved_work.dumps([machine.Settings()], "machine")
 
 
 @pytest.mark.parametrize(
@@ -181,18 +181,18 @@ GOOD = work.dumps([machine.Settings()], "machine")
         ("[" * 10**5, "not saved work"),
         (GOOD.replace('"version": 1', '"version": 2'), "version 2"),
         (GOOD.replace('"radius": 3', '"radius": 30'), "machine.*radius"),
-        (b" " * (work.MAX_BYTES + 1), "larger than the limit"),
+        (b" " * (saved_work.MAX_BYTES + 1), "larger than the limit"),
     ],
     ids=range(8),
 )
 def test_bad_work_files_are_refused(data, message):
     with pytest.raises(ValueError, match=message):
-        work.loads(data)
+        saved_work.loads(data)
 
 
 def test_work_that_an_editor_saved_again_still_opens():
     for encoding in "utf-8-sig", "utf-16":
-        assert work.loads(GOOD.replace("\n", "\r\n").encode(encoding)).views["machine"] == machine.Settings()
+        assert saved_work.loads(GOOD.replace("\n", "\r\n").encode(encoding)).views["machine"] == machine.Settings()
 
 
 def test_labels_stay_text_in_a_spreadsheet():
@@ -208,9 +208,9 @@ def test_the_samples_of_every_format_version_open_whole(release):
     expected = json.loads((release / "expected.json").read_text("utf-8"))
     for name, sums in expected["sums"].items():
         assert Memory.load(release / name).sums("0101010110") == pytest.approx(sums)
-    saved = work.loads((release / "work.json").read_bytes()).views
+    saved = saved_work.loads((release / "work.json").read_bytes()).views
     opened = [links.open_link(line) for line in (release / "links.txt").read_text().split()]
-    assert {name_of(each): each for each in opened} == saved
+    assert {view_name(each): each for each in opened} == saved
     for view, totals in expected["column totals"].items():
         table = VIEWS[view].experiment.run(saved[view]).table()
         assert table[list(totals)].sum().to_dict() == pytest.approx(totals, rel=1e-6)

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 from sdm_core.experiments import capacity, damage, designer, geometry, load, overlap, pictures, prototype, sequence
-from sdm_core.experiments.pattern_set import PatternSet
+from sdm_core.experiments._shared.pattern_set import PatternSet
 
 SEEDS = range(30)
 

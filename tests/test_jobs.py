@@ -8,11 +8,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from sdm_core import Memory, jobs, rules
-from sdm_core.catalogue import VIEWS
+from sdm_core import Memory, rules
 from sdm_core.experiments import machine, overflow
-from sdm_core.jobs import Jobs
-from sdm_core.ui.running import JOBS, key_of, must_fit
+from sdm_core.explorer import jobs
+from sdm_core.explorer.catalogue import VIEWS
+from sdm_core.explorer.jobs import Jobs
+from sdm_core.ui.running import JOBS, check_budget, key_of
 
 WAIT = 30
 
@@ -36,11 +37,11 @@ class Held:
 
 
 def test_visitors_who_ask_alike_share_one_run_and_its_result():
-    server, work = Jobs(100), Held()
-    asked = [server.submit("key", 60, work, visitor) for visitor in range(30)]
-    work.go.set()
-    results = [job.future.result(WAIT) for job in asked] + [server.submit("key", 60, work, "late").future.result(WAIT)]
-    assert work.calls == 1
+    server, run = Jobs(100), Held()
+    asked = [server.submit("key", 60, run, visitor) for visitor in range(30)]
+    run.go.set()
+    results = [job.future.result(WAIT) for job in asked] + [server.submit("key", 60, run, "late").future.result(WAIT)]
+    assert run.calls == 1
     assert len(set(map(id, results))) == 1
 
 
@@ -61,7 +62,7 @@ def test_long_jobs_take_turns(monkeypatch):
     monkeypatch.setattr(jobs, "TURN_SECONDS", 0)
     server, running, overlaps = Jobs(100, long_jobs=1), [], []
 
-    def work(progress):
+    def run(progress):
         for _ in range(20):
             progress(0.5)
             running.append(None)
@@ -70,7 +71,7 @@ def test_long_jobs_take_turns(monkeypatch):
             running.pop()
         return SimpleNamespace(nbytes=1)
 
-    for job in [server.submit(key, 1, work, key) for key in range(3)]:
+    for job in [server.submit(key, 1, run, key) for key in range(3)]:
         job.future.result(WAIT)
     assert overlaps == [1] * 60
 
@@ -99,11 +100,11 @@ def test_rules_with_equal_numbers_have_different_keys():
 
 def test_the_million_in_floats_is_refused_with_a_size_that_fits():
     million = machine.random_memory(1000, 10**6, 451, 20)
-    assert must_fit(million.recipe()) <= JOBS.budget
+    assert check_budget(million.recipe()) <= JOBS.budget
     with pytest.raises(ValueError, match=r"needs 8\.2 GB.*With [\d,]+ locations") as refusal:
-        must_fit(million.changed(rule=rules.Sarsa()).recipe())
+        check_budget(million.changed(rule=rules.Sarsa()).recipe())
     size = int(str(refusal.value).split("With ")[1].split()[0].replace(",", ""))
-    assert JOBS.budget / 2 < must_fit(million.changed(rule=rules.Sarsa(), locations=size).recipe())
+    assert JOBS.budget / 2 < check_budget(million.changed(rule=rules.Sarsa(), locations=size).recipe())
 
 
 def test_a_shared_result_cannot_be_changed():

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from sdm_core import format_bits, rules
-from sdm_core.chance import Stream
+from sdm_core._engine.streams import Stream
 from sdm_core.experiments import machine
+from sdm_core.experiments._shared.pattern_set import PatternSet
+from sdm_core.experiments._shared.recipe import build
 from sdm_core.experiments.machine import Settings
-from sdm_core.experiments.pattern_set import PatternSet
-from sdm_core.experiments.recipe import build
 
 EMPTY = machine.random_memory(256, 2000, 111, 1).changed(writes=())
 

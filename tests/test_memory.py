@@ -10,20 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from naive import NaiveMemory
 
-from sdm_core import (
-    EmptyReadError,
-    EmptyWriteError,
-    Memory,
-    format_bits,
-    kernels,
-    parse_bits,
-    placement,
-    rules,
-    theory,
-    threads,
-)
+from sdm_core import EmptyReadError, EmptyWriteError, Memory, format_bits, parse_bits, placement, rules, theory
 from sdm_core import memory as memory_module
-from sdm_core.chance import Stream
+from sdm_core._engine import kernels, threads
+from sdm_core._engine.streams import Stream
 from sdm_core.datasets import kanerva
 
 RULES = [
@@ -270,7 +260,7 @@ def run_python(code):
 def test_kanervas_full_memory_fits_in_one_and_a_half_gigabytes():
     output = run_python("""
 from sdm_core import Memory
-from sdm_core.chance import Stream
+from sdm_core._engine.streams import Stream
 memory, words = Memory(1000, 10**6, 451), Stream(0, "words").words(10_000, 1000)
 memory.write(words)
 print((memory.read(words[:50]) == words[:50]).all(), open("/proc/self/status").read().split("VmHWM:")[1].split()[0])

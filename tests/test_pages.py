@@ -13,13 +13,13 @@ import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from sdm_core.catalogue import PAGE_OF, VIEWS, name_of
-from sdm_core.chance import Stream
-from sdm_core.experiments.pattern_set import PatternSet
+from sdm_core._engine.streams import Stream
+from sdm_core.experiments._shared.pattern_set import PatternSet
+from sdm_core.explorer import exports, links
+from sdm_core.explorer.catalogue import PAGE_OF, VIEWS, view_name
+from sdm_core.explorer.lesson import TASKS
+from sdm_core.explorer.report import report
 from sdm_core.figures.chart import Chart
-from sdm_core.figures.report import report
-from sdm_core.files import exports, links
-from sdm_core.lesson import TASKS
 from sdm_core.ui import frame
 from sdm_core.ui.running import JOBS
 
@@ -41,7 +41,7 @@ def start(view):
 def draw(monkeypatch, caplog):
     """Open a link, and return the view as the page's script left it, with all that it said."""
 
-    class Recorded(frame.View):
+    class Recorded(frame.Screen):
         def __init__(self, *arguments):
             super().__init__(*arguments)
             self.said = ""
@@ -62,7 +62,7 @@ def draw(monkeypatch, caplog):
 
     drawn = []
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # Streamlit replaces it
-    monkeypatch.setattr(frame, "View", Recorded)
+    monkeypatch.setattr(frame, "Screen", Recorded)
     return draw
 
 
@@ -127,14 +127,14 @@ def test_every_control_at_both_ends_of_its_range(name, draw, monkeypatch):
 @pytest.mark.parametrize("name", VIEWS)
 def test_every_button_gives_a_view_that_draws(name, draw, monkeypatch):
     monkeypatch.setattr(JOBS, "budget", 300_000_000)
-    work, reached = draw(start(name)).work, set()
+    session, reached = draw(start(name)).session, set()
     fields = type(start(name)).model_fields
-    for event in [event for event in work.handlers if re.match(rf"{name}\.(?!paint)(?!\w+\.\w)", event)]:
+    for event in [event for event in session.handlers if re.match(rf"{name}\.(?!paint)(?!\w+\.\w)", event)]:
         if event.partition(".")[2] in fields:  # a slider
             continue
-        work.replace(start(name))
-        if not work.attempt(work.handlers[event], None):
-            reached.add(work.get(name))
+        session.replace(start(name))
+        if not session.attempt(session.handlers[event], None):
+            reached.add(session.get(name))
     for settings in reached:
         check_figures(draw(settings))
     assert reached or name == "people"
@@ -158,7 +158,7 @@ def test_own_patterns_work_and_their_labels_stay_text(name, draw):
     assert script["settings"] == settings
 
 
-@pytest.mark.parametrize("task", TASKS, ids=lambda task: name_of(task.start))
+@pytest.mark.parametrize("task", TASKS, ids=lambda task: view_name(task.start))
 def test_each_task_of_the_lesson_draws(task, draw):
     for settings in task.start, task.end:
         assert draw(settings).figures
@@ -166,8 +166,8 @@ def test_each_task_of_the_lesson_draws(task, draw):
 
 WARM = """
 from numba.core import event
-from sdm_core.catalogue import VIEWS
-from sdm_core.warm_up import warm_up
+from sdm_core.explorer.catalogue import VIEWS
+from sdm_core.explorer.warm_up import warm_up
 from sdm_core import rules
 from sdm_core.experiments import machine, overflow
 

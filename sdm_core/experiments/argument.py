@@ -6,17 +6,24 @@ from typing import Self
 import numpy as np
 
 from sdm_core import bayes
+from sdm_core._engine.progress import Progress, quiet
+from sdm_core._wording import listing
 from sdm_core.bits import Array, Bits
 from sdm_core.datasets.mammals import ANIMALS, SETS, Animal
-from sdm_core.experiments import base
-from sdm_core.experiments.base import correlation, listing, tidy
-from sdm_core.experiments.taxonomy import CONCLUSIONS, FACTS, Examples, OneMemory, likelihood
-from sdm_core.progress import Progress, quiet
+from sdm_core.experiments._shared.induction_task import (
+    CONCLUSIONS,
+    FACTS,
+    Examples,
+    InductionMemorySettings,
+    likelihood,
+)
+from sdm_core.experiments._shared.results import BaseResult, tidy
+from sdm_core.experiments._shared.scores import correlation
 
 LEADERS, MOST_REPEATS = 5, 3
 
 
-class Settings(OneMemory):
+class Settings(InductionMemorySettings):
     examples: Examples = ("cow", "rhino")
 
     def with_one_more(self, animal: Animal) -> Self:
@@ -27,7 +34,7 @@ class Settings(OneMemory):
 
 
 @dataclass(frozen=True)
-class Result(base.Result[Settings]):
+class Result(BaseResult[Settings]):
     leaders: Bits  # the likeliest sets of animals
     shares: Array  # their posterior probabilities
 

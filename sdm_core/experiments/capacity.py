@@ -5,19 +5,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from sdm_core import theory
+from sdm_core._engine.progress import Progress, in_parts, quiet, stage, sums_of_all, write_all
+from sdm_core._engine.streams import Stream
 from sdm_core.bits import Array, distance
-from sdm_core.chance import Stream
-from sdm_core.experiments import base
-from sdm_core.experiments.base import tidy
-from sdm_core.experiments.sized import Sized, own_address_option, words_knob, wrong_share
+from sdm_core.experiments._shared.fields import own_address_option, words_knob
+from sdm_core.experiments._shared.results import BaseResult, tidy
+from sdm_core.experiments._shared.scores import wrong_share
+from sdm_core.experiments._shared.uniform_memory import UniformMemorySettings
 from sdm_core.model import knob
-from sdm_core.progress import Progress, in_parts, quiet, stage, sums_of_all, write_all
 
 POINTS, PATHS, READS = 17, 16, 8
 PUBLISHED_CRITICAL_DISTANCE = 209  # Kanerva's estimate for FULL_SIZE
 
 
-class Settings(Sized):
+class Settings(UniformMemorySettings):
     words: int = words_knob(100)
     own_address: bool = own_address_option(True)
     cues: int = knob(100, 1, 500, "Cues at each distance", "More cues give a steadier curve.")
@@ -38,7 +39,7 @@ FULL_SIZE = Settings(address_bits=1000, locations=10**6, radius=451, words=10**4
 
 
 @dataclass(frozen=True)
-class Result(base.Result[Settings]):
+class Result(BaseResult[Settings]):
     critical: float  # by theory
     measured_critical: float
     paths: Array  # (reads + 1, cues): the distance from the word after each read; no paths for independent data

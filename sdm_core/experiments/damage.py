@@ -4,26 +4,25 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sdm_core._engine.progress import Progress, quiet, stage, write_all
+from sdm_core._engine.streams import Stream
 from sdm_core.bits import Bits
-from sdm_core.chance import Stream
-from sdm_core.experiments import base
-from sdm_core.experiments.base import tidy
-from sdm_core.experiments.gallery import Gallery
+from sdm_core.experiments._shared.picture_task import PictureSettings
+from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.model import knob
-from sdm_core.progress import Progress, quiet, stage, write_all
 
 SHARES = (0, 0.25, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
 CUES, SHOWN = 40, 10
 
 
-class Settings(Gallery):
+class Settings(PictureSettings):
     deleted: float = knob(
         0.5, 0, 0.99, "Share of locations deleted", "Rows are deleted at random, with their counters."
     )
 
 
 @dataclass(frozen=True)
-class Result(base.Result[Settings]):
+class Result(BaseResult[Settings]):
     pictures: Bits  # the first few
     outputs: Bits  # what the damaged memory recalls of them; blank after an empty read
 

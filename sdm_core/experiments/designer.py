@@ -6,15 +6,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sdm_core import theory
+from sdm_core._engine.progress import Progress, in_parts, quiet, stage, write_all
+from sdm_core._engine.streams import Stream
+from sdm_core._wording import format_bytes
 from sdm_core.bits import Array
-from sdm_core.chance import Stream
-from sdm_core.checks import format_bytes
-from sdm_core.experiments import base, capacity
-from sdm_core.experiments.base import Seeded, tidy
-from sdm_core.experiments.sized import address_bits_knob, words_knob
+from sdm_core.experiments import capacity
+from sdm_core.experiments._shared.fields import address_bits_knob, words_knob
+from sdm_core.experiments._shared.results import BaseResult, tidy
+from sdm_core.experiments._shared.settings import SeededSettings
 from sdm_core.memory import Memory, bytes_per_location
 from sdm_core.model import knob
-from sdm_core.progress import Progress, in_parts, quiet, stage, write_all
 
 CUES = 200
 _SIZES = np.unique([float(f"{size:.2g}") for size in np.geomspace(10, 10**9, 130)]).astype(int)
@@ -25,7 +26,7 @@ class Design(NamedTuple):
     radius: int
 
 
-class Settings(Seeded):
+class Settings(SeededSettings):
     address_bits: int = address_bits_knob(256)
     words: int = words_knob(100)
     noise: float = knob(
@@ -44,7 +45,7 @@ class Settings(Seeded):
 
 
 @dataclass(frozen=True)
-class Result(base.Result[Settings]):
+class Result(BaseResult[Settings]):
     """The table has the locations that each workable radius needs."""
 
     design: Design | None

@@ -5,17 +5,19 @@ from functools import partial
 
 import numpy as np
 
+from sdm_core._engine.progress import Progress, quiet, write_all
 from sdm_core.bits import Array
-from sdm_core.experiments.base import Result, spread, sweep, tidy
-from sdm_core.experiments.compared import COLUMNS, Compared
-from sdm_core.experiments.sized import own_address_option, runs_knob, words_knob, wrong_share
-from sdm_core.progress import Progress, quiet, write_all
+from sdm_core.experiments._shared.fields import own_address_option, runs_knob, words_knob
+from sdm_core.experiments._shared.results import BaseResult, tidy
+from sdm_core.experiments._shared.rule_comparison import COLUMNS, RuleComparisonSettings
+from sdm_core.experiments._shared.scores import spread, wrong_share
+from sdm_core.experiments._shared.sweeping import sweep
 from sdm_core.rules import Rule
 
 WINDOW, WINDOWS = 20, 12  # words of neighbouring ages are scored together
 
 
-class Settings(Compared):
+class Settings(RuleComparisonSettings):
     words: int = words_knob(1000, 2 * WINDOW, 30_000)
     runs: int = runs_knob(3)
     own_address: bool = own_address_option(True)
@@ -24,7 +26,7 @@ class Settings(Compared):
         return super().bytes_needed() + 2 * self.words * self.address_bits
 
 
-def run(settings: Settings, progress: Progress = quiet, executor: Executor | None = None) -> Result[Settings]:
+def run(settings: Settings, progress: Progress = quiet, executor: Executor | None = None) -> BaseResult[Settings]:
     tasks = [(rule, run) for run in range(settings.runs) for rule in settings.rules]
     errors = np.reshape(
         sweep(partial(_errors, settings), tasks, progress, executor), (settings.runs, len(settings.rules), -1)
@@ -35,7 +37,7 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
         for index, rule in enumerate(settings.rules)
     )
     ends = (f"{rule.title} {row[0]:.0%} and {row[-1]:.0%}" for rule, row in zip(settings.rules, mean, strict=True))
-    return Result(
+    return BaseResult(
         settings, f"Bits wrong in the newest {WINDOW} words and in the oldest {WINDOW}: {'; '.join(ends)}.", table
     )
 

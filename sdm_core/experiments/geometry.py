@@ -5,19 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from sdm_core import theory
-from sdm_core.experiments import base
-from sdm_core.experiments.base import count_of, tidy
-from sdm_core.experiments.sized import Sized
-from sdm_core.progress import Progress, quiet
+from sdm_core._engine.progress import Progress, quiet
+from sdm_core._wording import count_of
+from sdm_core.experiments._shared.results import BaseResult, tidy
+from sdm_core.experiments._shared.uniform_memory import UniformMemorySettings
 
 
-class Settings(Sized):
+class Settings(UniformMemorySettings):
     def bytes_needed(self) -> int:
         return self.memory_bytes(1, 16)
 
 
 @dataclass(frozen=True)
-class Result(base.Result[Settings]):
+class Result(BaseResult[Settings]):
     """The table covers the distances at which a location is at all likely."""
 
     expected: float

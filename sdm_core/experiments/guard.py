@@ -5,15 +5,16 @@ import time
 import numpy as np
 from pydantic import Field
 
-from sdm_core.experiments.base import Result, tidy
-from sdm_core.experiments.sized import Rules, Sized, radius_knob, rules_option
-from sdm_core.progress import Progress, quiet
+from sdm_core._engine.progress import Progress, quiet
+from sdm_core.experiments._shared.fields import Rules, radius_knob, rules_option
+from sdm_core.experiments._shared.results import BaseResult, tidy
+from sdm_core.experiments._shared.uniform_memory import UniformMemorySettings
 from sdm_core.rules import Clamped, Sarsa, Wrapping, every_rule
 
 WORDS, ROUNDS = 500, 7
 
 
-class Settings(Sized):
+class Settings(UniformMemorySettings):
     radius: int = radius_knob(120)  # wide, so that counter updates outweigh the scan
     rules: Rules = rules_option(*every_rule())
     trial: int = Field(default=0, ge=0, description="Another number is another measurement.")
@@ -22,7 +23,7 @@ class Settings(Sized):
         return sum(self.memory_bytes(self.address_bits, max(3, rule.dtype.itemsize)) for rule in self.rules)
 
 
-def run(settings: Settings, progress: Progress = quiet) -> Result[Settings]:
+def run(settings: Settings, progress: Progress = quiet) -> BaseResult[Settings]:
     """The rules take turns, and each keeps its best time. The first round, which allocates, is not counted."""
     memories, words = [settings.memory(rule=rule) for rule in settings.rules], settings.random_words(WORDS)
     seconds = np.zeros((ROUNDS + 1, len(memories)))
@@ -41,4 +42,4 @@ def run(settings: Settings, progress: Progress = quiet) -> Result[Settings]:
             summary += (
                 f" The guarded (clamped) integer takes {by_kind[Clamped] / by_kind[kind]:.2f} times as long as {rival}."
             )
-    return Result(settings, summary, table)
+    return BaseResult(settings, summary, table)

@@ -4,24 +4,24 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sdm_core._engine.progress import Progress, nth_of, quiet, write_all
+from sdm_core._engine.streams import Stream
+from sdm_core._wording import count_of
 from sdm_core.bits import Array
-from sdm_core.chance import Stream
-from sdm_core.experiments import base
-from sdm_core.experiments.base import count_of, tidy
-from sdm_core.experiments.compared import COLUMNS, Compared
+from sdm_core.experiments._shared.results import BaseResult, tidy
+from sdm_core.experiments._shared.rule_comparison import COLUMNS, RuleComparisonSettings
 from sdm_core.model import knob
-from sdm_core.progress import Progress, nth_of, quiet, write_all
 
 ROWS, SAMPLED_ROWS, BINS = 24, 500, 31
 
 
-class Settings(Compared):
+class Settings(RuleComparisonSettings):
     writes: int = knob(250, 0, 3000, "Time (writes so far)", "Drag to scrub through the history.")
     favourite: float = knob(0.03, 0, 1, "Share that repeats one word", "The other writes are all different words.")
 
 
 @dataclass(frozen=True)
-class Result(base.Result[Settings]):
+class Result(BaseResult[Settings]):
     """The table is a histogram of the counters in the first 500 rows."""
 
     counters: Array  # (rules, ROWS, COLUMNS): half are rows of the repeated word, half are others

@@ -8,18 +8,28 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
+from sdm_core._engine.progress import Progress, nth_of, quiet
 from sdm_core.bits import Array
 from sdm_core.datasets.mammals import ANIMALS, SETS
-from sdm_core.experiments.base import Result, correlation, spread, sweep, tidy
-from sdm_core.experiments.sized import numbers_option, runs_knob
-from sdm_core.experiments.taxonomy import PAIRS, TRIPLES, Rating, Sampling, Taxonomy, likelihood, ratings_field
+from sdm_core.experiments._shared.fields import numbers_option, runs_knob
+from sdm_core.experiments._shared.induction_task import (
+    PAIRS,
+    TRIPLES,
+    InductionSettings,
+    Rating,
+    Sampling,
+    likelihood,
+    ratings_field,
+)
+from sdm_core.experiments._shared.results import BaseResult, tidy
+from sdm_core.experiments._shared.scores import correlation, spread
+from sdm_core.experiments._shared.sweeping import sweep
 from sdm_core.model import option
-from sdm_core.progress import Progress, nth_of, quiet
 
 SAMPLINGS: tuple[Sampling, ...] = ("weak", "strong")
 
 
-class Settings(Taxonomy):
+class Settings(InductionSettings):
     arguments: Literal["all", "pairs", "triples", "rated"] = option(
         "all", "Arguments", "Pairs: the 36 about horses. Triples: all 120. All: both. Rated: those that you loaded."
     )
@@ -50,7 +60,7 @@ class Settings(Taxonomy):
         return [*(PAIRS if self.arguments != "triples" else ()), *(TRIPLES if self.arguments != "pairs" else ())]
 
 
-def run(settings: Settings, progress: Progress = quiet, executor: Executor | None = None) -> Result[Settings]:
+def run(settings: Settings, progress: Progress = quiet, executor: Executor | None = None) -> BaseResult[Settings]:
     arguments = settings.premises()
     cells = list(product(sorted(set(settings.write_radii)), sorted(set(settings.locations))))
     exact = np.array([settings.exact(likelihood(arguments, sampling))[:, :-1] for sampling in SAMPLINGS])
@@ -70,7 +80,7 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
         f"score {alone[0]:.2f} (weak) and {alone[1]:.2f} (strong). The paper's Figure 4 is matched in shape only: "
     )
     summary += "it gives no parameters for its prior, and its values for write radii above 0 are lower."
-    return Result(settings, summary, table)
+    return BaseResult(settings, summary, table)
 
 
 def _scores(settings: Settings, cells: list[tuple[int, int]], exact: Array, run: int, progress: Progress) -> Array:

@@ -7,17 +7,18 @@ import numpy as np
 from pydantic import model_validator
 
 from sdm_core import bayes, inference
+from sdm_core._engine.progress import Progress, quiet
+from sdm_core._wording import count_of, listing
 from sdm_core.bits import Array, format_bits, parse_bits
-from sdm_core.experiments import base
-from sdm_core.experiments.alphabet import OneMemory
-from sdm_core.experiments.base import correlation, count_of, listing, tidy
-from sdm_core.experiments.recipe import Word
-from sdm_core.progress import Progress, quiet
+from sdm_core.experiments._shared.letter_task import LetterMemorySettings
+from sdm_core.experiments._shared.recipe import Word
+from sdm_core.experiments._shared.results import BaseResult, tidy
+from sdm_core.experiments._shared.scores import correlation
 
 _CUE = "11100010100100"  # a P with one segment lost and one gained
 
 
-class Settings(OneMemory):
+class Settings(LetterMemorySettings):
     cue: Word = _CUE
 
     @model_validator(mode="after")
@@ -33,7 +34,7 @@ class Settings(OneMemory):
 
 
 @dataclass(frozen=True)
-class Result(base.Result[Settings]):
+class Result(BaseResult[Settings]):
     """The table has each method's probability for each bit: empty where a method has nothing to go on."""
 
     prior: Array

@@ -5,23 +5,23 @@ from dataclasses import dataclass
 import numpy as np
 
 from sdm_core import bayes, inference, theory
+from sdm_core._engine.progress import Progress, quiet, stage, sums_of_all
+from sdm_core._engine.streams import Stream
+from sdm_core._wording import listing
 from sdm_core.bits import Array
-from sdm_core.chance import Stream
-from sdm_core.experiments import base
-from sdm_core.experiments.alphabet import OneMemory
-from sdm_core.experiments.base import listing, tidy
+from sdm_core.experiments._shared.letter_task import LetterMemorySettings
+from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.memory import Memory
-from sdm_core.progress import Progress, quiet, stage, sums_of_all
 
 PROBES, PROBED = 12, 26  # cues at each distance from each of so many patterns
 
 
-class Settings(OneMemory):
+class Settings(LetterMemorySettings):
     pass
 
 
 @dataclass(frozen=True)
-class Result(base.Result[Settings]):
+class Result(BaseResult[Settings]):
     """The table has the likelihood by distance, scaled to 1 at distance 0."""
 
     scores: tuple[tuple[str, float], ...]  # as one approximation after another is added, then the baselines

@@ -5,22 +5,21 @@ from dataclasses import dataclass
 import numpy as np
 
 from sdm_core import inference
+from sdm_core._engine.progress import Progress, quiet, stage, sums_of_all
+from sdm_core._engine.streams import Stream
 from sdm_core.bits import format_bits
-from sdm_core.chance import Stream
-from sdm_core.experiments import base
-from sdm_core.experiments.alphabet import OneMemory
-from sdm_core.experiments.base import tidy
-from sdm_core.progress import Progress, quiet, stage, sums_of_all
+from sdm_core.experiments._shared.letter_task import LetterMemorySettings
+from sdm_core.experiments._shared.results import BaseResult, tidy
 
 POINTS = 400
 
 
-class Settings(OneMemory):
+class Settings(LetterMemorySettings):
     pass
 
 
 @dataclass(frozen=True)
-class Result(base.Result[Settings]):
+class Result(BaseResult[Settings]):
     """The scores are over all cues. The table is a sample of single bits from those that the memory answered."""
 
     scores: tuple[tuple[str, float], ...]

@@ -9,12 +9,13 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
+from sdm_core._engine.progress import Progress, quiet, stage, sums_of_all
 from sdm_core.bits import Array
-from sdm_core.experiments import base
-from sdm_core.experiments.alphabet import MOST_LOCATIONS, Alphabet, Stimuli
-from sdm_core.experiments.base import correlation, spread, sweep, tidy
-from sdm_core.experiments.sized import numbers_option, runs_knob
-from sdm_core.progress import Progress, quiet, stage, sums_of_all
+from sdm_core.experiments._shared.fields import numbers_option, runs_knob
+from sdm_core.experiments._shared.letter_task import MOST_LOCATIONS, LetterSettings, Stimuli
+from sdm_core.experiments._shared.results import BaseResult, tidy
+from sdm_core.experiments._shared.scores import correlation, spread
+from sdm_core.experiments._shared.sweeping import sweep
 
 PAPER_LOCATIONS = tuple(range(2048, 16_385, 2048))
 PUBLISHED = {  # read from the paper's figure, by write radius
@@ -25,7 +26,7 @@ PUBLISHED = {  # read from the paper's figure, by write radius
 }
 
 
-class Settings(Alphabet):
+class Settings(LetterSettings):
     locations: tuple[Annotated[int, Field(ge=1, le=MOST_LOCATIONS)], ...] = numbers_option(
         PAPER_LOCATIONS, "Locations M"
     )
@@ -44,7 +45,7 @@ NEAR = Settings(placement="near", locations=(64, 128, 256, 512, 1024, 2048), wri
 
 
 @dataclass(frozen=True)
-class Result(base.Result[Settings]):
+class Result(BaseResult[Settings]):
     baselines: tuple[tuple[str, float], ...]
 
 
@@ -52,9 +53,9 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
     stimuli = settings.stimuli()
     cells = list(product(sorted(set(settings.write_radii)), sorted(set(settings.locations))))
     cues, first, counts = np.unique(stimuli.cues, axis=0, return_index=True, return_counts=True)
-    work = partial(_score, settings, Stimuli(cues, stimuli.exact[first]), counts)
+    do_task = partial(_score, settings, Stimuli(cues, stimuli.exact[first]), counts)
     scores = np.reshape(
-        sweep(work, list(product(range(settings.runs), cells)), progress, executor), (settings.runs, -1, 2)
+        sweep(do_task, list(product(range(settings.runs), cells)), progress, executor), (settings.runs, -1, 2)
     )
     (radii, locations), (mean, empty) = np.transpose(cells), scores.mean(axis=0).T
     published = np.array([_published(settings, *cell) for cell in cells])

@@ -6,17 +6,20 @@ from functools import partial
 import numpy as np
 
 from sdm_core import theory
+from sdm_core._engine.progress import Progress, quiet, stage, write_all
+from sdm_core._engine.streams import Stream
 from sdm_core.bits import Array
-from sdm_core.chance import Stream
-from sdm_core.experiments.base import Result, sweep, tidy
-from sdm_core.experiments.sized import Sized, address_bits_knob, locations_knob, own_address_option, wrong_share
+from sdm_core.experiments._shared.fields import address_bits_knob, locations_knob, own_address_option
+from sdm_core.experiments._shared.results import BaseResult, tidy
+from sdm_core.experiments._shared.scores import wrong_share
+from sdm_core.experiments._shared.sweeping import sweep
+from sdm_core.experiments._shared.uniform_memory import UniformMemorySettings
 from sdm_core.model import knob
-from sdm_core.progress import Progress, quiet, stage, write_all
 
 LOADS, RADII, CUES, COLUMNS = 10, 9, 40, 64  # columns do not affect one another, so only the first few are stored
 
 
-class Settings(Sized):
+class Settings(UniformMemorySettings):
     address_bits: int = address_bits_knob(256, 10, 1000)
     locations: int = locations_knob(2000, 100_000)
     words: int = knob(1000, 1, 30_000, "Most words T", "The heaviest load to try.", log=True)
@@ -34,7 +37,7 @@ class Settings(Sized):
         return sorted({self.radius, *(theory.radius_for(self.address_bits, share) for share in shares)})
 
 
-def run(settings: Settings, progress: Progress = quiet, executor: Executor | None = None) -> Result[Settings]:
+def run(settings: Settings, progress: Progress = quiet, executor: Executor | None = None) -> BaseResult[Settings]:
     """``best`` marks, for each load, the radius that theory favours at this noise."""
     width, loads, radii = settings.address_bits, settings.loads(), settings.radii()
     errors = np.array(sweep(partial(_errors, settings), radii, progress, executor))
@@ -64,7 +67,7 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
     )
     if settings.locations * theory.activation_probability(width, settings.radius) < 1:
         summary += " Your radius seldom reaches a row, and an empty read counts as half wrong."
-    return Result(settings, summary, table)
+    return BaseResult(settings, summary, table)
 
 
 def _errors(settings: Settings, radius: int, progress: Progress) -> list[float]:

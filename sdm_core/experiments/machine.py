@@ -8,14 +8,15 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from sdm_core import theory
+from sdm_core._engine.progress import Progress, quiet
+from sdm_core._engine.streams import Stream
+from sdm_core._wording import count_of
 from sdm_core.bits import Array, Bits, flip_bit, format_bits, parse_bits
-from sdm_core.chance import Stream
 from sdm_core.datasets import kanerva
-from sdm_core.experiments import base, diagnosis
-from sdm_core.experiments.base import count_of, tidy
-from sdm_core.experiments.pattern_set import PatternSet
-from sdm_core.experiments.recipe import (
-    Built,
+from sdm_core.experiments._shared import diagnosis
+from sdm_core.experiments._shared.pattern_set import PatternSet
+from sdm_core.experiments._shared.recipe import (
+    BuiltMemory,
     Recipe,
     Step,
     Word,
@@ -26,8 +27,8 @@ from sdm_core.experiments.recipe import (
     size_of,
     words_of,
 )
+from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.model import knob, option
-from sdm_core.progress import Progress, quiet
 from sdm_core.reads import threshold
 
 NUMBERED_BITS, NUMBERED_ROWS, SHADED_ROWS = 24, 16, 60  # what fits into the picture
@@ -135,7 +136,7 @@ class Explanation:
 
 
 @dataclass(frozen=True)
-class Result(base.Result[Settings]):
+class Result(BaseResult[Settings]):
     address: Bits
     data: Bits
     rows: Array  # the rows on show; the next three go with them
@@ -149,7 +150,7 @@ class Result(base.Result[Settings]):
     explanation: Explanation | None
 
 
-def run(settings: Settings, progress: Progress = quiet, built: Built | None = None) -> Result:
+def run(settings: Settings, progress: Progress = quiet, built: BuiltMemory | None = None) -> Result:
     """Pass ``built`` to reuse ``build(settings.recipe())``."""
     built = built or build(settings.recipe(), progress)
     memory = built.memory
@@ -181,7 +182,7 @@ def _rows_on_show(distances: Array, most: int) -> Array:
     return near[np.argsort(distances[near], kind="stable")[:most]]
 
 
-def _explain(settings: Settings, built: Built, rows: Array, votes: diagnosis.Audit) -> Explanation | None:
+def _explain(settings: Settings, built: BuiltMemory, rows: Array, votes: diagnosis.Audit) -> Explanation | None:
     if (bit := settings.bit) is None:
         return None
     if settings.row is not None:
@@ -204,7 +205,7 @@ def _explain(settings: Settings, built: Built, rows: Array, votes: diagnosis.Aud
     return Explanation(
         sentence.replace(" -", " −"),
         _heaviest(votes.column, lambda index: f"row {rows[index]:,}", "row") + tuple((name, 0.0) for name in silent),
-        _heaviest(by_word, lambda word: diagnosis.name_of(settings, built, word), "word"),
+        _heaviest(by_word, lambda word: diagnosis.word_name(settings, built, word), "word"),
     )
 
 

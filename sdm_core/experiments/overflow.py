@@ -8,20 +8,21 @@ import numpy as np
 import pandas as pd
 from pydantic import field_validator
 
+from sdm_core._engine.progress import Progress, quiet
+from sdm_core._engine.streams import Stream
+from sdm_core._wording import count_of, listing
 from sdm_core.bits import Array, parse_bits
-from sdm_core.chance import Stream
 from sdm_core.counters import follow
-from sdm_core.experiments import base
-from sdm_core.experiments.base import Seeded, count_of, listing, tidy
-from sdm_core.experiments.sized import Rules, rules_option
+from sdm_core.experiments._shared.fields import Rules, rules_option
+from sdm_core.experiments._shared.results import BaseResult, tidy
+from sdm_core.experiments._shared.settings import SeededSettings
 from sdm_core.model import knob, option
-from sdm_core.progress import Progress, quiet
 from sdm_core.rules import Clamped, Geometric, Rule, Sarsa, Wrapping
 
 BUCKETS, HEADROOM = 400, 100
 
 
-class Settings(Seeded):
+class Settings(SeededSettings):
     rules: Rules = rules_option(Wrapping(), Clamped(), Geometric(ratio=0.98), Sarsa(target=80))
     pattern: Literal["all up", "up then down", "alternating", "biased coin", "typed"] = option(
         "all up", "Kind of votes", "An up vote is a 1 written to this counter, and a down vote a 0."
@@ -47,7 +48,7 @@ def _typed_bits(text: str) -> Array:
 
 
 @dataclass(frozen=True)
-class Result(base.Result[Settings]):
+class Result(BaseResult[Settings]):
     """A long run is thinned to the highest and lowest point of each of 400 stretches, so no wrap is hidden."""
 
     edges: Array  # of those stretches, in votes

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from sdm_core import theory
-from sdm_core.chance import Stream
-from sdm_core.experiments import base
-from sdm_core.experiments.base import tidy
-from sdm_core.experiments.sized import Sized, locations_knob, runs_knob
+from sdm_core._engine.progress import Progress, quiet
+from sdm_core._engine.streams import Stream
+from sdm_core.experiments._shared.fields import locations_knob, runs_knob
+from sdm_core.experiments._shared.results import BaseResult, tidy
+from sdm_core.experiments._shared.uniform_memory import UniformMemorySettings
 from sdm_core.model import knob
-from sdm_core.progress import Progress, quiet
 
 
-class Settings(Sized):
+class Settings(UniformMemorySettings):
     locations: int = locations_knob(10_000)
     distance: int = knob(20, 0, 10_000, "Distance d between the cues (bits)", "In how many bits the two cues differ.")
     runs: int = runs_knob(10)
@@ -26,7 +26,7 @@ class Settings(Sized):
 
 
 @dataclass(frozen=True)
-class Result(base.Result[Settings]):
+class Result(BaseResult[Settings]):
     rows: tuple[int, int, int]  # in the first run: of the first cue alone, of both, of the second alone
     beta: float | None  # of the softmax fit
 

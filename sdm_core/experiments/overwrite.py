@@ -2,17 +2,18 @@
 
 import numpy as np
 
-from sdm_core.experiments.base import Result, count_of, listing, tidy
-from sdm_core.experiments.compared import COLUMNS, Compared
+from sdm_core._engine.progress import Progress, quiet
+from sdm_core._wording import count_of, listing
+from sdm_core.experiments._shared.results import BaseResult, tidy
+from sdm_core.experiments._shared.rule_comparison import COLUMNS, RuleComparisonSettings
 from sdm_core.model import knob
-from sdm_core.progress import Progress, quiet
 
 
-class Settings(Compared):
+class Settings(RuleComparisonSettings):
     rehearsals: int = knob(100, 1, 2000, "Writes of the old data", "How deep the old habit is.", log=True)
 
 
-def run(settings: Settings, progress: Progress = quiet) -> Result[Settings]:
+def run(settings: Settings, progress: Progress = quiet) -> BaseResult[Settings]:
     address, old = settings.random_words(1), settings.random_words(1, "data")[:, :COLUMNS]
     new, needed = 1 - old, list[int]()
     for rule in settings.rules:
@@ -30,4 +31,6 @@ def run(settings: Settings, progress: Progress = quiet) -> Result[Settings]:
     summary += f"{listing(f'{writes:,} under {name}' for writes, name in pairs)}."
     if 0 in needed:
         summary += " A rule that needs 0 had already wrapped, and lost the old data."
-    return Result(settings, summary, tidy([{"rule": [str(rule) for rule in settings.rules], "writes_needed": needed}]))
+    return BaseResult(
+        settings, summary, tidy([{"rule": [str(rule) for rule in settings.rules], "writes_needed": needed}])
+    )

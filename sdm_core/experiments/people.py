@@ -3,20 +3,29 @@
 import numpy as np
 import pandas as pd
 
+from sdm_core._engine.progress import Progress, quiet
+from sdm_core._wording import count_of
 from sdm_core.datasets.mammals import SETS
-from sdm_core.experiments.base import Result, correlation, count_of, tidy
-from sdm_core.experiments.taxonomy import CONCLUSIONS, PAIRS, TRIPLES, OneMemory, Rating, ratings_field
-from sdm_core.progress import Progress, quiet
+from sdm_core.experiments._shared.induction_task import (
+    CONCLUSIONS,
+    PAIRS,
+    TRIPLES,
+    InductionMemorySettings,
+    Rating,
+    ratings_field,
+)
+from sdm_core.experiments._shared.results import BaseResult, tidy
+from sdm_core.experiments._shared.scores import correlation
 
 
-class Settings(OneMemory):
+class Settings(InductionMemorySettings):
     ratings: tuple[Rating, ...] = ratings_field()
 
     def bytes_needed(self) -> int:
         return 40 * len(SETS) * len(self.ratings)
 
 
-def run(settings: Settings, progress: Progress = quiet) -> Result[Settings]:
+def run(settings: Settings, progress: Progress = quiet) -> BaseResult[Settings]:
     """Without ratings, the table has the models' answers to the standard arguments."""
     standard = [*((pair, "horse", np.nan) for pair in PAIRS), *((triple, "all", np.nan) for triple in TRIPLES)]
     premises, conclusions, strengths = zip(*(settings.ratings or standard), strict=True)
@@ -31,7 +40,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result[Settings]:
         summary = f"No ratings are loaded, so this compares the two models on {len(table)} standard arguments."
     if empty := np.isnan(sdm).sum():
         summary += f" The memory's read is empty for {count_of(empty, 'argument')}, which count as its weakest."
-    return Result(settings, summary, table)
+    return BaseResult(settings, summary, table)
 
 
 def _agreement(kind: str, rows: pd.DataFrame) -> str:

@@ -7,18 +7,18 @@ import numpy as np
 from pydantic import Field
 
 from sdm_core import bayes
+from sdm_core._engine.progress import Progress, quiet, stage, write_all
+from sdm_core._wording import count_of
 from sdm_core.bits import Array, Bits, distance, parse_bits
-from sdm_core.experiments import base
-from sdm_core.experiments.base import count_of, tidy
-from sdm_core.experiments.gallery import Gallery
-from sdm_core.experiments.pattern_set import PatternSet
+from sdm_core.experiments._shared.pattern_set import PatternSet
+from sdm_core.experiments._shared.picture_task import PictureSettings
+from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.model import option
-from sdm_core.progress import Progress, quiet, stage, write_all
 
 READS, TESTED = 6, 200
 
 
-class Settings(Gallery):
+class Settings(PictureSettings):
     viewing = frozenset({"picture", "from_canvas"})
 
     erase: Literal["nothing", "top", "bottom", "left", "right"] = option(
@@ -61,7 +61,7 @@ class Settings(Gallery):
 
 
 @dataclass(frozen=True)
-class Result(base.Result[Settings]):
+class Result(BaseResult[Settings]):
     """The table has a row for each of the first 200 pictures."""
 
     pictures: Bits

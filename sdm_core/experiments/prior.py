@@ -5,18 +5,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from sdm_core import bayes
-from sdm_core.chance import Stream
+from sdm_core._engine.progress import Progress, nth_of, quiet
+from sdm_core._engine.streams import Stream
+from sdm_core._wording import count_of
 from sdm_core.datasets import segments
-from sdm_core.experiments import base, letter_stream
-from sdm_core.experiments.base import Seeded, count_of, tidy
-from sdm_core.experiments.letter_stream import ENGLISH, FLAT
-from sdm_core.experiments.sized import Rules, rules_option
+from sdm_core.experiments._shared import letter_stream
+from sdm_core.experiments._shared.fields import Rules, rules_option
+from sdm_core.experiments._shared.letter_stream import ENGLISH, FLAT
+from sdm_core.experiments._shared.results import BaseResult, tidy
+from sdm_core.experiments._shared.settings import SeededSettings
 from sdm_core.model import knob
-from sdm_core.progress import Progress, nth_of, quiet
 from sdm_core.rules import every_rule
 
 
-class Settings(Seeded):
+class Settings(SeededSettings):
     rules: Rules = rules_option(*every_rule())
     letters: int = knob(5000, 1, 1_000_000, "Letters written", "Drawn with English frequencies.", log=True)
 
@@ -25,7 +27,7 @@ class Settings(Seeded):
 
 
 @dataclass(frozen=True)
-class Result(base.Result[Settings]):
+class Result(BaseResult[Settings]):
     distances: tuple[float, ...]  # of each rule's implied prior from the true one
 
 

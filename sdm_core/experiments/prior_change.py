@@ -2,19 +2,21 @@
 
 import numpy as np
 
-from sdm_core.chance import Stream
-from sdm_core.experiments import letter_stream
-from sdm_core.experiments.base import Result, Seeded, listing, tidy
-from sdm_core.experiments.letter_stream import ENGLISH, REVERSED
-from sdm_core.experiments.sized import Rules, rules_option
+from sdm_core._engine.progress import Progress, nth_of, quiet
+from sdm_core._engine.streams import Stream
+from sdm_core._wording import listing
+from sdm_core.experiments._shared import letter_stream
+from sdm_core.experiments._shared.fields import Rules, rules_option
+from sdm_core.experiments._shared.letter_stream import ENGLISH, REVERSED
+from sdm_core.experiments._shared.results import BaseResult, tidy
+from sdm_core.experiments._shared.settings import SeededSettings
 from sdm_core.model import knob
-from sdm_core.progress import Progress, nth_of, quiet
 from sdm_core.rules import every_rule
 
 STOPS = 14  # in each half
 
 
-class Settings(Seeded):
+class Settings(SeededSettings):
     rules: Rules = rules_option(*every_rule())
     before: int = knob(5000, 20, 500_000, "Letters before the change", "These have English frequencies.", log=True)
     after: int = knob(3000, 20, 500_000, "Letters after it", "Now the rarest letter is the commonest.", log=True)
@@ -23,7 +25,7 @@ class Settings(Seeded):
         return 64 * (self.before + self.after)
 
 
-def run(settings: Settings, progress: Progress = quiet) -> Result[Settings]:
+def run(settings: Settings, progress: Progress = quiet) -> BaseResult[Settings]:
     halves = (ENGLISH, settings.before, "letters"), (REVERSED, settings.after, "later letters")
     letters = np.concatenate([Stream(settings.seed, purpose).sample(prior, count) for prior, count, purpose in halves])
     pace = np.linspace(0, 1, STOPS) ** 1.5
@@ -43,4 +45,4 @@ def run(settings: Settings, progress: Progress = quiet) -> Result[Settings]:
     for block, rule in zip(blocks, settings.rules, strict=True):
         if rule.bound is None:
             summary += f" {rule.title} has no bound: its largest counter is now {block['largest_counter'][-1]:,.0f}."
-    return Result(settings, summary, tidy(blocks))
+    return BaseResult(settings, summary, tidy(blocks))

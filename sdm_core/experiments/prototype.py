@@ -4,21 +4,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sdm_core._engine.progress import Progress, quiet, write_all
+from sdm_core._wording import count_of
 from sdm_core.bits import Bits, distance
-from sdm_core.experiments import base
-from sdm_core.experiments.base import count_of, tidy
-from sdm_core.experiments.gallery import Gallery, Placement, placement_option
+from sdm_core.experiments._shared.fields import Placement, placement_option
+from sdm_core.experiments._shared.picture_task import PictureSettings
+from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.model import knob
-from sdm_core.progress import Progress, quiet, write_all
 
 
-class Settings(Gallery):
+class Settings(PictureSettings):
     copies: int = knob(9, 1, 24, "Noisy copies stored", "Each has its own noise. The cue is one more such copy.")
     placement: Placement = placement_option("uniform")
 
 
 @dataclass(frozen=True)
-class Result(base.Result[Settings]):
+class Result(BaseResult[Settings]):
     prototype: Bits
     copies: Bits
     cue: Bits

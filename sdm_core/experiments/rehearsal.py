@@ -5,20 +5,20 @@ from typing import Any
 
 import numpy as np
 
+from sdm_core._engine.progress import Progress, quiet
+from sdm_core._engine.streams import Stream
+from sdm_core._wording import listing
 from sdm_core.bits import Array, Bits
-from sdm_core.chance import Stream
 from sdm_core.datasets import glyphs
-from sdm_core.experiments import base
-from sdm_core.experiments.base import listing, tidy
-from sdm_core.experiments.compared import Compared
+from sdm_core.experiments._shared.results import BaseResult, tidy
+from sdm_core.experiments._shared.rule_comparison import RuleComparisonSettings
 from sdm_core.model import knob
-from sdm_core.progress import Progress, quiet
 from sdm_core.reads import threshold
 
 BACKGROUND = 20  # random words that are written first
 
 
-class Settings(Compared):
+class Settings(RuleComparisonSettings):
     repeats: int = knob(28, 1, 1000, "Rehearsals", "How many times the picture is written.", log=True)
 
     def bytes_needed(self) -> int:
@@ -26,7 +26,7 @@ class Settings(Compared):
 
 
 @dataclass(frozen=True)
-class Result(base.Result[Settings]):
+class Result(BaseResult[Settings]):
     picture: Bits
     outputs: Array  # (rules, 256), after the last rehearsal
 

@@ -6,19 +6,20 @@ from functools import partial
 
 import numpy as np
 
-from sdm_core.experiments import base
-from sdm_core.experiments.base import spread, sweep, tidy
-from sdm_core.experiments.compared import COLUMNS, Narrow
-from sdm_core.experiments.sized import runs_knob, words_knob, wrong_share
+from sdm_core._engine.progress import Progress, quiet, stage, write_all
+from sdm_core.experiments._shared.fields import runs_knob, words_knob
+from sdm_core.experiments._shared.results import BaseResult, tidy
+from sdm_core.experiments._shared.rule_comparison import COLUMNS, FewColumnsSettings
+from sdm_core.experiments._shared.scores import spread, wrong_share
+from sdm_core.experiments._shared.sweeping import sweep
 from sdm_core.model import knob
-from sdm_core.progress import Progress, quiet, stage, write_all
 from sdm_core.rules import Sarsa
 
 STEPS = np.array([0.003, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.5, 1])
 CHANGED, SCORED = 5, 100  # addresses whose data changes; the most words that retention is scored on
 
 
-class Settings(Narrow):
+class Settings(FewColumnsSettings):
     words: int = words_knob(300, 1, 30_000)
     old_writes: int = knob(6, 1, 200, "Writes of the old data", f"First, {CHANGED} addresses get old data this often.")
     new_writes: int = knob(3, 1, 200, "Writes of the new data", "Last, they get new data this often.")
@@ -29,7 +30,7 @@ class Settings(Narrow):
 
 
 @dataclass(frozen=True)
-class Result(base.Result[Settings]):
+class Result(BaseResult[Settings]):
     best_step: float  # with the lowest mean of the two errors
 
 

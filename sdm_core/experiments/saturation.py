@@ -5,12 +5,12 @@ from typing import Literal
 
 import numpy as np
 
+from sdm_core._engine.progress import Progress, quiet
 from sdm_core.bits import Array
 from sdm_core.counters import follow
-from sdm_core.experiments import base
-from sdm_core.experiments.base import Result, tidy
+from sdm_core.experiments._shared.results import BaseResult, tidy
+from sdm_core.experiments._shared.settings import BaseSettings
 from sdm_core.model import knob, option
-from sdm_core.progress import Progress, quiet
 from sdm_core.rules import Geometric, Sarsa
 
 Part = Literal["series", "recurrence", "no way down", "SARSA", "one rule", "target", "old votes", "float32"]
@@ -20,7 +20,7 @@ _UP = np.ones(VOTES, int)
 _UP_THEN_DOWN = np.repeat([1, -1], VOTES // 2)
 
 
-class Settings(base.Settings):
+class Settings(BaseSettings):
     part: Part = option("series", "Step of the argument", "The first four are the post's; the rest is what it missed.")
     increment: float = knob(1.0, 0.001, 100, "Increment a", "What one vote adds.", log=True)
     ratio: float = knob(0.9, 0, 0.999, "Ratio q", "The share of the counter that a vote keeps.")
@@ -40,11 +40,11 @@ class Settings(base.Settings):
         return self.changed(step=step, target=target, ratio=1 - step, increment=step * target)
 
 
-def run(settings: Settings, progress: Progress = quiet) -> Result[Settings]:
+def run(settings: Settings, progress: Progress = quiet) -> BaseResult[Settings]:
     curves, summary = _PARTS[settings.part](settings)
     kept = {name: np.unique(np.linspace(0, len(curve) - 1, 400).astype(int)) for name, curve in curves.items()}
     blocks = ({"curve": name, "votes": kept[name], "value": curve[kept[name]]} for name, curve in curves.items())
-    return Result(settings, summary, tidy(blocks))
+    return BaseResult(settings, summary, tidy(blocks))
 
 
 def _terms(settings: Settings) -> Array:

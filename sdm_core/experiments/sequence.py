@@ -4,21 +4,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sdm_core._engine.progress import Progress, quiet, write_all
+from sdm_core._wording import count_of
 from sdm_core.bits import Bits, distance
-from sdm_core.experiments import base
-from sdm_core.experiments.base import count_of, tidy
-from sdm_core.experiments.gallery import Gallery
-from sdm_core.progress import Progress, quiet, write_all
+from sdm_core.experiments._shared.picture_task import PictureSettings
+from sdm_core.experiments._shared.results import BaseResult, tidy
 
 READS = 7
 
 
-class Settings(Gallery):
+class Settings(PictureSettings):
     pass
 
 
 @dataclass(frozen=True)
-class Result(base.Result[Settings]):
+class Result(BaseResult[Settings]):
     expected: Bits
     film: Bits  # the cue, then each read
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sdm_core.experiments import capacity, designer, load
-from sdm_core.experiments.base import Result
+from sdm_core.experiments._shared.results import BaseResult
 from sdm_core.figures import style
 from sdm_core.figures.chart import FROM_ZERO, LOG, PERCENT, Chart, groups, values
 
@@ -34,7 +34,7 @@ def trajectories(result: capacity.Result) -> Chart:
     return chart.mark("y", result.critical, "", style.ORANGE) if result.critical else chart
 
 
-def error_by_load(result: Result[load.Settings]) -> Chart:
+def error_by_load(result: BaseResult[load.Settings]) -> Chart:
     rows = dict(groups(result.table(), "radius"))[result.settings.radius]
     chart = Chart("Recall against load", "Stored words T", "Bits wrong after one read").axes(
         LOG, {"tickformat": "~%"} | FROM_ZERO
@@ -43,7 +43,7 @@ def error_by_load(result: Result[load.Settings]) -> Chart:
     return chart.points(f"Measured at radius {result.settings.radius}", rows["words"], rows["error"], style.MEASURED)
 
 
-def radius_by_load(result: Result[load.Settings]) -> Chart:
+def radius_by_load(result: BaseResult[load.Settings]) -> Chart:
     table, loads, radii = result.table(), result.settings.loads().astype(str), np.array(result.settings.radii(), str)
     chart = Chart("Bits wrong, by radius and load", "Stored words T", "Radius r (bits)").axes(
         {"type": "category", "dtick": 3, "tickangle": 0}, {"type": "category"}

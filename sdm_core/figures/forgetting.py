@@ -4,7 +4,7 @@ import numpy as np
 
 from sdm_core.datasets import glyphs
 from sdm_core.experiments import forgetting, history, overwrite, rehearsal, retention
-from sdm_core.experiments.base import Result
+from sdm_core.experiments._shared.results import BaseResult
 from sdm_core.figures import style
 from sdm_core.figures.chart import FROM_ZERO, LOG, PERCENT, Chart, by_rule, groups
 from sdm_core.figures.drawing import Drawing, Panel, signed
@@ -64,7 +64,7 @@ def error_by_rehearsal(result: rehearsal.Result) -> Chart:
     return by_rule(chart, result.table(), "rehearsals", "error")
 
 
-def error_by_age(result: Result[forgetting.Settings]) -> Chart:
+def error_by_age(result: BaseResult[forgetting.Settings]) -> Chart:
     chart = Chart("Recall error by age", "Age of the word (writes since)", "Bits wrong (± 1 SD over runs)", 420).axes(
         y=PERCENT | FROM_ZERO
     )
@@ -73,7 +73,7 @@ def error_by_age(result: Result[forgetting.Settings]) -> Chart:
     return chart
 
 
-def writes_needed(result: Result[overwrite.Settings]) -> Chart:
+def writes_needed(result: BaseResult[overwrite.Settings]) -> Chart:
     table = result.table()
     chart = Chart("Writes needed to overwrite", "Writes of the new data until it is read back", "Counter rule")
     return chart.bars(

@@ -4,7 +4,7 @@ import numpy as np
 
 from sdm_core.datasets.mammals import ANIMALS, TREE, Branch
 from sdm_core.experiments import argument, induction, people
-from sdm_core.experiments.base import Result
+from sdm_core.experiments._shared.results import BaseResult
 from sdm_core.figures import style
 from sdm_core.figures.chart import Chart, groups
 from sdm_core.figures.drawing import INK, Drawing, Panel, button
@@ -81,7 +81,7 @@ def _leaders(result: argument.Result) -> Panel:
     return panel
 
 
-def by_locations(result: Result[induction.Settings]) -> list[Chart]:
+def by_locations(result: BaseResult[induction.Settings]) -> list[Chart]:
     charts, table = [], result.table()
     for sampling, part in table.groupby("sampling", sort=False):
         chart = Chart(
@@ -101,7 +101,7 @@ def by_locations(result: Result[induction.Settings]) -> list[Chart]:
     return charts
 
 
-def ratings(result: Result[people.Settings]) -> list[Chart]:
+def ratings(result: BaseResult[people.Settings]) -> list[Chart]:
     """People against each model; or, until there are ratings, one model against the other."""
     charts, rated = [], bool(result.settings.ratings)
     for kind, rows in groups(result.table(), "kind"):

@@ -5,7 +5,7 @@ import numpy as np
 from sdm_core.bits import Array
 from sdm_core.datasets.segments import SEGMENTS
 from sdm_core.experiments import letter_cue, letter_errors, letter_scatter, letters
-from sdm_core.experiments.pattern_set import PatternSet
+from sdm_core.experiments._shared.pattern_set import PatternSet
 from sdm_core.figures import style
 from sdm_core.figures.chart import FROM_ZERO, PERCENT, Chart, groups
 from sdm_core.figures.drawing import INK, Drawing, Panel, button, shorten

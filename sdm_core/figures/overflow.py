@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from sdm_core.experiments import guard, overflow, saturation
-from sdm_core.experiments.base import Result
+from sdm_core.experiments._shared.results import BaseResult
 from sdm_core.figures import style
 from sdm_core.figures.chart import Chart, groups, values
 from sdm_core.figures.drawing import signed
@@ -74,7 +74,7 @@ def _with_bits_read(chart: Chart, result: overflow.Result) -> Chart:
     return chart.axes({"anchor": "y2"}, {"domain": [share + 0.03, 1]})
 
 
-def argument(result: Result[saturation.Settings]) -> Chart:
+def argument(result: BaseResult[saturation.Settings]) -> Chart:
     part = result.settings.part
     labels = {
         "target": "Counter ÷ target",
@@ -93,7 +93,7 @@ def argument(result: Result[saturation.Settings]) -> Chart:
     return chart.mark("y", 0.5, "half") if part == "old votes" else chart
 
 
-def timings(result: Result[guard.Settings]) -> Chart:
+def timings(result: BaseResult[guard.Settings]) -> Chart:
     table = result.table()
     chart = Chart("Time for one write under each rule", "Microseconds for one write (less is faster)", "Counter rule")
     texts = [

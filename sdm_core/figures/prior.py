@@ -4,8 +4,8 @@ import numpy as np
 
 from sdm_core import bayes
 from sdm_core.experiments import prior, prior_change, prior_step
-from sdm_core.experiments.base import Result
-from sdm_core.experiments.letter_stream import ENGLISH, FLAT
+from sdm_core.experiments._shared.letter_stream import ENGLISH, FLAT
+from sdm_core.experiments._shared.results import BaseResult
 from sdm_core.figures import style
 from sdm_core.figures.chart import FROM_ZERO, LOG, Chart, by_rule, groups
 from sdm_core.figures.drawing import INK, Drawing, Panel
@@ -41,7 +41,7 @@ def implied_priors(result: prior.Result) -> Drawing:
     )
 
 
-def by_step(result: Result[prior_step.Settings]) -> Chart:
+def by_step(result: BaseResult[prior_step.Settings]) -> Chart:
     chart = Chart("Distance from the true prior, by step", "Letters written", _DISTANCE, 420).axes(LOG, FROM_ZERO)
     steps = ["Exact", *(f"SARSA, α = {step:g}" for step in dict.fromkeys(result.settings.steps))]
     for index, (name, (_, rows)) in enumerate(zip(steps, groups(result.table(), "rule"), strict=False)):
@@ -55,7 +55,7 @@ def by_step(result: Result[prior_step.Settings]) -> Chart:
     return chart.mark("y", _FLAT, "flat prior", place=0.4)
 
 
-def through_a_change(result: Result[prior_change.Settings]) -> Chart:
+def through_a_change(result: BaseResult[prior_change.Settings]) -> Chart:
     chart = Chart("Distance from the true prior over time", "Letters written", _DISTANCE, 420).axes(
         {"exponentformat": "none"}, {"range": [0, 1.02]}
     )

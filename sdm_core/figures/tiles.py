@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from sdm_core._wording import count_of
 from sdm_core.bits import Array
-from sdm_core.experiments.base import count_of
 from sdm_core.figures import style
 from sdm_core.figures.drawing import INK, Panel, shorten
 

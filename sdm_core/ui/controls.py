@@ -9,18 +9,18 @@ import numpy as np
 import streamlit as st
 from pydantic.fields import FieldInfo
 
-from sdm_core.experiments.base import Settings
+from sdm_core.experiments._shared.settings import BaseSettings
+from sdm_core.explorer.session import Entry, Session, default
 from sdm_core.rules import RULES, Rule
 from sdm_core.ui import components
-from sdm_core.ui.state import Field, Work, default
 
 _LIVE_BYTES = 100_000_000  # a larger memory is rebuilt only when the slider is released
 
 
-class Target(NamedTuple):
+class Setting(NamedTuple):
     """One field of a view's settings, or of a rule in them: ``radius``, or ``Sarsa.step``."""
 
-    work: Work
+    session: Session
     view: str
     path: str
 
@@ -35,7 +35,7 @@ class Target(NamedTuple):
     @property
     def owner(self) -> Any:
         """The settings or the rule; None for a rule that is not in use."""
-        settings, kind = self.work.get(self.view), self.path.rpartition(".")[0]
+        settings, kind = self.session.get(self.view), self.path.rpartition(".")[0]
         return next((rule for rule in rules_of(settings) if rule.name == kind), None) if kind else settings
 
     @property
@@ -47,45 +47,45 @@ class Target(NamedTuple):
         return getattr(self.owner, self.name, None)
 
     def set(self, value: Any, gesture: str = "") -> None:
-        settings, owner, changes = self.work.get(self.view), self.owner, {self.name: value}
+        settings, owner, changes = self.session.get(self.view), self.owner, {self.name: value}
         if isinstance(owner, Rule):
             rules = tuple(
                 type(owner)(**dict(owner) | changes) if rule is owner else rule for rule in rules_of(settings)
             )
             changes = {"rules": rules} if hasattr(settings, "rules") else {"rule": rules[0]}
         if owner is not None:
-            self.work.change(settings.changed(**changes), gesture)
+            self.session.change(settings.changed(**changes), gesture)
 
 
-def rules_of(settings: Settings) -> tuple[Rule, ...]:
+def rules_of(settings: BaseSettings) -> tuple[Rule, ...]:
     return tuple(getattr(settings, "rules", None) or filter(None, [getattr(settings, "rule", None)]))
 
 
-def control(target: Target) -> None:
+def control(setting: Setting) -> None:
     """The control that suits the field's type."""
-    if target.owner is None:
+    if setting.owner is None:
         return
-    info, value = target.info, target.value
+    info, value = setting.info, setting.value
     if info.json_schema_extra:
-        _slider(target)
+        _slider(setting)
     elif get_origin(info.annotation) is Literal:
-        hidden = target.work.get(target.view).unavailable() - {value}
+        hidden = setting.session.get(setting.view).unavailable() - {value}
         _choice(
-            target, tuple(each for each in get_args(info.annotation) if each not in hidden), value, lambda each: each
+            setting, tuple(each for each in get_args(info.annotation) if each not in hidden), value, lambda each: each
         )
     elif isinstance(value, Rule):
-        _choice(target, tuple(RULES), value.name, lambda name: RULES[name]())
-    elif target.name == "rules":
-        _rules(target)
+        _choice(setting, tuple(RULES), value.name, lambda name: RULES[name]())
+    elif setting.name == "rules":
+        _rules(setting)
     elif isinstance(value, bool):
-        _native(target, value, st.toggle, value=value)
+        _native(setting, value, st.toggle, value=value)
     elif isinstance(value, int):
-        _native(target, value, st.number_input, value=value, step=1)
+        _native(setting, value, st.number_input, value=value, step=1)
     elif isinstance(value, tuple):
         text = " ".join(f"{number:g}" for number in value)
-        _native(target, text, st.text_input, _numbers, value=text)
+        _native(setting, text, st.text_input, _numbers, value=text)
     else:
-        _native(target, value, st.text_area if target.name == "text" else st.text_input, value=value)
+        _native(setting, value, st.text_area if setting.name == "text" else st.text_input, value=value)
 
 
 def _numbers(text: str) -> list[str]:
@@ -98,10 +98,10 @@ def _label(option: Any) -> str:
     return RULES[option].title if option in RULES else str(option)[0].upper() + str(option)[1:]
 
 
-def _choice(target: Target, options: tuple[Any, ...], chosen: Any, parse: Callable[[Any], Any]) -> None:
+def _choice(setting: Setting, options: tuple[Any, ...], chosen: Any, parse: Callable[[Any], Any]) -> None:
     if sum(len(str(option)) + 4 for option in options) <= 42:
         _native(
-            target,
+            setting,
             chosen,
             st.segmented_control,
             parse,
@@ -112,17 +112,17 @@ def _choice(target: Target, options: tuple[Any, ...], chosen: Any, parse: Callab
             size="small",
         )
     else:
-        _native(target, chosen, st.selectbox, parse, options=options, index=options.index(chosen), format_func=_label)
+        _native(setting, chosen, st.selectbox, parse, options=options, index=options.index(chosen), format_func=_label)
 
 
-def _rules(target: Target) -> None:
+def _rules(setting: Setting) -> None:
     def parse(names: list[str]) -> tuple[Rule, ...]:
-        known = {rule.name: rule for rule in (*rules_of(default(target.view)), *target.value)}
+        known = {rule.name: rule for rule in (*rules_of(default(setting.view)), *setting.value)}
         return tuple(known.get(name) or RULES[name]() for name in RULES if name in names)
 
-    names = [rule.name for rule in target.value]
+    names = [rule.name for rule in setting.value]
     _native(
-        target,
+        setting,
         names,
         st.pills,
         parse,
@@ -135,7 +135,7 @@ def _rules(target: Target) -> None:
 
 
 def _native(
-    target: Target,
+    setting: Setting,
     shown: Any,
     widget: Callable[..., Any],
     parse: Callable[[Any], Any] = lambda typed: typed,
@@ -144,32 +144,34 @@ def _native(
     """A refused entry stays in its widget, with the reason under it, until it is mended or the setting moves on."""
 
     def apply(entered: Any) -> None:
-        target.set(parse(entered))
-        target.work.fields[target.key].stands_for = target.value
+        setting.set(parse(entered))
+        setting.session.fields[setting.key].stands_for = setting.value
 
-    field = target.work.fields.get(target.key)
-    if field is None or field.stands_for != target.value:
-        field = target.work.fields[target.key] = Field(field.generation + 1 if field else 0, shown, target.value, apply)
-    key = f"{target.key}#{field.generation}"
+    field = setting.session.fields.get(setting.key)
+    if field is None or field.stands_for != setting.value:
+        field = setting.session.fields[setting.key] = Entry(
+            field.generation + 1 if field else 0, shown, setting.value, apply
+        )
+    key = f"{setting.key}#{field.generation}"
     if key not in st.session_state:  # it was off the page, so it starts afresh
         field.shown, field.error = shown, ""
-    widget(target.info.title, key=key, help=target.info.description, **options)
+    widget(setting.info.title, key=key, help=setting.info.description, **options)
     if field.error:
-        components.notes(f"{target.key}.error", ("problem", field.error))
+        components.notes(f"{setting.key}.error", ("problem", field.error))
 
 
-def _slider(target: Target) -> None:
-    info, settings, value = target.info, target.work.get(target.view), target.value
+def _slider(setting: Setting) -> None:
+    info, settings, value = setting.info, setting.session.get(setting.view), setting.value
     hints: Any = info.json_schema_extra
     (low, high), whole = hints["span"], info.annotation is int
-    high = min(high, settings.ceilings().get(target.path, high))
-    data = {"name": target.key, "title": info.title, "help": info.description, "value": value}
+    high = min(high, settings.ceilings().get(setting.path, high))
+    data = {"name": setting.key, "title": info.title, "help": info.description, "value": value}
     if hints["log"]:
         data["stops"] = sorted({value, *_ratio_stops(low, high, whole)})
     else:
         data |= {"min": low, "max": high, "step": 1 if whole else 0.001 if high == 0.999 else 0.01}
-    target.work.handlers[target.key] = lambda moved: target.set(moved, gesture=target.key)
-    components.mount("slider", target.key, data | {"live": settings.bytes_needed() < _LIVE_BYTES})
+    setting.session.handlers[setting.key] = lambda moved: setting.set(moved, gesture=setting.key)
+    components.mount("slider", setting.key, data | {"live": settings.bytes_needed() < _LIVE_BYTES})
 
 
 @lru_cache(maxsize=256)

@@ -9,17 +9,18 @@ from typing import Any
 
 import streamlit as st
 
+from sdm_core._wording import count_of, listing
 from sdm_core.bits import format_bits
 from sdm_core.datasets.mammals import ANIMALS
-from sdm_core.experiments.base import Settings, count_of, listing
-from sdm_core.experiments.pattern_set import PatternSet, most_patterns
+from sdm_core.experiments._shared.pattern_set import PatternSet, most_patterns
+from sdm_core.experiments._shared.settings import BaseSettings
 from sdm_core.figures.drawing import Drawing
 from sdm_core.figures.tiles import tile
 from sdm_core.files import ratings
 from sdm_core.files.patterns import APP_LIMITS, Patterns, Survey, load_patterns, survey
 from sdm_core.model import explain
 from sdm_core.ui import components, running
-from sdm_core.ui.view import View
+from sdm_core.ui.screen import Screen
 
 _PREVIEWED, _COLUMNS_TO_PICK = 10, 100
 
@@ -30,25 +31,27 @@ class _Parsed:
     nbytes: int
 
 
-def opener(view: View, label: str) -> str:
+def opener(screen: Screen, label: str) -> str:
     """The button that opens and closes this view's panel."""
-    work = view.work
+    session = screen.session
 
-    def toggle(_: Settings) -> None:
-        work.panel = None if work.panel == "import" else "import"
+    def toggle(_: BaseSettings) -> None:
+        session.panel = None if session.panel == "import" else "import"
 
-    return view.button(label, toggle, pressed=work.panel == "import")
+    return screen.button(label, toggle, pressed=session.panel == "import")
 
 
-def patterns(view: View, verb: str, take: Callable[[Any, PatternSet], Settings], image_shape: tuple[int, int]) -> None:
+def patterns(
+    screen: Screen, verb: str, take: Callable[[Any, PatternSet], BaseSettings], image_shape: tuple[int, int]
+) -> None:
     """If the panel is open, draw it. ``take(settings, patterns)`` gives the settings that use them."""
-    if view.work.panel != "import":
+    if screen.session.panel != "import":
         return
-    panel = view.above.container(border=True)
+    panel = screen.above.container(border=True)
     with panel:
         components.notes("import.start", ("note", "Nothing is stored until you confirm the preview."), reveal=True)
     source, preview = panel.columns([2, 3], gap="medium")
-    view.buttons("close", view.button("Cancel", lambda _: setattr(view.work, "panel", None)), where=panel)
+    screen.buttons("close", screen.button("Cancel", lambda _: setattr(screen.session, "panel", None)), where=panel)
     with source:
         upload = st.file_uploader("Patterns: TXT, CSV, TSV, XLSX, NPY, PNG or JPEG", key="patterns.file")
         text = (
@@ -66,16 +69,16 @@ def patterns(view: View, verb: str, take: Callable[[Any, PatternSet], Settings],
             st.caption("What is understood will appear here. Up to 2,000 patterns can be kept.")
             return
         data, identity = (upload.getvalue(), upload.file_id) if upload else (text.encode(), str(hash(text)))
-        parse = partial(_parse, view, data, identity)
+        parse = partial(_parse, screen, data, identity)
         try:
             with source:
                 options = _options(parse(survey), identity, image_shape)
-            _offer(view, parse(load_patterns, **options), verb, take, identity)
+            _offer(screen, parse(load_patterns, **options), verb, take, identity)
         except ValueError as error:
             components.notes("import.error", ("problem", explain(error)))
 
 
-def _parse(view: View, data: bytes, identity: str, read: Callable[..., Any], **options: Any) -> Any:
+def _parse(screen: Screen, data: bytes, identity: str, read: Callable[..., Any], **options: Any) -> Any:
     """As a job, so that it counts against the budget and is not repeated. The key is private to this visitor."""
 
     def run(_: Any) -> _Parsed:
@@ -84,8 +87,8 @@ def _parse(view: View, data: bytes, identity: str, read: Callable[..., Any], **o
 
     is_text = not data.startswith((b"PK", b"\x89PNG", b"\xff\xd8"))
     needs = min(running.JOBS.budget, 25 * len(data) + (0 if is_text else 4 * APP_LIMITS.unpacked_bytes))
-    key = view.work.token, identity, read.__name__, repr(options)
-    return running.result_of(view.channel, read.__name__, key, needs, run).value
+    key = screen.session.token, identity, read.__name__, repr(options)
+    return running.result_of(screen.channel, read.__name__, key, needs, run).value
 
 
 def _options(found: Survey, identity: str, image_shape: tuple[int, int]) -> dict[str, Any]:
@@ -134,7 +137,9 @@ def _columns(found: Survey, identity: str) -> dict[str, Any]:
     }
 
 
-def _offer(view: View, found: Patterns, verb: str, take: Callable[[Any, PatternSet], Settings], identity: str) -> None:
+def _offer(
+    screen: Screen, found: Patterns, verb: str, take: Callable[[Any, PatternSet], BaseSettings], identity: str
+) -> None:
     total, width = found.bits.shape
     facts = [f"Found {count_of(total, 'pattern')} of {count_of(width, 'bit')}."]
     facts += [f"Labels: {listing(label[:20] for label in found.labels)}." if found.labels else "No labels."]
@@ -162,38 +167,38 @@ def _offer(view: View, found: Patterns, verb: str, take: Callable[[Any, PatternS
             width=260,
         )
     weights = None if found.weights is None else found.weights[:count]
-    chosen, work = PatternSet.of(found.bits[:count], found.labels[:count], found.shape, weights), view.work
+    chosen, session = PatternSet.of(found.bits[:count], found.labels[:count], found.shape, weights), screen.session
 
-    def accept(settings: Settings) -> Settings | None:
+    def accept(settings: BaseSettings) -> BaseSettings | None:
         """Closing the panel also makes a second click harmless."""
-        if work.panel != "import":
+        if session.panel != "import":
             return None
-        new, work.panel = take(settings, chosen), None
+        new, session.panel = take(settings, chosen), None
         return new
 
-    view.buttons(
+    screen.buttons(
         "accept",
-        view.button(f"{verb} {count_of(count, 'pattern')}", accept, "accept", primary=True),
+        screen.button(f"{verb} {count_of(count, 'pattern')}", accept, "accept", primary=True),
         where=st.container(),
     )
 
 
-def rated_arguments(view: View) -> None:
+def rated_arguments(screen: Screen) -> None:
     """The uploader is replaced once its file is read, so that a file is taken only once."""
-    work = view.work
-    with view.side:
-        upload = st.file_uploader("Rated arguments: CSV or XLSX", key=f"ratings#{work.uploads}")
+    session = screen.session
+    with screen.side:
+        upload = st.file_uploader("Rated arguments: CSV or XLSX", key=f"ratings#{session.uploads}")
         st.download_button(
             "Blank template", ratings.TEMPLATE, "ratings.csv", "text/csv", on_click="ignore", size="small"
         )
     if upload is None:
         return
     try:
-        with view.above:
-            found = _parse(view, upload.getvalue(), upload.file_id, ratings.load_ratings, animals=ANIMALS)
-        work.change(view.settings.changed(ratings=found))
-        work.notice = "good", f"Loaded {count_of(len(found), 'rated argument')}. The sweep can now use them too."
+        with screen.above:
+            found = _parse(screen, upload.getvalue(), upload.file_id, ratings.load_ratings, animals=ANIMALS)
+        session.change(screen.settings.changed(ratings=found))
+        session.notice = "good", f"Loaded {count_of(len(found), 'rated argument')}. The sweep can now use them too."
     except ValueError as error:
-        work.notice = "problem", f"The file was not loaded. {explain(error)}"
-    work.uploads += 1
+        session.notice = "problem", f"The file was not loaded. {explain(error)}"
+    session.uploads += 1
     st.rerun()

@@ -17,9 +17,9 @@ from starlette.routing import Route
 from threadpoolctl import threadpool_limits
 
 import sdm_core
+from sdm_core.explorer.warm_up import warm_up
 from sdm_core.figures.chart import PLOTLY_JS
 from sdm_core.ui.components import PLOTLY_FILE
-from sdm_core.warm_up import warm_up
 
 
 @asynccontextmanager

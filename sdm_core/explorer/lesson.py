@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from sdm_core.catalogue import VIEWS, name_of
 from sdm_core.experiments import (
     argument,
     capacity,
@@ -22,19 +21,21 @@ from sdm_core.experiments import (
     prior_change,
     prototype,
 )
-from sdm_core.experiments.base import Settings
+from sdm_core.experiments._shared.results import BaseResult
+from sdm_core.experiments._shared.settings import BaseSettings
+from sdm_core.explorer.catalogue import VIEWS, view_name
 from sdm_core.rules import Clamped, Exact, Leaky, Sarsa, Wrapping, every_rule
 
 
-def run(settings: Settings) -> Any:
-    return VIEWS[name_of(settings)].experiment.run(settings)
+def run(settings: BaseSettings) -> Any:
+    return VIEWS[view_name(settings)].experiment.run(settings)
 
 
 @dataclass(frozen=True, eq=False)
 class Task:
     title: str
     minutes: int  # in class; 0 for homework
-    start: Settings
+    start: BaseSettings
     changes: dict[str, Any]  # what doing the task changes
     predict: str
     do: str
@@ -42,7 +43,7 @@ class Task:
     veiled: bool = False  # the first picture gives the answer away, so the tour hides it until asked
 
     @property
-    def end(self) -> Settings:
+    def end(self) -> BaseSettings:
         return self.start.changed(**self.changes)
 
     @property
@@ -152,7 +153,7 @@ def _size(before: argument.Result, after: argument.Result) -> str:
     )
 
 
-def _changing(before: prior_change.Result, after: prior_change.Result) -> str:
+def _changing(before: BaseResult[prior_change.Settings], after: BaseResult[prior_change.Settings]) -> str:
     leaky, exact, sarsa = (_last(before, "distance", rule=str(rule)) for rule in (Leaky(), Exact(), Sarsa()))
     hasty = _last(after, "distance", rule=str(Leaky(half_life=20)))
     return (

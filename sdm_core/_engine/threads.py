@@ -26,9 +26,9 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_new_pool)
 
 
-def split(kernel: Callable[..., Any], items: int, work: int, *arguments: Any) -> None:
-    """Call ``kernel(first, last, *arguments)`` on ranges that cover ``items``, about ``work`` bytes in all."""
-    if work < 2 * worth_a_thread or (parts := min(count, items, work // worth_a_thread)) < 2:
+def split(kernel: Callable[..., Any], items: int, bytes_touched: int, *arguments: Any) -> None:
+    """Call ``kernel(first, last, *arguments)`` on ranges that cover ``items``, about ``bytes_touched`` bytes in all."""
+    if bytes_touched < 2 * worth_a_thread or (parts := min(count, items, bytes_touched // worth_a_thread)) < 2:
         kernel(0, items, *arguments)
         return
     mine, *others = pairwise(items * part // parts for part in range(parts + 1))

@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from sdm_core.catalogue import VIEWS, name_of
-from sdm_core.experiments.base import Settings
+from sdm_core.experiments._shared.settings import BaseSettings
+from sdm_core.explorer.catalogue import VIEWS, view_name
 from sdm_core.model import explain
 
 FORMAT, VERSION = "sdm-work", 1
@@ -13,12 +13,12 @@ MAX_BYTES = 16_000_000
 
 
 class SavedWork(NamedTuple):
-    views: dict[str, Settings]
+    views: dict[str, BaseSettings]
     shown: str  # the view that was open
 
 
-def dumps(views: Iterable[Settings], shown: str) -> str:
-    settings = {name_of(each): each.model_dump(mode="json") for each in views}
+def dumps(views: Iterable[BaseSettings], shown: str) -> str:
+    settings = {view_name(each): each.model_dump(mode="json") for each in views}
     return json.dumps({"format": FORMAT, "version": VERSION, "shown": shown, "views": settings}, indent=1) + "\n"
 
 
@@ -38,7 +38,7 @@ def loads(data: bytes | str) -> SavedWork:
     return SavedWork({name: settings_of(name, fields) for name, fields in saved["views"].items()}, saved["shown"])
 
 
-def settings_of(view: str, fields: Any) -> Settings:
+def settings_of(view: str, fields: Any) -> BaseSettings:
     if view not in VIEWS:
         raise ValueError(f"There is no view called {view[:40]!r}.")
     try:

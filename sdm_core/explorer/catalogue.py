@@ -120,6 +120,6 @@ VIEWS = {view.name: view for page in PAGES for view in page.views}
 PAGE_OF = {view.name: page for page in PAGES for view in page.views}
 
 
-def name_of(settings: object) -> str:
+def view_name(settings: object) -> str:
     """The name of the view that these settings belong to."""
     return type(settings).__module__.rpartition(".")[2]

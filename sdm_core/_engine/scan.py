@@ -9,10 +9,10 @@ from typing import Self
 import numpy as np
 from numba import njit
 
-from sdm_core import lanes, threads
+from sdm_core._engine import threads, vectors
+from sdm_core._engine.streams import Stream
+from sdm_core._engine.vectors import LANES
 from sdm_core.bits import Array, Bits, pack, unpack
-from sdm_core.chance import Stream
-from sdm_core.lanes import LANES
 
 _CACHED_BYTES = 32_768  # of addresses, compared with every cue of a batch while they sit in the fastest cache
 _NO_MASK = np.empty((0, 0), np.uint32)
@@ -83,7 +83,7 @@ class Locations:
 
 
 def _empty_tiles(count: int, width: int) -> Array:
-    return lanes.aligned_zeros((-(-count // LANES), -(-width // 64), LANES), np.uint64)
+    return vectors.aligned_zeros((-(-count // LANES), -(-width // 64), LANES), np.uint64)
 
 
 @njit(cache=True, nogil=True)
@@ -95,31 +95,31 @@ def _scan(
 
     def record(cue: int, tile: int, total: object) -> None:
         if masking:
-            hits[cue, tile] = lanes.at_most(total, radius)
+            hits[cue, tile] = vectors.at_most(total, radius)
         else:
-            lanes.store(distances, cue * distances.shape[1] + tile * LANES, total)
+            vectors.store(distances, cue * distances.shape[1] + tile * LANES, total)
 
     block = max(4, _CACHED_BYTES // (8 * LANES * limbs))
     for start in range(first, last, block):
         stop = min(start + block, last)
         for cue in range(0, len(cues) - 3, 4):  # four cues share each load
             for tile in range(start, stop):
-                a = b = c = d = lanes.zeros()
+                a = b = c = d = vectors.zeros()
                 for limb in range(limbs):
-                    addresses = lanes.load(tiles, (tile * limbs + limb) * LANES)
-                    a = lanes.add_differences(a, addresses, cues[cue, limb])
-                    b = lanes.add_differences(b, addresses, cues[cue + 1, limb])
-                    c = lanes.add_differences(c, addresses, cues[cue + 2, limb])
-                    d = lanes.add_differences(d, addresses, cues[cue + 3, limb])
+                    addresses = vectors.load(tiles, (tile * limbs + limb) * LANES)
+                    a = vectors.add_differences(a, addresses, cues[cue, limb])
+                    b = vectors.add_differences(b, addresses, cues[cue + 1, limb])
+                    c = vectors.add_differences(c, addresses, cues[cue + 2, limb])
+                    d = vectors.add_differences(d, addresses, cues[cue + 3, limb])
                 record(cue, tile, a)
                 record(cue + 1, tile, b)
                 record(cue + 2, tile, c)
                 record(cue + 3, tile, d)
         for cue in range(len(cues) // 4 * 4, len(cues)):
             for tile in range(start, stop):
-                a = lanes.zeros()
+                a = vectors.zeros()
                 for limb in range(limbs):
-                    a = lanes.add_differences(a, lanes.load(tiles, (tile * limbs + limb) * LANES), cues[cue, limb])
+                    a = vectors.add_differences(a, vectors.load(tiles, (tile * limbs + limb) * LANES), cues[cue, limb])
                 record(cue, tile, a)
     if masking and last == len(tiles):
         _drop_padding(hits, count)
@@ -138,7 +138,7 @@ def _mark_nearest(first: int, last: int, distances: Array, count: int, width: in
     for cue in range(first, last):
         radius = _smallest_radius(distances[cue, :count], wanted, width, radius)
         for tile in range(hits.shape[1]):
-            hits[cue, tile] = lanes.at_most(lanes.load(distances, cue * distances.shape[1] + tile * LANES), radius)
+            hits[cue, tile] = vectors.at_most(vectors.load(distances, cue * distances.shape[1] + tile * LANES), radius)
     _drop_padding(hits[first:last], count)
 
 
@@ -176,7 +176,7 @@ def hit_rows(mask: Array, first: int, last: int, room: Array) -> Array:
         marks = np.uint64(mask[tile])
         while marks:
             for _ in range(3):
-                room[found] = tile * LANES + lanes.lowest_set_bit(marks)
+                room[found] = tile * LANES + vectors.lowest_set_bit(marks)
                 found += np.uint64(marks != 0)
                 marks &= marks - np.uint64(1)
     return room[:found]

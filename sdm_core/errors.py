@@ -5,6 +5,8 @@ from typing import Any
 
 import psutil
 
+from sdm_core._wording import format_bytes
+
 _MACHINE_BYTES = psutil.virtual_memory().total
 
 
@@ -18,7 +20,7 @@ def whole_number(name: str, value: Any, low: int, high: int | None = None) -> in
     raise ValueError(f"{name} must be a whole number {bounds}, not {value!r}.")
 
 
-def must_fit(locations: int, bytes_each: int) -> None:
+def check_fits_machine(locations: int, bytes_each: int) -> None:
     """Refuse locations that this machine cannot hold, before they are allocated."""
     if locations * bytes_each > _MACHINE_BYTES:
         raise ValueError(
@@ -27,9 +29,9 @@ def must_fit(locations: int, bytes_each: int) -> None:
         )
 
 
-def format_bytes(count: float) -> str:
-    """A size in decimal units, such as ``1.1 GB``."""
-    for unit, size in (("TB", 1e12), ("GB", 1e9), ("MB", 1e6), ("kB", 1e3)):
-        if count >= size:
-            return f"{count / size:,.1f} {unit}"
-    return f"{count:.0f} bytes"
+class EmptyReadError(ValueError):
+    """A cue reached no written row, so there is nothing to recall."""
+
+
+class EmptyWriteError(ValueError):
+    """An address reached no row, so its word would be lost."""

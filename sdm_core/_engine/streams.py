@@ -9,7 +9,7 @@ import zlib
 import numpy as np
 
 from sdm_core.bits import Array, Bits, unpack
-from sdm_core.checks import whole_number
+from sdm_core.errors import whole_number
 
 
 class Stream:

@@ -4,42 +4,42 @@ from functools import partial
 from html import escape
 from typing import Any
 
-from sdm_core.catalogue import name_of
-from sdm_core.lesson import TASKS
+from sdm_core.explorer.catalogue import view_name
+from sdm_core.explorer.lesson import TASKS
+from sdm_core.explorer.session import Session
 from sdm_core.ui import components
 from sdm_core.ui.components import button, row
-from sdm_core.ui.state import Work
 
 
-def toggle(work: Work) -> None:
+def toggle(session: Session) -> None:
     """The lesson comes back at the task where it was left."""
-    work.touring = not work.touring
-    work.touch("place")
-    if work.task is None:
-        _set_up(work, 0)
+    session.touring = not session.touring
+    session.touch("place")
+    if session.task is None:
+        _set_up(session, 0)
 
 
-def _set_up(work: Work, index: int, _: Any = None) -> None:
-    work.task, work.panel, work.veiled = index, None, TASKS[index].veiled
-    work.replace(TASKS[index].start)
-    work.show(name_of(TASKS[index].start))
+def _set_up(session: Session, index: int, _: Any = None) -> None:
+    session.task, session.panel, session.veiled = index, None, TASKS[index].veiled
+    session.replace(TASKS[index].start)
+    session.show(view_name(TASKS[index].start))
 
 
-def _reveal(work: Work, _: Any) -> None:
-    work.panel, work.veiled = None if work.panel == "answer" else "answer", False
+def _reveal(session: Session, _: Any) -> None:
+    session.panel, session.veiled = None if session.panel == "answer" else "answer", False
 
 
-def card(work: Work, view: str) -> None:
-    if not work.touring or work.task not in range(len(TASKS)):
+def card(session: Session, view: str) -> None:
+    if not session.touring or session.task not in range(len(TASKS)):
         return
-    index = work.task or 0
-    task, revealed = TASKS[index], work.panel == "answer"
-    here = view == name_of(task.start)
-    veiled = work.veiled and here
-    work.handlers |= {f"task {number}": partial(_set_up, work, number) for number in range(len(TASKS))}
-    work.handlers["answer"] = partial(_reveal, work)
-    work.handlers["unveil"] = lambda _: setattr(work, "veiled", False)
-    work.handlers["to the task"] = lambda _: work.show(name_of(task.start))
+    index = session.task or 0
+    task, revealed = TASKS[index], session.panel == "answer"
+    here = view == view_name(task.start)
+    veiled = session.veiled and here
+    session.handlers |= {f"task {number}": partial(_set_up, session, number) for number in range(len(TASKS))}
+    session.handlers["answer"] = partial(_reveal, session)
+    session.handlers["unveil"] = lambda _: setattr(session, "veiled", False)
+    session.handlers["to the task"] = lambda _: session.show(view_name(task.start))
     numbers = (button(f"task {number}", str(number + 1), pressed=number == index) for number in range(len(TASKS)))
     buttons = [
         button(f"task {index - 1}", "Back", enabled=index > 0),

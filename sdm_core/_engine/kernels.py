@@ -10,10 +10,11 @@ import numpy as np
 from numba import njit
 from numba.extending import register_jitable
 
-from sdm_core import lanes, rules
+from sdm_core import rules
+from sdm_core._engine import vectors
+from sdm_core._engine.scan import hit_rows, room_for
 from sdm_core.bits import Array, Bits
 from sdm_core.rules import Rule
-from sdm_core.scan import hit_rows, room_for
 
 USED, BUSIEST, CLOCK = range(3)  # places in the tally: slots in use, the most writes to one row, words written
 
@@ -38,7 +39,7 @@ def _fetch_ahead(values: Array, found: Array, place: int) -> None:
     """Activated rows lie anywhere, so the processor cannot guess the next ones. Ask for the start of one in advance."""
     if place + 4 < len(found):
         for offset in range(0, min(values.shape[1], 1024 // values.itemsize), 64 // values.itemsize):
-            lanes.prefetch(values, found[place + 4] * values.shape[1] + offset)
+            vectors.prefetch(values, found[place + 4] * values.shape[1] + offset)
 
 
 @cache

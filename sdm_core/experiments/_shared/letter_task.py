@@ -6,35 +6,33 @@ from collections import Counter
 from functools import lru_cache
 from itertools import combinations
 from math import comb
-from typing import Any, Literal, NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import model_validator
 
 from sdm_core import bayes, inference, placement
+from sdm_core._engine.progress import Progress, quiet
+from sdm_core._engine.streams import Stream
 from sdm_core.bits import Array, Bits
-from sdm_core.chance import Stream
 from sdm_core.datasets import segments
-from sdm_core.experiments.base import Seeded, correlation
-from sdm_core.experiments.gallery import Placement, placement_option
-from sdm_core.experiments.pattern_set import PatternSet
-from sdm_core.experiments.sized import locations_knob
+from sdm_core.experiments._shared.fields import (
+    Placement,
+    exemplars_knob,
+    locations_knob,
+    placement_option,
+    write_radius_knob,
+)
+from sdm_core.experiments._shared.pattern_set import PatternSet
+from sdm_core.experiments._shared.scores import correlation
+from sdm_core.experiments._shared.settings import SeededSettings
 from sdm_core.memory import Memory
 from sdm_core.model import knob, option
-from sdm_core.progress import Progress, quiet
 
 MOST_CUES, MOST_CUE_BITS, MOST_LOCATIONS = 2600, 400_000, 65_536
 
 
-def exemplars_knob() -> Any:
-    return knob(1000, 1, 100_000, "Exemplars K", "How many samples from the prior are written.", log=True)
-
-
-def write_radius_knob(default: int, high: int) -> Any:
-    return knob(default, 0, high, "Write radius (bits)", "An exemplar is written to the rows at most this far away.")
-
-
-class Alphabet(Seeded):
+class LetterSettings(SeededSettings):
     own: PatternSet | None = None  # hypotheses to use in place of the letters
     prior: Literal["English", "own", "flat", "edited", "text"] = option(
         "English", "Prior", "How common each letter is. Own: your patterns' frequencies. Text: counted from your text."
@@ -140,7 +138,7 @@ class Alphabet(Seeded):
         }
 
 
-class OneMemory(Alphabet):
+class LetterMemorySettings(LetterSettings):
     locations: int = locations_knob(4096, MOST_LOCATIONS)
     write_radius: int = write_radius_knob(2, 14)
 

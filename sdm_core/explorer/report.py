@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from html import escape
 from string import Template
 
-from sdm_core.catalogue import PAGE_OF, VIEWS, name_of
-from sdm_core.experiments.base import Result
+from sdm_core.experiments._shared.results import BaseResult
+from sdm_core.explorer.catalogue import PAGE_OF, VIEWS, view_name
 from sdm_core.figures.chart import PLOTLY_JS, Chart
 from sdm_core.figures.drawing import Drawing, shorten
 
@@ -29,8 +29,8 @@ $figures
 """)
 
 
-def report(result: Result, figures: Sequence[Chart | Drawing]) -> str:
-    name, table, fields = name_of(result.settings), result.table(), type(result.settings).model_fields
+def report(result: BaseResult, figures: Sequence[Chart | Drawing]) -> str:
+    name, table, fields = view_name(result.settings), result.table(), type(result.settings).model_fields
     settings = (
         f"<tr><th>{escape(fields[field].title or field)}"
         f"<td>{escape(shorten(json.dumps(value, ensure_ascii=False), 5000))}"

@@ -5,20 +5,19 @@ from typing import Any
 
 import streamlit as st
 
-from sdm_core.catalogue import name_of
-from sdm_core.experiments.base import Result
+from sdm_core.experiments._shared.results import BaseResult
+from sdm_core.explorer import exports, links, saved_work
+from sdm_core.explorer.catalogue import view_name
+from sdm_core.explorer.report import report
+from sdm_core.explorer.session import Session
 from sdm_core.figures.chart import Chart
 from sdm_core.figures.drawing import Drawing
-from sdm_core.figures.report import report
-from sdm_core.files import exports, links
-from sdm_core.files import work as saved_work
 from sdm_core.ui import components
-from sdm_core.ui.state import Work
 
 
-def panel(work: Work, name: str) -> Any:
+def panel(session: Session, name: str) -> Any:
     """Draw what needs no result, and return the place for the rest."""
-    settings = work.get(name)
+    settings = session.get(name)
     keep, take = st.container(border=True).columns(2, gap="medium")
     with keep:
         if query := links.query(settings):
@@ -28,9 +27,9 @@ def panel(work: Work, name: str) -> Any:
             components.notes(
                 "no link", ("note", "This work is too large for a link. Save it as a file, and share that.")
             )
-        everything = list((work.settings | {name: settings}).values())
+        everything = list((session.settings | {name: settings}).values())
         _download("Save all my work", lambda: saved_work.dumps(everything, name), "sdm-work.json", "application/json")
-        _open(work)
+        _open(session)
     with take:
         place, script = st.container(), st.expander("The same in Python", key="snippet", on_change="rerun")
         if script.open and len(code := exports.snippet(settings)) < 20_000:
@@ -41,8 +40,8 @@ def panel(work: Work, name: str) -> Any:
     return place
 
 
-def results(result: Result, figures: Sequence[Chart | Drawing]) -> None:
-    name = name_of(result.settings)
+def results(result: BaseResult, figures: Sequence[Chart | Drawing]) -> None:
+    name = view_name(result.settings)
     with st.container(horizontal=True):
         _download("Table as CSV", lambda: exports.table_csv(result.table()), f"sdm-{name}.csv", "text/csv")
         _download("Report as HTML", lambda: report(result, figures), f"sdm-{name}.html", "text/html")
@@ -53,21 +52,21 @@ def _download(label: str, build: Any, file_name: str, mime: str) -> None:
     st.download_button(label, build, file_name, mime, on_click="ignore", size="small")
 
 
-def _open(work: Work) -> None:
+def _open(session: Session) -> None:
     """The uploader is replaced once its file is read, so that a file is opened only once."""
     upload = st.file_uploader(
-        "Open saved work", key=f"open#{work.uploads}", max_upload_size=saved_work.MAX_BYTES // 10**6
+        "Open saved work", key=f"open#{session.uploads}", max_upload_size=saved_work.MAX_BYTES // 10**6
     )
     if upload is None:
         return
-    work.uploads += 1
+    session.uploads += 1
     try:
         saved = saved_work.loads(upload.getvalue())
     except ValueError as error:
-        work.notice = "problem", f"The file was not opened, and your work is as it was. {error}"
+        session.notice = "problem", f"The file was not opened, and your work is as it was. {error}"
     else:
         for settings in saved.views.values():
-            work.replace(settings)
-        work.show(saved.shown)
-        work.notice, work.panel = ("good", "Opened. On each page, Undo brings back what was there."), None
+            session.replace(settings)
+        session.show(saved.shown)
+        session.notice, session.panel = ("good", "Opened. On each page, Undo brings back what was there."), None
     st.rerun()

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from sdm_core.catalogue import PAGE_OF, PAGES, VIEWS, Page, name_of
-from sdm_core.experiments.base import Settings
-from sdm_core.files.work import settings_of
-from sdm_core.jobs import Job
+from sdm_core.experiments._shared.settings import BaseSettings
+from sdm_core.explorer.catalogue import PAGE_OF, PAGES, VIEWS, Page, view_name
+from sdm_core.explorer.jobs import Job
+from sdm_core.explorer.saved_work import settings_of
 from sdm_core.model import explain
 
 UNDO_STEPS, UNDO_BYTES, STORED_UNDO_BYTES = 100, 2_000_000, 400_000  # for each page
@@ -20,7 +20,7 @@ History = dict[str, list[str]]  # by page: a view's name and its settings as JSO
 
 
 @dataclass
-class Field:
+class Entry:
     """One of Streamlit's own widgets. When its setting changes some other way, it is replaced by a new generation,
     so that a late message about the old widget cannot take the change back."""
 
@@ -32,15 +32,15 @@ class Field:
 
 
 @cache
-def default(view: str) -> Settings:
+def default(view: str) -> BaseSettings:
     return VIEWS[view].experiment.Settings()
 
 
-class Work:
+class Session:
     def __init__(self) -> None:
         self.token, self.lock = secrets.token_hex(8), threading.RLock()
         # Kept in the browser:
-        self.settings: dict[str, Settings] = {}
+        self.settings: dict[str, BaseSettings] = {}
         self.undo: History = {}
         self.tabs: dict[str, str] = {}  # the open view of each page
         self.task: int | None = None  # of the lesson
@@ -50,7 +50,7 @@ class Work:
         self.redo: History = {}
         self.veiled = False  # the picture waits until the visitor has made a prediction
         self.handlers: dict[str, Callable[[Any], Any]] = {}
-        self.fields: dict[str, Field] = {}
+        self.fields: dict[str, Entry] = {}
         self.jobs: dict[str, Job] = {}
         self.stopped: Hashable = None  # the key of a job that the visitor stopped
         self.notice: tuple[str, str] | None = None
@@ -64,18 +64,18 @@ class Work:
     def get(self, view: str) -> Any:
         return self.settings.get(view) or default(view)
 
-    def change(self, new: Settings, gesture: str = "") -> None:
+    def change(self, new: BaseSettings, gesture: str = "") -> None:
         """Take new settings, as one step to undo, and carry shared ones over to the page's other views.
 
         Changes in a row with the same ``gesture``, such as one slider's drag, are undone together.
         """
-        old = self.get(name_of(new))
+        old = self.get(view_name(new))
         self.replace(new, gesture)
         self._share(old, new)
         self.veiled = False
 
-    def replace(self, new: Settings, gesture: str = "") -> None:
-        view = name_of(new)
+    def replace(self, new: BaseSettings, gesture: str = "") -> None:
+        view = view_name(new)
         old, page = self.get(view), PAGE_OF[view].path
         if {name for name, value in new if value != getattr(old, name)} - new.viewing:
             if not gesture or gesture != self.gesture:
@@ -124,19 +124,19 @@ class Work:
             return explain(error)
         return ""
 
-    def _set(self, settings: Settings) -> None:
-        self.settings[name_of(settings)] = settings
-        self.touch(f"settings/{name_of(settings)}")
+    def _set(self, settings: BaseSettings) -> None:
+        self.settings[view_name(settings)] = settings
+        self.touch(f"settings/{view_name(settings)}")
 
-    def _remember(self, history: History, settings: Settings) -> None:
-        page, step = PAGE_OF[name_of(settings)].path, f"{name_of(settings)} {settings.model_dump_json()}"
+    def _remember(self, history: History, settings: BaseSettings) -> None:
+        page, step = PAGE_OF[view_name(settings)].path, f"{view_name(settings)} {settings.model_dump_json()}"
         history[page] = _newest([*history.get(page, []), step], UNDO_BYTES)
         self.touch(f"undo/{page}")
 
-    def _share(self, old: Settings, new: Settings) -> None:
-        page, own = PAGE_OF[name_of(new)], type(new).model_fields
+    def _share(self, old: BaseSettings, new: BaseSettings) -> None:
+        page, own = PAGE_OF[view_name(new)], type(new).model_fields
         moved = [name for name in page.shared if name in own and getattr(old, name) != getattr(new, name)]
-        for other in (self.get(view.name) for view in page.views if moved and view.name != name_of(new)):
+        for other in (self.get(view.name) for view in page.views if moved and view.name != view_name(new)):
             theirs = type(other).model_fields
             alike = [name for name in moved if name in theirs and theirs[name].annotation == own[name].annotation]
             with suppress(ValueError):  # a value outside that view's bounds leaves it as it is
@@ -173,7 +173,7 @@ class Work:
                 faults.append(str(error))
         if link:
             self.replace(link)
-            self.show(name_of(link))
+            self.show(view_name(link))
         if faults:
             raise ValueError(f"Some of this tab's work could not be restored. {faults[0]}")
 

@@ -7,27 +7,27 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
+from sdm_core._engine.progress import Progress
 from sdm_core.bits import Array, format_bits, parse_bits
-from sdm_core.catalogue import VIEWS
-from sdm_core.experiments.base import Settings
+from sdm_core.experiments._shared.settings import BaseSettings
+from sdm_core.explorer.catalogue import VIEWS
+from sdm_core.explorer.session import default
 from sdm_core.figures.chart import Chart
 from sdm_core.figures.drawing import Drawing
-from sdm_core.progress import Progress
 from sdm_core.rules import RULES
 from sdm_core.ui import components, running
 from sdm_core.ui.channel import Channel
-from sdm_core.ui.controls import Target, control, rules_of
-from sdm_core.ui.state import default
+from sdm_core.ui.controls import Setting, control, rules_of
 
-Action = Callable[..., Settings | None]  # from the settings as they are by then, to new ones
+Action = Callable[..., BaseSettings | None]  # from the settings as they are by then, to new ones
 
 
-class View:
+class Screen:
     """Main controls go beside the picture, and the rest below them. Figures and sentences go on the stage."""
 
     def __init__(self, channel: Channel, name: str, above: Any) -> None:
-        self.channel, self.work, self.name, self.above = channel, channel.work, name, above
-        self.settings: Any = self.work.get(name)
+        self.channel, self.session, self.name, self.above = channel, channel.session, name, above
+        self.settings: Any = self.session.get(name)
         self.result: Any = None
         self.figures: list[Chart | Drawing] = []
         with st.container(key="layout"):
@@ -39,7 +39,7 @@ class View:
         with where or self.side:
             for path in paths:
                 self._drawn.add(path)
-                control(Target(self.work, self.name, path))
+                control(Setting(self.session, self.name, path))
 
     def more(self, *hidden: str) -> None:
         """Fold away every other field that has a title, but for the ``hidden`` ones."""
@@ -73,13 +73,13 @@ class View:
 
     def on(self, event: str, action: Action) -> None:
         """When a drawing or a grid sends ``event``, call ``action(settings, value)``."""
-        work, name = self.work, self.name
+        session, name = self.session, self.name
 
         def handle(value: Any) -> None:
-            if (new := action(work.get(name), value)) is not None:
-                work.change(new)
+            if (new := action(session.get(name), value)) is not None:
+                session.change(new)
 
-        work.handlers[event] = handle
+        session.handlers[event] = handle
 
     def button(self, label: str, action: Action, event: str = "", **looks: Any) -> str:
         """The markup of a button that calls ``action(settings)``, for `buttons`."""
@@ -89,9 +89,9 @@ class View:
 
     def once_typed(self, action: Action, *fields: str) -> Action:
         """Hold an action back while one of its fields has a refused entry, so that it never uses an older value."""
-        entries, keys = self.work.fields, [f"{self.name}.{field}" for field in fields]
+        entries, keys = self.session.fields, [f"{self.name}.{field}" for field in fields]
 
-        def guarded(settings: Settings) -> Settings | None:
+        def guarded(settings: BaseSettings) -> BaseSettings | None:
             for field, key in zip(fields, keys, strict=True):
                 if key in entries and entries[key].error and entries[key].stands_for == getattr(settings, field):
                     raise ValueError(f"Nothing was done. Mend the {field} first.")
@@ -107,8 +107,8 @@ class View:
         """One-click experiments. Each also takes back what the others set."""
         usual = {name: getattr(default(self.name), name) for changes in presets.values() for name in changes}
 
-        def apply(changes: Mapping[str, Any], settings: Settings) -> Settings:
-            self.work.forget_refusals()
+        def apply(changes: Mapping[str, Any], settings: BaseSettings) -> BaseSettings:
+            self.session.forget_refusals()
             return settings.changed(**usual | dict(changes))
 
         self.buttons(
@@ -121,7 +121,7 @@ class View:
     def bit_grid(self, field: str, label: str, bits: Array, columns: int, where: Any) -> None:
         """Paint the bit string in ``field``."""
 
-        def paint(settings: Settings, stroke: dict[str, Any]) -> Settings:
+        def paint(settings: BaseSettings, stroke: dict[str, Any]) -> BaseSettings:
             text = getattr(settings, field)
             word = parse_bits(text) if len(text) == len(bits) else np.zeros_like(bits)
             word[stroke["bits"]] = stroke["to"]
@@ -134,15 +134,17 @@ class View:
                 "bit_grid", event, {"name": event, "label": label, "bits": format_bits(bits), "columns": columns}
             )
 
-    def compute(self, run: Callable[[Any, Progress], Any], settings: Settings, needs: int | None = None) -> Any:
+    def compute(self, run: Callable[[Any, Progress], Any], settings: BaseSettings, needs: int | None = None) -> Any:
         """``run(settings, progress)``, as one of the server's shared jobs."""
-        needs, slot = running.must_fit(settings) if needs is None else needs, type(settings).__name__
+        needs, slot = running.check_budget(settings) if needs is None else needs, type(settings).__name__
         with self.above:
             return running.result_of(self.channel, slot, running.key_of(settings), needs, partial(run, settings))
 
-    def compute_now(self, run: Callable[[Any, Progress], Any], settings: Settings) -> Any:
+    def compute_now(self, run: Callable[[Any, Progress], Any], settings: BaseSettings) -> Any:
         """The same for an action, which has no place to show progress."""
-        return running.wait_for(self.work, running.key_of(settings), running.must_fit(settings), partial(run, settings))
+        return running.wait_for(
+            self.session, running.key_of(settings), running.check_budget(settings), partial(run, settings)
+        )
 
     def run(self, needs: int | None = None, **options: Any) -> Any:
         self.result = self.compute(partial(VIEWS[self.name].experiment.run, **options), self.settings, needs)

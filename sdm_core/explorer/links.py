@@ -8,8 +8,8 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from sdm_core.catalogue import PAGE_OF, VIEWS, name_of
-from sdm_core.experiments.base import Settings
+from sdm_core.experiments._shared.settings import BaseSettings
+from sdm_core.explorer.catalogue import PAGE_OF, VIEWS, view_name
 from sdm_core.model import explain
 
 VERSION = "1"
@@ -18,9 +18,9 @@ _LONG, _PACKED = 200, ".z"
 _NOT_OURS = ("utm_", "fbclid", "gclid", "embed")
 
 
-def query(settings: Settings) -> str | None:
+def query(settings: BaseSettings) -> str | None:
     """What follows the ``?``, or None if the work is too large for a link."""
-    fields, room = {"v": VERSION, "view": name_of(settings)}, MAX_UNPACKED
+    fields, room = {"v": VERSION, "view": view_name(settings)}, MAX_UNPACKED
     for name, value in settings.model_dump(mode="json").items():
         text = value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
         if len(text) <= _LONG:
@@ -36,13 +36,13 @@ def query(settings: Settings) -> str | None:
     return encoded if len(encoded) <= MAX_LENGTH else None
 
 
-def link(settings: Settings, server: str = "http://localhost:8501") -> str:
+def link(settings: BaseSettings, server: str = "http://localhost:8501") -> str:
     if (encoded := query(settings)) is None:
         raise ValueError("This work is too large for a link. Save it as a file.")
-    return f"{server}/{PAGE_OF[name_of(settings)].path}?{encoded}"
+    return f"{server}/{PAGE_OF[view_name(settings)].path}?{encoded}"
 
 
-def open_link(url: str) -> Settings:
+def open_link(url: str) -> BaseSettings:
     parts = urlsplit(url)
     view = next(
         (page.views[0].name for page in PAGE_OF.values() if page.path == parts.path.rstrip("/").rpartition("/")[2]),
@@ -56,7 +56,7 @@ def ours(parameters: Mapping[str, str]) -> dict[str, str]:
     return {name: text for name, text in parameters.items() if not name.startswith(_NOT_OURS)}
 
 
-def from_parameters(parameters: Mapping[str, str], default_view: str) -> Settings:
+def from_parameters(parameters: Mapping[str, str], default_view: str) -> BaseSettings:
     """A link typed by hand, with no version, may leave settings out, and gets their defaults."""
     fields = ours(parameters)
     if sum(len(name) + len(text) for name, text in fields.items()) > MAX_LENGTH:

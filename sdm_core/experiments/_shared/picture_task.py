@@ -1,28 +1,22 @@
 """Settings for experiments that store pictures."""
 
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 import numpy as np
 from pydantic import model_validator
 
 from sdm_core import placement
+from sdm_core._engine.streams import Stream
 from sdm_core.bits import Bits
-from sdm_core.chance import Stream
 from sdm_core.datasets import glyphs
-from sdm_core.experiments.base import Seeded
-from sdm_core.experiments.pattern_set import PatternSet
-from sdm_core.experiments.sized import locations_knob
+from sdm_core.experiments._shared.fields import Placement, locations_knob, placement_option
+from sdm_core.experiments._shared.pattern_set import PatternSet
+from sdm_core.experiments._shared.settings import SeededSettings
 from sdm_core.memory import Memory
 from sdm_core.model import knob, option
 
-Placement = Literal["near", "uniform"]
 
-
-def placement_option(default: Placement) -> Any:
-    return option(default, "Locations lie", "Near: noisy copies of the stored patterns. Uniform: anywhere at all.")
-
-
-class Gallery(Seeded):
+class PictureSettings(SeededSettings):
     builtin: Literal["digits", "letters", "shapes", "none"] = option(
         "digits", "Built-in pictures", "Stored with your own."
     )

@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from sdm_core.catalogue import name_of
-from sdm_core.experiments.base import Settings
+from sdm_core.experiments._shared.settings import BaseSettings
+from sdm_core.explorer.catalogue import view_name
 
 # What a spreadsheet would run as a formula, or turn into another number or a date.
 _MISREAD = re.compile(r"\s*[=+\-@]|[\t\r]|(?!(0|[1-9]\d{0,8})$)\s*[$€£.(]?\d")
@@ -22,8 +22,8 @@ def _as_text(cell: Any) -> Any:
     return f"'{cell}" if isinstance(cell, str) and _MISREAD.match(cell) else cell
 
 
-def snippet(settings: Settings) -> str:
-    name = name_of(settings)
+def snippet(settings: BaseSettings) -> str:
+    name = view_name(settings)
     arguments = "".join(f"    {field}={value!a},\n" for field, value in settings.model_dump(mode="json").items())
     return (
         f"from sdm_core.experiments import {name}\n\n"

@@ -5,11 +5,11 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from sdm_core._engine.progress import Progress, nth_of
+from sdm_core._wording import count_of, listing
 from sdm_core.bits import Array, Bits, distance
-from sdm_core.experiments.base import count_of, listing
-from sdm_core.experiments.recipe import Built, Recipe, WritePatterns, replay
+from sdm_core.experiments._shared.recipe import BuiltMemory, Recipe, WritePatterns, replay
 from sdm_core.memory import Memory
-from sdm_core.progress import Progress, nth_of
 from sdm_core.reads import Trace, threshold
 from sdm_core.rules import Exact, Wrapping
 
@@ -28,7 +28,7 @@ class Audit(NamedTuple):
     exact_sums: Array | None  # what exact counters would sum to, under a rule that is not exact
 
 
-def audit(built: Built, rows: Array, bit: int, progress: Progress) -> Audit:
+def audit(built: BuiltMemory, rows: Array, bit: int, progress: Progress) -> Audit:
     """Replay the writes into these rows alone, with exact counters."""
     memory, shared, columns, wrapped = built.memory, np.zeros(len(built.times), int), [np.zeros(0, int)], 0
     inexact = not isinstance(memory.rule, Exact)
@@ -45,7 +45,7 @@ def audit(built: Built, rows: Array, bit: int, progress: Progress) -> Audit:
     return Audit(shared, np.concatenate(columns), wrapped, sums if inexact else None)
 
 
-def name_of(recipe: Recipe, built: Built, word: int) -> str:
+def word_name(recipe: Recipe, built: BuiltMemory, word: int) -> str:
     """What to call a stored word."""
     number = built.steps[word]
     step, place = recipe.writes[number - 1], word - np.searchsorted(built.steps, number)
@@ -54,7 +54,7 @@ def name_of(recipe: Recipe, built: Built, word: int) -> str:
     return f"write {number}" if step.kind == "word" else f"word {place + 1:,} of write {number}"
 
 
-def of_write(built: Built, trace: Trace) -> Iterator[Finding]:
+def of_write(built: BuiltMemory, trace: Trace) -> Iterator[Finding]:
     number = built.steps[-1]
     words = built.steps == number
     if words.sum() > 1:
@@ -70,7 +70,7 @@ def of_write(built: Built, trace: Trace) -> Iterator[Finding]:
     yield from _lost_writes(built)
 
 
-def of_read(recipe: Recipe, built: Built, cue: Bits, trace: Trace, votes: Audit) -> Iterator[Finding]:
+def of_read(recipe: Recipe, built: BuiltMemory, cue: Bits, trace: Trace, votes: Audit) -> Iterator[Finding]:
     if not len(trace.rows):
         yield _no_row(built, trace, "The read is empty")
     elif trace.output is None:
@@ -98,13 +98,13 @@ def of_counters(votes: Audit) -> Iterator[Finding]:
         )
 
 
-def _no_row(built: Built, trace: Trace, outcome: str) -> Finding:
+def _no_row(built: BuiltMemory, trace: Trace, outcome: str) -> Finding:
     nearest = trace.distances.min()
     advice = f"The nearest is {count_of(nearest, 'bit')} away, so try radius {nearest}."
     return Finding("problem", f"{outcome}: no row lies within radius {built.memory.radius}. {advice}")
 
 
-def _lost_writes(built: Built) -> Iterator[Finding]:
+def _lost_writes(built: BuiltMemory) -> Iterator[Finding]:
     if lost := np.count_nonzero(built.reached == 0):
         steps = listing(np.unique(built.steps[built.reached == 0]))
         yield Finding(
@@ -112,11 +112,11 @@ def _lost_writes(built: Built) -> Iterator[Finding]:
         )
 
 
-def _verdict(recipe: Recipe, built: Built, cue: Bits, output: Bits, votes: Audit) -> Finding:
+def _verdict(recipe: Recipe, built: BuiltMemory, cue: Bits, output: Bits, votes: Audit) -> Finding:
     """Compare the output with the word whose address is nearest the cue, and name the likeliest cause of an error."""
     gaps, errors, weights = distance(built.addresses, cue), distance(built.data, output), votes.shared * built.times
     word = int(np.lexsort((-np.arange(len(gaps)), gaps))[0])  # the nearest; among equals, the newest
-    name, gap, wrong = name_of(recipe, built, word), count_of(gaps[word], "bit"), count_of(errors[word], "bit")
+    name, gap, wrong = word_name(recipe, built, word), count_of(gaps[word], "bit"), count_of(errors[word], "bit")
     if not errors[word]:
         return Finding(
             "good", f"Recalled {name} exactly, from {f'a cue {gap} off' if gaps[word] else 'its own address'}."
@@ -130,7 +130,7 @@ def _verdict(recipe: Recipe, built: Built, cue: Bits, output: Bits, votes: Audit
         return Finding("problem", f"{miss}, which {recipe.rule} has partly forgotten. Exact counters would recall it.")
     rivals = weights * (built.data != built.data[word]).any(axis=1)
     rival, own = int(rivals.argmax()), weights.sum() - rivals.sum()
-    apart, other = distance(built.addresses[rival], built.addresses[word]), name_of(recipe, built, rival)
+    apart, other = distance(built.addresses[rival], built.addresses[word]), word_name(recipe, built, rival)
     if apart <= recipe.address_bits / 4 and 2 * rivals[rival] >= own:
         alike = (
             f"The address of {other} is only {count_of(apart, 'bit')} away"

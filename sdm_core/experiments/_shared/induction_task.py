@@ -8,15 +8,14 @@ import numpy as np
 from pydantic import Field
 
 from sdm_core import bayes, inference
+from sdm_core._engine.progress import Progress
+from sdm_core._engine.streams import Stream
 from sdm_core.bits import Array
-from sdm_core.chance import Stream
 from sdm_core.datasets import mammals
 from sdm_core.datasets.mammals import ANIMALS, SETS, Animal
-from sdm_core.experiments.alphabet import exemplars_knob, write_radius_knob
-from sdm_core.experiments.base import Seeded
-from sdm_core.experiments.sized import locations_knob
+from sdm_core.experiments._shared.fields import exemplars_knob, locations_knob, write_radius_knob
+from sdm_core.experiments._shared.settings import SeededSettings
 from sdm_core.model import knob, option
-from sdm_core.progress import Progress
 
 Sampling = Literal["weak", "strong"]
 Examples = Annotated[tuple[Animal, ...], Field(max_length=30)]
@@ -41,7 +40,7 @@ def likelihood(arguments: Sequence[Sequence[str]], sampling: Sampling) -> Array:
     return holds * by_size[:, SETS.sum(axis=1)]
 
 
-class Taxonomy(Seeded):
+class InductionSettings(SeededSettings):
     prior: Literal["mutation", "clusters"] = option(
         "mutation", "Prior", "Mutation: the property flips along the tree. Clusters: it covers one to three branches."
     )
@@ -66,7 +65,7 @@ class Taxonomy(Seeded):
         return inference.means(memory.weighted_sums(weights[:, chosen]))
 
 
-class OneMemory(Taxonomy):
+class InductionMemorySettings(InductionSettings):
     sampling: Sampling = option(
         "strong", "Sampling", "Weak: the examples just happen to have it. Strong: they were drawn from those that do."
     )

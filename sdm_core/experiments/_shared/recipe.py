@@ -7,14 +7,15 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import AfterValidator, Field, model_validator
 
+from sdm_core._engine.progress import Progress, in_parts, quiet
+from sdm_core._engine.streams import Stream
 from sdm_core.bits import Array, Bits, format_bits, parse_bits
-from sdm_core.chance import Stream
 from sdm_core.datasets import kanerva
-from sdm_core.experiments.pattern_set import PatternSet
-from sdm_core.experiments.sized import Sized, address_bits_knob, locations_knob, radius_knob
+from sdm_core.experiments._shared.fields import address_bits_knob, locations_knob, radius_knob
+from sdm_core.experiments._shared.pattern_set import PatternSet
+from sdm_core.experiments._shared.uniform_memory import UniformMemorySettings
 from sdm_core.memory import Memory
 from sdm_core.model import Model, option
-from sdm_core.progress import Progress, in_parts, quiet
 from sdm_core.rules import AnyRule, Exact, smallest_integer
 from sdm_core.theory import activation_probability
 
@@ -66,7 +67,7 @@ def words_of(step: Step, width: int) -> tuple[Bits, Bits]:
     return words, words
 
 
-class Recipe(Sized):
+class Recipe(UniformMemorySettings):
     address_bits: int = address_bits_knob(10, 2, 4096)
     locations: int = locations_knob(12)
     radius: int = radius_knob(kanerva.RADIUS)
@@ -116,7 +117,7 @@ class Recipe(Sized):
 
 
 @dataclass(frozen=True)
-class Built:
+class BuiltMemory:
     """A recipe carried out. ``addresses``, ``data``, ``times``, ``steps`` and ``reached`` go word by word."""
 
     memory: Memory
@@ -131,7 +132,7 @@ class Built:
         return self.memory.nbytes + 2 * self.addresses.nbytes
 
 
-def build(recipe: Recipe, progress: Progress = quiet) -> Built:
+def build(recipe: Recipe, progress: Progress = quiet) -> BuiltMemory:
     """Replay the writes into a fresh memory, and freeze it."""
     if recipe.addresses == "example":
         memory = Memory.from_addresses(kanerva.ADDRESSES, recipe.radius, rule=recipe.rule)
@@ -145,7 +146,7 @@ def build(recipe: Recipe, progress: Progress = quiet) -> Built:
     reached = replay(memory, addresses, data, times, progress)
     for array in addresses, data, times, steps, reached:
         array.flags.writeable = False
-    return Built(memory.freeze(), addresses, data, times, steps, reached)
+    return BuiltMemory(memory.freeze(), addresses, data, times, steps, reached)
 
 
 def replay(memory: Memory, addresses: Bits, data: Bits, times: Array, progress: Progress) -> Array:

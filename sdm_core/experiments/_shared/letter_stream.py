@@ -7,10 +7,10 @@ those rows. Their counters are the same.
 import numpy as np
 
 from sdm_core import bayes
+from sdm_core._engine.progress import Progress
 from sdm_core.bits import Array
 from sdm_core.datasets import segments
 from sdm_core.memory import Memory
-from sdm_core.progress import Progress
 from sdm_core.rules import Rule
 
 ENGLISH = segments.ENGLISH / segments.ENGLISH.sum()

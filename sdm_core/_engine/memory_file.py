@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sdm_core.bits import MAX_BITS, Array
-from sdm_core.checks import whole_number
+from sdm_core.errors import whole_number
 from sdm_core.model import explain
 from sdm_core.rules import Rule, parse_rule, smallest_integer
 

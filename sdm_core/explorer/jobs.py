@@ -14,8 +14,8 @@ from collections.abc import Callable, Hashable
 from concurrent.futures import CancelledError, Future
 from typing import Any, NamedTuple
 
-from sdm_core.checks import format_bytes
-from sdm_core.progress import Progress
+from sdm_core._engine.progress import Progress
+from sdm_core._wording import format_bytes
 
 QUICK_SECONDS, TURN_SECONDS, LONGEST_SECONDS, PATIENCE_SECONDS = 0.15, 0.5, 120.0, 3.0
 MOST_JOBS, MOST_CACHED = 200, 64  # the second holds for quick results and for slow ones, each
@@ -60,8 +60,8 @@ class Jobs:
         with self._changed:
             return self._reserved + sum(cached.size for cached in self._cache.values())
 
-    def submit(self, key: Hashable, needs: int, work: Callable[[Progress], Any], watcher: Hashable) -> Job:
-        """``work`` returns something unchangeable that has ``nbytes``. ``needs`` is its peak, in bytes."""
+    def submit(self, key: Hashable, needs: int, run: Callable[[Progress], Any], watcher: Hashable) -> Job:
+        """``run`` returns something unchangeable that has ``nbytes``. ``needs`` is its peak, in bytes."""
         if needs > self.budget:
             raise ValueError(f"This needs {format_bytes(needs)}, and the server allows {format_bytes(self.budget)}.")
         with self._changed:
@@ -74,17 +74,17 @@ class Jobs:
                 if len(self._jobs) >= MOST_JOBS:
                     raise ValueError("The server is too busy to take more work. Try again in a moment.")
                 self._jobs[key] = job
-                threading.Thread(target=self._run, args=(job, work), daemon=True).start()
+                threading.Thread(target=self._run, args=(job, run), daemon=True).start()
             return job
 
-    def _run(self, job: Job, work: Callable[[Progress], Any]) -> None:
+    def _run(self, job: Job, run: Callable[[Progress], Any]) -> None:
         reserved, result, error = 0, None, None
         try:
             with self._changed:
                 self._wait(job, lambda: self._reserved + job.needs <= self.budget)
                 self._reserved += (reserved := job.needs)
                 self._evict()
-            result = work(self._progress(job))
+            result = run(self._progress(job))
         except Exception as caught:
             error = caught
             traceback.clear_frames(caught.__traceback__)  # or the error would keep the job's arrays alive
