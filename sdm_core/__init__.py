@@ -2,13 +2,14 @@
 
 from sdm_core import placement, rules, theory
 from sdm_core.bits import format_bits, parse_bits
-from sdm_core.errors import EmptyReadError, EmptyWriteError
+from sdm_core.errors import EmptyReadError, EmptyWriteError, InputError
 from sdm_core.files.patterns import load_patterns
 from sdm_core.memory import Memory
 
 __all__ = [
     "EmptyReadError",
     "EmptyWriteError",
+    "InputError",
     "Memory",
     "format_bits",
     "load_patterns",

@@ -1,20 +1,23 @@
 """Counts, lists and sizes as they read in a sentence."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import SupportsFloat
 
 
-def count_of(count: Any, noun: str) -> str:
-    """``1 row``, ``1,200 rows``."""
-    return f"{count:,.0f} {noun}{'' if round(count) == 1 else 's'}"
+def count_of(count: SupportsFloat, noun: str) -> str:
+    """A count with its noun: ``1 row``, ``1,200 rows``."""
+    number = round(float(count))
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
-def listing(items: Iterable[Any], most: int = 6) -> str:
-    """``a, b and c``, or ``a, b and 7 more``."""
+def listing(items: Iterable[object], most: int = 6) -> str:
+    """``a, b and c``; or, with more than ``most`` items, ``a, b and 7 more``."""
     names = [str(item) for item in items]
     if len(names) > most:
         names[most - 1 :] = [f"{len(names) - most + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    if len(names) < 2:
+        return "".join(names)
+    return f"{', '.join(names[:-1])} and {names[-1]}"
 
 
 def format_bytes(count: float) -> str:

@@ -8,6 +8,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import ArrayLike, NDArray
 
+from sdm_core.errors import InputError
+
 Array: TypeAlias = NDArray[Any]
 Bits: TypeAlias = NDArray[np.uint8]
 Words: TypeAlias = str | Sequence[str] | ArrayLike
@@ -23,15 +25,15 @@ _ZERO, _MINUS_ONE, _OTHER = 1, 2, 4
 def parse_bits(text: str) -> Bits:
     """Read one typed word, such as ``0110``, ``0110 1001``, ``[0, 1, 1, 0]`` or ``-1 +1 +1 -1``."""
     if not isinstance(text, str):
-        raise ValueError(f"A typed word must be text, not {type(text).__name__}.")
+        raise InputError(f"A typed word must be text, not {type(text).__name__}.")
     signed = text.translate(_MINUS)
     if stray := re.search(rf"[^01+\-{_SEPARATORS}]|[+\-](?!1)", signed):
-        raise ValueError(f"Character {stray.start() + 1} is {text[stray.start()]!r}, which is not a bit (0 or 1).")
+        raise InputError(f"Character {stray.start() + 1} is {text[stray.start()]!r}, which is not a bit (0 or 1).")
     if "-" in signed and "0" in signed:
-        raise ValueError(f"The word {_MIXED}")
+        raise InputError(f"The word {_MIXED}")
     digits = re.sub(rf"[+{_SEPARATORS}]", "", signed.replace("-1", "0"))
     if not digits:
-        raise ValueError("The word has no bits.")
+        raise InputError("The word has no bits.")
     return np.frombuffer(digits.encode(), np.uint8) - np.uint8(ord("0"))
 
 
@@ -39,7 +41,7 @@ def format_bits(word: Words) -> str:
     """Write one word as 0s and 1s."""
     words, _ = as_batch(word)
     if len(words) != 1:
-        raise ValueError(f"This takes one word, not a batch of {len(words)}.")
+        raise InputError(f"This takes one word, not a batch of {len(words)}.")
     return (words + np.uint8(ord("0"))).tobytes().decode()
 
 
@@ -55,9 +57,9 @@ def as_batch(words: Words, width: int | None = None, name: str = "word") -> tupl
     if single:
         array = array[None]
     elif array.ndim != 2:
-        raise ValueError(f"The {name} must be one word or a 2-D batch of words, not {array.ndim}-D.")
+        raise InputError(f"The {name} must be one word or a 2-D batch of words, not {array.ndim}-D.")
     if array.shape[1] != width and width is not None:
-        raise ValueError(f"The {name} has {array.shape[1]} bits, but {width} are needed.")
+        raise InputError(f"The {name} has {array.shape[1]} bits, but {width} are needed.")
     return _zeros_and_ones(array, name), single
 
 
@@ -65,17 +67,17 @@ def _to_array(words: Words, name: str) -> Array:
     if isinstance(words, str):
         return parse_bits(words)
     if np.ma.is_masked(words):
-        raise ValueError(f"The {name} has masked values, which are not bits.")
+        raise InputError(f"The {name} has masked values, which are not bits.")
     try:
         array = np.asarray(words)
     except ValueError:
-        raise ValueError(f"Every {name} in a batch needs the same number of bits.") from None
+        raise InputError(f"Every {name} in a batch needs the same number of bits.") from None
     if array.dtype.kind == "O":
         array = np.array(array.tolist())
     if array.dtype.kind in "UT" and array.ndim == 1:
         return _to_array([parse_bits(text) for text in array.tolist()], name)
     if array.dtype.kind not in "biuf":
-        raise ValueError(f"The {name} must be a bit string, or an array of 0/1, booleans or -1/+1.")
+        raise InputError(f"The {name} must be a bit string, or an array of 0/1, booleans or -1/+1.")
     return array
 
 
@@ -90,12 +92,12 @@ def _zeros_and_ones(array: Array, name: str) -> Bits:
         kinds = _kinds_of_code(small.view(np.uint8))
         if kinds < _OTHER and (small == array).all():
             if kinds == _ZERO | _MINUS_ONE:
-                raise ValueError(f"The {name} {_MIXED}")
+                raise InputError(f"The {name} {_MIXED}")
             return (small > 0).view(np.uint8)
     word, bit = np.argwhere(~np.isin(array, (-1, 0, 1)))[0]
     where = name if len(array) == 1 else f"{name} at index {word}"
     value = "NaN" if np.isnan(array[word, bit]) else array[word, bit]
-    raise ValueError(f"Bit {bit} of the {where} is {value}. Bits are 0/1, booleans or -1/+1.")
+    raise InputError(f"Bit {bit} of the {where} is {value}. Bits are 0/1, booleans or -1/+1.")
 
 
 @njit(cache=True, nogil=True)

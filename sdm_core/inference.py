@@ -14,7 +14,7 @@ from sdm_core import bayes
 from sdm_core._engine.progress import Progress, quiet, write_all
 from sdm_core._engine.streams import Stream
 from sdm_core.bits import Array, Bits, Words, as_batch
-from sdm_core.errors import whole_number
+from sdm_core.errors import InputError, whole_number
 from sdm_core.memory import Memory
 
 _DIGITS = 48  # binary digits that hold one real value
@@ -65,9 +65,9 @@ def compare(
     rows, _ = as_batch(locations, words.shape[1], "location")
     weights, f = _weights("prior", prior, len(words)), np.asarray(words if values is None else values, float)
     if weights.ndim != 1 or not weights.any():
-        raise ValueError("The prior must give some pattern a positive weight.")
+        raise InputError("The prior must give some pattern a positive weight.")
     if f.ndim not in (1, 2) or len(f) != len(words) or not np.isfinite(f).all():
-        raise ValueError(f"values must be finite, with a number or a row for each of the {len(words)} patterns.")
+        raise InputError(f"values must be finite, with a number or a row for each of the {len(words)} patterns.")
     table, fit = f.reshape(len(f), -1), _weights("likelihood", likelihood(words), len(words))
     drawn = Stream(seed, "exemplars").sample(weights, whole_number("exemplars", exemplars, 1, 10**7))
     data, decode = _as_bits(table)
@@ -84,7 +84,7 @@ def compare(
 def _weights(name: str, weights: ArrayLike, count: int) -> Array:
     array = np.asarray(weights, float)
     if array.shape[-1:] != (count,) or not (np.isfinite(array) & (array >= 0)).all():
-        raise ValueError(f"The {name} must have a finite weight, 0 or more, for each of the {count:,} words.")
+        raise InputError(f"The {name} must have a finite weight, 0 or more, for each of the {count:,} words.")
     return array
 
 

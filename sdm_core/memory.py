@@ -13,7 +13,7 @@ from sdm_core._engine import memory_file
 from sdm_core._engine.scan import Locations, hit_rows, room_for
 from sdm_core._engine.storage import BOOKKEEPING_BYTES, Counters
 from sdm_core.bits import MAX_BITS, Array, Bits, Words, as_batch, format_bits, pack
-from sdm_core.errors import EmptyReadError, EmptyWriteError, check_fits_machine, whole_number
+from sdm_core.errors import EmptyReadError, EmptyWriteError, InputError, check_fits_machine, whole_number
 from sdm_core.reads import Recall, Trace, threshold
 from sdm_core.rules import Exact, Rule, parse_rule
 
@@ -92,13 +92,13 @@ class Memory:
     ) -> Any:
         """Write ``data`` (by default the address itself) at ``address``. Return how many rows each word reached."""
         if self._frozen:
-            raise ValueError("This memory is frozen. Write to a copy.deepcopy of it.")
+            raise InputError("This memory is frozen. Write to a copy.deepcopy of it.")
         addresses, single = as_batch(address, self.address_bits, "address")
         if data is None and self.data_bits != self.address_bits:
-            raise ValueError(f"Give the data too: it has {self.data_bits} bits, and an address {self.address_bits}.")
+            raise InputError(f"Give the data too: it has {self.data_bits} bits, and an address {self.address_bits}.")
         words = addresses if data is None else as_batch(data, self.data_bits, "data")[0]
         if len(words) != len(addresses):
-            raise ValueError(f"There are {len(addresses)} addresses, but {len(words)} data words.")
+            raise InputError(f"There are {len(addresses)} addresses, but {len(words)} data words.")
         cues, (radius, nearest) = pack(addresses), self._activation(radius, nearest)
         check = not allow_empty and radius is not None
         if check and not single and len(lost := self._locations.unreached(cues, radius)):
@@ -158,7 +158,7 @@ class Memory:
     ) -> Recall:
         """Read, then read again from the output, until nothing changes or ``steps`` reads are done."""
         if self.data_bits != self.address_bits:
-            raise ValueError("Iterated reads need data as wide as the address.")
+            raise InputError("Iterated reads need data as wide as the address.")
         cues, single = as_batch(cue, self.address_bits, "cue")
         trajectory, converged, empty = [cues], np.zeros(len(cues), bool), np.zeros(len(cues), bool)
         for step in range(whole_number("steps", steps, 1)):
@@ -179,9 +179,9 @@ class Memory:
         """Column sums with a weight for each location, such as a likelihood. 2-D weights are a batch."""
         array = np.asarray(weights)
         if array.dtype.kind not in "biuf" or array.ndim not in (1, 2) or array.shape[-1] != self.locations:
-            raise ValueError(f"Weights must be numbers, one for each of the {self.locations:,} locations.")
+            raise InputError(f"Weights must be numbers, one for each of the {self.locations:,} locations.")
         if not np.isfinite(array).all() or np.ma.is_masked(weights):
-            raise ValueError("Weights must be finite: there is a NaN, an infinity or a masked value among them.")
+            raise InputError("Weights must be finite: there is a NaN, an infinity or a masked value among them.")
         sums = self._counters.weigh(np.atleast_2d(array).astype(np.float64, copy=False))
         return sums[0] if array.ndim == 1 else sums
 
@@ -190,7 +190,7 @@ class Memory:
         kept = np.ones(self.locations, bool)
         kept[self._rows(rows)] = False
         if not kept.any():
-            raise ValueError("A memory must keep at least one location.")
+            raise InputError("A memory must keep at least one location.")
         written = self._counters.written()
         written = {name: array[kept[written["rows"]]] for name, array in written.items()}
         written["rows"] = (np.cumsum(kept) - 1)[written["rows"]]
@@ -301,18 +301,18 @@ class Memory:
             return whole_number("radius", radius, 0, self.address_bits), None
         if radius is None:
             return None, whole_number("nearest", nearest, 1, self.locations)
-        raise ValueError("Give radius or nearest, not both.")
+        raise InputError("Give radius or nearest, not both.")
 
     def _one(self, cue: Words) -> Bits:
         cues, _ = as_batch(cue, self.address_bits, "cue")
         if len(cues) != 1:
-            raise ValueError(f"This takes one cue, not a batch of {len(cues)}.")
+            raise InputError(f"This takes one cue, not a batch of {len(cues)}.")
         return cues
 
     def _rows(self, rows: ArrayLike) -> Array:
         array = np.asarray(rows).ravel()
         if array.size and (array.dtype.kind not in "iu" or array.min() < 0 or array.max() >= self.locations):
-            raise ValueError(f"Rows must be whole numbers from 0 to {self.locations - 1:,}.")
+            raise InputError(f"Rows must be whole numbers from 0 to {self.locations - 1:,}.")
         return array.astype(np.int64)
 
 

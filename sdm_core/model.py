@@ -1,42 +1,169 @@
-"""The base of every rule and every experiment's settings.
+"""How rules and experiments declare their parameters.
 
 One declaration of a field gives its control, its link parameter, its place in a saved file and its error message.
+What a field does follows from its type and from what it declares, and never from its name.
 """
 
-from typing import Any
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic.fields import FieldInfo
+
+from sdm_core.errors import InputError
+
+T = TypeVar("T")
 
 
 class Model(BaseModel):
-    """Frozen, checked parameters."""
+    """Frozen, checked parameters: the base of every rule and of every experiment's settings.
+
+    Examples
+    --------
+    >>> class Dice(Model):
+    ...     sides: int = knob(6, 2, 20, "Sides", "How many faces each die has.")
+    >>> Dice(sides=8)
+    Dice(sides=8)
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
-def knob(default: Any, low: float, high: float, title: str, meaning: str, **slider: Any) -> Any:
-    """A number from ``low`` to ``high``. Its slider moves by ratios if ``log``, and covers only ``span`` if given."""
-    extra: Any = {"span": [low, high], "log": False} | slider
-    return Field(default, ge=low, le=high, title=title, description=meaning, json_schema_extra=extra)
+@dataclass(frozen=True)
+class Hints:
+    """What a field tells the app beyond its type, title and bounds. `knob` and `option` explain each hint."""
+
+    span: tuple[float, float] | None = None  # only a slider has one
+    log: bool = False
+    step: float = 0.01
+    is_size: bool = False
+    multiline: bool = False
+    last: bool = False
 
 
-def option(default: Any, title: str, meaning: str, **bounds: Any) -> Any:
-    """Any other field that has a control."""
-    return Field(default, title=title, description=meaning, **bounds)
+def knob(
+    default: T,
+    low: float,
+    high: float,
+    title: str,
+    meaning: str,
+    *,
+    log: bool = False,
+    span: Sequence[float] | None = None,
+    step: float = 0.01,
+    is_size: bool = False,
+) -> T:
+    """Declare a number, which the app shows as a slider.
+
+    Parameters
+    ----------
+    default : int or float
+    low, high : float
+        The smallest and the largest value that is accepted.
+    title, meaning : str
+        The slider's label, and one or two sentences of help.
+    log : bool
+        Whether the slider moves by ratios.
+    span : pair of float, optional
+        The range that the slider covers. Values outside it can still be typed.
+    step : float
+        One notch of an even slider for a float.
+    is_size : bool
+        Whether lowering it saves memory. A run that is too large is refused with a value of it that would fit.
+
+    Returns
+    -------
+    field
+        To assign to an annotated attribute of a `Model`.
+
+    Examples
+    --------
+    >>> class Coin(Model):
+    ...     bias: float = knob(0.5, 0, 1, "Bias", "The chance of heads.")
+    >>> Coin().bias
+    0.5
+    """
+    start, stop = span or (low, high)
+    field: Any = Field(default, ge=low, le=high, title=title, description=meaning)
+    field.metadata.append(Hints((start, stop), log, step, is_size))
+    return field
 
 
-def explain(error: ValueError) -> str:
-    """An error as plain sentences that name each field at fault."""
-    if not isinstance(error, ValidationError):
-        return str(error)
-    faults = error.errors()
-    first_by_field: dict[str, str] = {}
-    for fault in faults:
-        path = [str(part)[:40] for part in fault["loc"] if isinstance(part, str)]
+def option(default: T, title: str, meaning: str, *, multiline: bool = False, last: bool = False, **bounds: Any) -> T:
+    """Declare any other field that has a control: a choice, a switch, a text, a list of numbers or a rule.
+
+    Parameters
+    ----------
+    default : object
+    title, meaning : str
+        The control's label, and one or two sentences of help.
+    multiline : bool
+        Whether a text gets a box of several lines.
+    last : bool
+        Whether the control comes after the others, being seldom needed.
+    **bounds
+        Constraints of `pydantic.Field`, such as ``max_length``.
+
+    Returns
+    -------
+    field
+        To assign to an annotated attribute of a `Model`.
+
+    Examples
+    --------
+    >>> class Coin(Model):
+    ...     fair: bool = option(True, "Fair", "Whether both sides are equally likely.")
+    >>> Coin(fair=False).fair
+    False
+    """
+    field: Any = Field(default, title=title, description=meaning, **bounds)
+    field.metadata.append(Hints(multiline=multiline, last=last))
+    return field
+
+
+def hints_of(field: FieldInfo) -> Hints:
+    """What `knob` or `option` declared for a field."""
+    return next((item for item in field.metadata if isinstance(item, Hints)), Hints())
+
+
+@contextmanager
+def plain_errors(prefix: str = "") -> Iterator[None]:
+    """Turn pydantic's errors into an `InputError` in plain sentences, and put ``prefix`` before any refusal.
+
+    Pydantic takes every ``ValueError`` in a validator for bad input. One that is no `InputError` is a bug, so it is
+    raised again as it was.
+
+    Examples
+    --------
+    >>> from sdm_core.rules import Wrapping
+    >>> with plain_errors("Not changed. "):
+    ...     Wrapping(bits=65)
+    Traceback (most recent call last):
+    sdm_core.errors.InputError: Not changed. bits: should be less than or equal to 64, not 65.
+    """
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{prefix}{error}") from None
+    except ValidationError as error:
+        for fault in error.errors():
+            cause = fault.get("ctx", {}).get("error")
+            if isinstance(cause, Exception) and not isinstance(cause, InputError):
+                raise cause from None
+        raise InputError(prefix + _sentences(error)) from None
+
+
+def _sentences(error: ValidationError) -> str:
+    """One sentence for each of the first few fields at fault."""
+    by_field: dict[str, str] = {}
+    for fault in error.errors():
+        path = [part[:40] for part in fault["loc"] if isinstance(part, str)]
         message = fault["msg"].removeprefix("Value error, ").replace("Input should", "should").rstrip(".")
         if fault["type"] == "extra_forbidden":
             message = "is not a setting here"
         elif fault["type"] != "value_error" and isinstance(fault["input"], str | int | float):
             message += f", not {repr(fault['input'])[:40]}"
-        first_by_field.setdefault(path[0] if path else "", f"{'.'.join(path)}: {message}." if path else f"{message}.")
-    return " ".join(list(first_by_field.values())[:5])
+        by_field.setdefault(path[0] if path else "", f"{'.'.join(path)}: {message}." if path else f"{message}.")
+    return " ".join(list(by_field.values())[:5])

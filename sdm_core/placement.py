@@ -7,7 +7,7 @@ import numpy as np
 from sdm_core._engine.scan import Locations
 from sdm_core._engine.streams import Stream
 from sdm_core.bits import MAX_BITS, Bits, Words, as_batch, pack
-from sdm_core.errors import check_fits_machine, whole_number
+from sdm_core.errors import InputError, check_fits_machine, whole_number
 
 _ROUNDS = 20
 
@@ -20,7 +20,7 @@ def uniform(address_bits: int, locations: int, seed: int = 0, *, distinct: bool 
         return Locations.uniform(count, width, seed).bits(np.arange(count))
     stream = Stream(seed, "locations")
     if count > 2**width:
-        raise ValueError(f"There are only {2**width:,} distinct addresses of {width} bits, not {count:,}.")
+        raise InputError(f"There are only {2**width:,} distinct addresses of {width} bits, not {count:,}.")
     if 2**width <= 8 * count:
         return whole_space(width)[stream.order(2**width)[:count]]
     rows = stream.words(0, width)
@@ -44,9 +44,9 @@ def near(patterns: Words, locations: int, flip: float = 0.1, seed: int = 0, *, a
     words, _ = as_batch(patterns, name="pattern")
     count = whole_number("locations", locations, 1)
     if not words.size:
-        raise ValueError("Near placement needs at least one pattern.")
+        raise InputError("Near placement needs at least one pattern.")
     if not (isinstance(flip, Real) and 0 <= float(flip) <= 1):
-        raise ValueError(f"flip must be a probability from 0 to 1, not {flip!r}.")
+        raise InputError(f"flip must be a probability from 0 to 1, not {flip!r}.")
     check_fits_machine(count, 6 * words.shape[1])
     stream, rows = Stream(seed, "locations"), words[:0]
     for _ in range(_ROUNDS):
@@ -56,7 +56,7 @@ def near(patterns: Words, locations: int, flip: float = 0.1, seed: int = 0, *, a
             return rows[:count]
     if allow_fewer:
         return rows
-    raise ValueError(
+    raise InputError(
         f"Only {len(rows):,} distinct locations turned up near these patterns. Ask for fewer, or raise flip."
     )
 

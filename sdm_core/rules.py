@@ -8,6 +8,7 @@ from typing import Annotated, Any, ClassVar, Literal
 import numpy as np
 from pydantic import BeforeValidator, SerializeAsAny, computed_field
 
+from sdm_core.errors import InputError
 from sdm_core.model import Model, knob, option
 
 RULES: dict[str, type["Rule"]] = {}
@@ -134,7 +135,9 @@ class Clamped(Rule):
 class FloatRule(Rule, abstract=True):
     """A rule whose counters are floating-point numbers."""
 
-    precision: Literal[32, 64] = option(64, "Float bits", "32-bit floats take half the room, and stall sooner.")
+    precision: Literal[32, 64] = option(
+        64, "Float bits", "32-bit floats take half the room, and stall sooner.", last=True
+    )
 
     @property
     def dtype(self) -> np.dtype[Any]:
@@ -151,7 +154,9 @@ class Geometric(FloatRule):
     increment: float = knob(
         1.0, 1e-9, 1e9, "Increment a", "What one vote adds. It only sets the scale.", log=True, span=[0.01, 1000]
     )
-    ratio: float = knob(0.95, 0, 0.999999999, "Ratio q", "What a vote keeps. Smaller forgets faster.", span=[0, 0.999])
+    ratio: float = knob(
+        0.95, 0, 0.999999999, "Ratio q", "What a vote keeps. Smaller forgets faster.", span=[0, 0.999], step=0.001
+    )
 
     @staticmethod
     def update(counter: Any, vote: Any, constants: Any) -> Any:
@@ -234,7 +239,7 @@ def parse_rule(value: Any) -> Rule:
         return value
     name = value.get("name") if isinstance(value, dict) else None
     if not isinstance(name, str) or name not in RULES:
-        raise ValueError(f"A rule must be one of {', '.join(RULES)}, such as rules.Exact(), not {value!r:.60}.")
+        raise InputError(f"A rule must be one of {', '.join(RULES)}, such as rules.Exact(), not {value!r:.60}.")
     return RULES[name](**{field: setting for field, setting in value.items() if field != "name"})
 
 

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from scipy.special import gammaln, ndtr, ndtri
 
 from sdm_core.bits import MAX_BITS, Array
-from sdm_core.errors import whole_number
+from sdm_core.errors import InputError, whole_number
 
 
 def log_distance_distribution(address_bits: int) -> Array:
@@ -46,14 +46,14 @@ def activation_probability(address_bits: int, radius: int) -> float:
 def radius_for(address_bits: int, probability: float) -> int:
     """The smallest radius that activates at least this share of the locations."""
     if not 0 <= probability <= 1:
-        raise ValueError(f"probability must be from 0 to 1, not {probability!r}.")
+        raise InputError(f"probability must be from 0 to 1, not {probability!r}.")
     return int(np.searchsorted(_log_within(address_bits), np.log(probability) - 1e-9)) if probability else 0
 
 
 def best_probability(locations: int, stored: float) -> float:
     """The p that gives the best signal to noise from an exact cue: (2MT)^(-1/3)."""
     if not (locations >= 1 and stored >= 1):
-        raise ValueError("locations and stored must be at least 1.")
+        raise InputError("locations and stored must be at least 1.")
     return float((2 * float(locations) * float(stored)) ** (-1 / 3))
 
 
@@ -64,7 +64,7 @@ def best_radius(address_bits: int, locations: int, stored: float) -> int:
 def capacity(fidelity: float = 0.999) -> float:
     """The words per location that a very large memory holds with this share of bits right (Kanerva 1993)."""
     if not 0.5 < fidelity < 1:
-        raise ValueError(f"fidelity must lie between 0.5 and 1, not {fidelity!r}.")
+        raise InputError(f"fidelity must lie between 0.5 and 1, not {fidelity!r}.")
     return float(ndtri(fidelity) ** -2)
 
 
@@ -144,7 +144,7 @@ def next_distance(
     """
     count, others = np.asarray(locations, float), np.asarray(stored, float) - 1
     if not ((count >= 1).all() and (others >= 0).all() and np.isfinite(count + others).all()):
-        raise ValueError("locations and stored must be finite, and at least 1.")
+        raise InputError("locations and stored must be finite, and at least 1.")
     d, signal = _distances(distance, address_bits), count * overlap(address_bits, radius, distance)
     mean, square, cosine = _stranger(address_bits, radius)
     pull = count * cosine if autoassociative else 0.0
@@ -180,5 +180,5 @@ def crossing(address_bits: int, before: Array, after: Array) -> float:
 def _distances(distance: ArrayLike, address_bits: int) -> Array:
     array = np.asarray(distance)
     if array.dtype.kind not in "iu" or (array < 0).any() or (array > address_bits).any():
-        raise ValueError(f"distance must be a whole number from 0 to {address_bits:,}.")
+        raise InputError(f"distance must be a whole number from 0 to {address_bits:,}.")
     return array.astype(np.int64)

@@ -15,7 +15,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sdm_core import Memory, rules
+from sdm_core import InputError, Memory, rules
 from sdm_core._engine.streams import Stream
 from sdm_core.experiments import letter_cue, machine, overflow, pictures
 from sdm_core.experiments._shared.pattern_set import PatternSet
@@ -94,7 +94,7 @@ def lying_header():
 )
 def test_bad_memory_files_are_refused(make, message, tmp_path):
     (tmp_path / "bad").write_bytes(make())
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(InputError, match=message):
         Memory.load(tmp_path / "bad")
 
 
@@ -136,7 +136,7 @@ def test_a_link_spells_out_every_setting(view):
 
 def test_large_work_has_no_link():
     large = pictures.Settings().with_imported(PatternSet.of(Stream(0, "own").words(500, 256)))
-    with pytest.raises(ValueError, match="too large for a link"):
+    with pytest.raises(InputError, match="too large for a link"):
         links.link(large)
 
 
@@ -164,7 +164,7 @@ def test_large_work_has_no_link():
     ids=lambda text: text[:30],
 )
 def test_a_bad_link_is_refused_by_name(query, message):
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(InputError, match=message):
         links.open_link(f"http://localhost/geometry?{query}")
 
 
@@ -186,7 +186,7 @@ GOOD = saved_work.dumps([machine.Settings()], "machine")
     ids=range(8),
 )
 def test_bad_work_files_are_refused(data, message):
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(InputError, match=message):
         saved_work.loads(data)
 
 

@@ -18,6 +18,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
+from sdm_core import InputError
 from sdm_core.bits import format_bits
 from sdm_core.files.patterns import APP_LIMITS, Limits, load_patterns, parse_patterns, survey
 
@@ -78,7 +79,7 @@ def test_sample_files_by_path_and_as_uploads(name):
 
 @pytest.mark.parametrize("name", [name for name in EXPECTED if "error" in EXPECTED[name]])
 def test_faulty_sample_files(name):
-    with pytest.raises(ValueError, match=REFUSALS[name]):
+    with pytest.raises(InputError, match=REFUSALS[name]):
         load_patterns(INPUTS / name)
 
 
@@ -158,21 +159,21 @@ def test_forms_with_labels(text, labels):
     ],
 )
 def test_faults_are_named(text, message):
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(InputError, match=message):
         parse_patterns(text)
 
 
 def test_columns_that_are_not_binary_need_a_choice():
     data = b"name,hair,eggs,legs,tail,type\ncat,1,0,4,1,1\nhen,0,1,2,1,2\nape,1,0,2,0,1\n"
     for options in ({}, {"threshold": 0.5}):
-        with pytest.raises(ValueError, match=r"'legs', 'type'.*Choose the columns"):
+        with pytest.raises(InputError, match=r"'legs', 'type'.*Choose the columns"):
             load_patterns(data, **options)
     found = survey(data)
     assert (found.kind, found.bit_columns, found.label) == ("table", ["hair", "eggs", "tail"], "name")
     patterns = load_patterns(data, columns=found.bit_columns)
     assert words(patterns) == ["101", "011", "100"]
     assert "Left out 'legs', 'type'." in patterns.notes
-    with pytest.raises(ValueError, match="Line 2: 'legs' is '4'"):
+    with pytest.raises(InputError, match="Line 2: 'legs' is '4'"):
         load_patterns(data, columns=["hair", "eggs", "legs", "tail"])
     chosen = load_patterns(data, columns=[3, 1], label="type", threshold=0.5)
     assert (words(chosen), chosen.labels, chosen.columns) == (["11", "10", "11"], ["1", "2", "1"], ["legs", "hair"])
@@ -180,7 +181,7 @@ def test_columns_that_are_not_binary_need_a_choice():
 
 @pytest.mark.skipif(not ZOO.exists(), reason="the reference data is not here")
 def test_zoo():
-    with pytest.raises(ValueError, match="'legs', 'type'"):
+    with pytest.raises(InputError, match="'legs', 'type'"):
         load_patterns(ZOO)
     patterns = load_patterns(ZOO, columns=survey(ZOO).bit_columns)
     assert (patterns.bits.shape, patterns.labels[0], words(patterns)[0]) == ((101, 15), "aardvark", "100100111100001")
@@ -226,7 +227,7 @@ def test_class_beside_a_square_picture_without_a_header(class_first):
     ],
 )
 def test_bad_options(options, message):
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(InputError, match=message):
         parse_patterns("a,b\n0,1", **options)
 
 
@@ -236,7 +237,7 @@ def test_workbooks():
     assert "one of 2" in patterns.notes[0]
     assert words(load_patterns(xlsx([[110], [1100], [1011]], number_format="0000"))) == WORDS
     assert words(load_patterns(xlsx([[True, False], [False, True]]))) == ["10", "01"]
-    with pytest.raises(ValueError, match="lost digits"):
+    with pytest.raises(InputError, match="lost digits"):
         load_patterns(xlsx([[10110010101100101]]))
 
 
@@ -273,18 +274,18 @@ BAD_FILES = {
 
 @pytest.mark.parametrize("message", BAD_FILES)
 def test_bad_files(message):
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(InputError, match=message):
         load_patterns(BAD_FILES[message], limits=APP_LIMITS)
 
 
 def test_limits_on_bytes_and_cells(tmp_path):
-    with pytest.raises(ValueError, match="Cannot open"):
+    with pytest.raises(InputError, match="Cannot open"):
         load_patterns(tmp_path / "missing.csv")
-    with pytest.raises(ValueError, match="limit is 10 bytes"):
+    with pytest.raises(InputError, match="limit is 10 bytes"):
         load_patterns(INPUTS / "plain.txt", limits=Limits(file_bytes=10))
     bomb = edited_workbook(b"<sheetData>", b"<sheetData>" + b" " * 2_000_000)
     for data in (bomb, b"0," * 1000 + b"\n0" * 1000):
-        with pytest.raises(ValueError, match="1,000,000 bytes unpacked"):
+        with pytest.raises(InputError, match="1,000,000 bytes unpacked"):
             load_patterns(data, limits=Limits(unpacked_bytes=1_000_000))
 
 
@@ -292,7 +293,7 @@ def test_limits_on_bytes_and_cells(tmp_path):
 @pytest.mark.parametrize("share", [0.1, 0.5, 0.8])
 def test_truncated_files(name, share):
     data = (INPUTS / name).read_bytes()
-    with pytest.raises(ValueError, match="cut short"):
+    with pytest.raises(InputError, match="cut short"):
         load_patterns(data[: int(share * len(data))])
 
 
@@ -390,6 +391,6 @@ def test_a_printed_array_keeps_every_bit(shape, show, kind):
 
 
 def test_an_abridged_array_is_refused_and_a_comment_is_no_header():
-    with pytest.raises(ValueError, match="in place of some values"):
+    with pytest.raises(InputError, match="in place of some values"):
         parse_patterns(repr(np.zeros((50, 50), int)))
     assert words(parse_patterns("# seed 1\n0 1 1 0\n1 0 0 1\n")) == ["0110", "1001"]

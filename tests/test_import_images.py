@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
+from sdm_core import InputError
 from sdm_core.files.patterns import APP_LIMITS, Limits, load_patterns, survey
 
 INK = np.array([[1, 1, 1], [1, 0, 0], [1, 1, 0], [1, 0, 0]], np.uint8)
@@ -79,5 +80,5 @@ def test_blank_paper_has_no_ink_unless_the_threshold_says_so():
     ],
 )
 def test_refusals(options, message):
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(InputError, match=message):
         load_patterns(saved(drawing(50)), **options)

@@ -6,6 +6,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 
+from sdm_core import InputError
 from sdm_core.files.ratings import TEMPLATE, load_ratings
 
 ANIMALS = ("horse", "cow", "elephant", "rhino", "chimp", "gorilla", "mouse", "squirrel", "dolphin", "seal")
@@ -53,7 +54,7 @@ def test_workbook_with_a_cover_sheet():
     ],
 )
 def test_faults_are_named(text, message):
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(InputError, match=message):
         load_ratings(text.encode(), ANIMALS)
 
 

@@ -10,7 +10,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from naive import NaiveMemory
 
-from sdm_core import EmptyReadError, EmptyWriteError, Memory, format_bits, parse_bits, placement, rules, theory
+from sdm_core import (
+    EmptyReadError,
+    EmptyWriteError,
+    InputError,
+    Memory,
+    format_bits,
+    parse_bits,
+    placement,
+    rules,
+    theory,
+)
 from sdm_core import memory as memory_module
 from sdm_core._engine import kernels, threads
 from sdm_core._engine.streams import Stream
@@ -145,7 +155,7 @@ def test_every_coding_of_a_word_reads_alike(example, cue):
 )
 def test_a_bad_write_names_its_cause_and_changes_nothing(example, address, message):
     before = example.counters
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(InputError, match=message):
         example.write(address, radius=2)
     assert np.array_equal(example.counters, before)
 
@@ -164,7 +174,7 @@ def test_a_bad_write_names_its_cause_and_changes_nothing(example, address, messa
     ],
 )
 def test_impossible_settings_are_refused(arguments, message):
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(InputError, match=message):
         Memory(**{"address_bits": 10, "locations": 12, **arguments})
 
 
@@ -242,7 +252,7 @@ def test_placements():
     assert len(np.unique(rows, axis=0)) == 400
     assert np.bincount(distances.argmin(axis=1)).tolist() == [100] * 4
     assert distances.min(axis=1).mean() == pytest.approx(30, abs=4 * (300 * 0.09 / 400) ** 0.5)
-    with pytest.raises(ValueError, match="distinct"):
+    with pytest.raises(InputError, match="distinct"):
         placement.near(["000"], 9)
     assert len(placement.near(["000"], 9, allow_fewer=True)) <= 8
 

@@ -20,6 +20,7 @@ from sdm_core.explorer.catalogue import PAGE_OF, VIEWS, view_name
 from sdm_core.explorer.lesson import TASKS
 from sdm_core.explorer.report import report
 from sdm_core.figures.chart import Chart
+from sdm_core.model import hints_of
 from sdm_core.ui import frame
 from sdm_core.ui.running import JOBS
 
@@ -101,8 +102,8 @@ def test_each_view_draws_exports_and_has_a_snippet_with_the_same_numbers(name, d
 def extremes(settings):
     """Both ends of every slider, every choice, and both states of every switch."""
     for name, field in type(settings).model_fields.items():
-        if field.json_schema_extra:
-            low, high = field.json_schema_extra["span"]
+        if span := hints_of(field).span:
+            low, high = span
             yield from ({name: value} for value in (low, min(high, settings.ceilings().get(name, high))))
         elif field.title and get_origin(field.annotation) is Literal:
             yield from ({name: value} for value in get_args(field.annotation) if value not in settings.unavailable())
@@ -110,7 +111,7 @@ def extremes(settings):
             yield {name: not getattr(settings, name)}
     for rule in getattr(settings, "rules", ()):
         for name, field in type(rule).model_fields.items():
-            for value in field.json_schema_extra["span"] if field.json_schema_extra else [32]:
+            for value in hints_of(field).span or [32]:
                 yield {"rules": (type(rule)(**{name: value}),)}
 
 

@@ -7,17 +7,29 @@ import tokenize
 import zipfile
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
 from sdm_core.bits import MAX_BITS, Array
-from sdm_core.errors import whole_number
-from sdm_core.model import explain
+from sdm_core.errors import InputError, whole_number
+from sdm_core.model import plain_errors
 from sdm_core.rules import Rule, parse_rule, smallest_integer
 
 FORMAT, VERSION = "sdm-memory", 1
-_DAMAGE = (zipfile.BadZipFile, KeyError, TypeError, EOFError, MemoryError, RuntimeError, tokenize.TokenError)
+_DAMAGE = (
+    zipfile.BadZipFile,
+    KeyError,
+    TypeError,
+    EOFError,
+    MemoryError,
+    RuntimeError,
+    tokenize.TokenError,
+    OSError,
+    ValueError,
+)
+_NOT_A_MEMORY = "It is damaged, or is not a saved memory."
+_ARRAYS = {"addresses", "rows", "values", "writes", "stamps"}
 
 
 class Contents(NamedTuple):
@@ -35,7 +47,7 @@ def save(path: str | PathLike[str], contents: Contents) -> None:
     arrays = {"addresses": header.pop("addresses"), **header.pop("written")}
     target = Path(path).resolve()
     if not target.parent.is_dir():
-        raise ValueError(f"Cannot save {target.name}: there is no folder {target.parent}.")
+        raise InputError(f"Cannot save {target.name}: there is no folder {target.parent}.")
     draft = target.with_name(f".{secrets.token_hex(8)}.part")
     try:
         with draft.open("xb") as file:
@@ -50,39 +62,51 @@ def save(path: str | PathLike[str], contents: Contents) -> None:
 
 
 def load(path: str | PathLike[str]) -> Contents:
-    with open(path, "rb") as file:
+    """Read a file that `save` wrote, and refuse any other."""
+    with open(path, "rb") as file, plain_errors(f"Cannot load {Path(path).name}. "):
+        header, arrays = _unzip(file)
+        return _contents(header, arrays)
+
+
+def _unzip(file: BinaryIO) -> tuple[object, dict[str, Array]]:
+    try:
+        with zipfile.ZipFile(file) as archive:
+            if sum(entry.file_size for entry in archive.infolist()) > os.fstat(file.fileno()).st_size:
+                raise InputError("It unpacks to more than its own size, which a saved memory never does.")
+            arrays = {name.removesuffix(".npy"): _array(archive, name) for name in archive.namelist()}
+        return json.loads(arrays.pop("header").item()), arrays
+    except InputError:
+        raise
+    except _DAMAGE:
+        raise InputError(_NOT_A_MEMORY) from None
+
+
+def _array(archive: zipfile.ZipFile, name: str) -> Array:
+    with archive.open(name) as member:
         try:
-            with zipfile.ZipFile(file) as archive:
-                if sum(entry.file_size for entry in archive.infolist()) > os.fstat(file.fileno()).st_size:
-                    raise ValueError("It unpacks to more than its own size, which a saved memory never does.")
-                return _read(archive)
-        except ValueError as error:
-            raise ValueError(f"Cannot load {Path(path).name}. {explain(error)}") from None
-        except (*_DAMAGE, OSError):
-            raise ValueError(f"Cannot load {Path(path).name}. It is damaged, or is not a saved memory.") from None
-
-
-def _read(archive: zipfile.ZipFile) -> Contents:
-    def array(name: str) -> Array:
-        with archive.open(f"{name}.npy") as member:
             return np.lib.format.read_array(member, allow_pickle=False)
+        except ValueError as error:
+            raise InputError(f"{error}.") from None
 
-    header = json.loads(array("header").item())
-    if header["format"] != FORMAT:
-        raise KeyError("format")
-    if header["version"] != VERSION:
-        raise ValueError(f"It has format version {header['version']}, and this release reads {VERSION}. Upgrade.")
+
+def _contents(header: object, arrays: dict[str, Array]) -> Contents:
+    if not isinstance(header, dict) or header.get("format") != FORMAT:
+        raise InputError(_NOT_A_MEMORY)
+    if header.get("version") != VERSION:
+        raise InputError(f"It has format version {header.get('version')}, and this release reads {VERSION}. Upgrade.")
+    if not {"address_bits", "radius", "nearest", "rule", "clock"} <= set(header) or not set(arrays) >= _ARRAYS:
+        raise InputError(_NOT_A_MEMORY)
     contents = Contents(
         whole_number("address_bits", header["address_bits"], 1, MAX_BITS),
         header["radius"],
         header["nearest"],
         parse_rule(header["rule"]),
         whole_number("clock", header["clock"], 0, 2**62),
-        array("addresses"),
-        {name: array(name) for name in ("rows", "values", "writes", "stamps")},
+        arrays["addresses"],
+        {name: arrays[name] for name in ("rows", "values", "writes", "stamps")},
     )
     if not _consistent(contents):
-        raise ValueError("Its arrays do not agree with its header.")
+        raise InputError("Its arrays do not agree with its header.")
     return contents
 
 

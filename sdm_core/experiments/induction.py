@@ -11,6 +11,7 @@ from pydantic import Field, model_validator
 from sdm_core._engine.progress import Progress, nth_of, quiet
 from sdm_core.bits import Array
 from sdm_core.datasets.mammals import ANIMALS, SETS
+from sdm_core.errors import InputError
 from sdm_core.experiments._shared.fields import numbers_option, runs_knob
 from sdm_core.experiments._shared.induction_task import (
     PAIRS,
@@ -45,7 +46,7 @@ class Settings(InductionSettings):
     @model_validator(mode="after")
     def _has_arguments(self) -> Self:
         if not self.premises():
-            raise ValueError("There are no rated arguments yet. Load a file of them first.")
+            raise InputError("There are no rated arguments yet. Load a file of them first.")
         return self
 
     def unavailable(self) -> set[str]:

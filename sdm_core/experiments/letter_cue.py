@@ -10,6 +10,7 @@ from sdm_core import bayes, inference
 from sdm_core._engine.progress import Progress, quiet
 from sdm_core._wording import count_of, listing
 from sdm_core.bits import Array, format_bits, parse_bits
+from sdm_core.errors import InputError
 from sdm_core.experiments._shared.letter_task import LetterMemorySettings
 from sdm_core.experiments._shared.recipe import Word
 from sdm_core.experiments._shared.results import BaseResult, tidy
@@ -24,7 +25,7 @@ class Settings(LetterMemorySettings):
     @model_validator(mode="after")
     def _cue_fits(self) -> Self:
         if len(self.cue) != self.width:
-            raise ValueError(f"The cue has {len(self.cue)} bits, but {self.width} are needed.")
+            raise InputError(f"The cue has {len(self.cue)} bits, but {self.width} are needed.")
         return self
 
     def consequences(self, changes: dict[str, Any]) -> dict[str, Any]:

@@ -22,7 +22,7 @@ LOADS, RADII, CUES, COLUMNS = 10, 9, 40, 64  # columns do not affect one another
 class Settings(UniformMemorySettings):
     address_bits: int = address_bits_knob(256, 10, 1000)
     locations: int = locations_knob(2000, 100_000)
-    words: int = knob(1000, 1, 30_000, "Most words T", "The heaviest load to try.", log=True)
+    words: int = knob(1000, 1, 30_000, "Most words T", "The heaviest load to try.", log=True, is_size=True)
     noise: float = knob(0.0, 0, 0.5, "Noise (share of bits flipped)", "How far each cue is from its word's address.")
     own_address: bool = own_address_option(False)
 

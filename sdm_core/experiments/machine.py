@@ -13,6 +13,7 @@ from sdm_core._engine.streams import Stream
 from sdm_core._wording import count_of
 from sdm_core.bits import Array, Bits, flip_bit, format_bits, parse_bits
 from sdm_core.datasets import kanerva
+from sdm_core.errors import InputError
 from sdm_core.experiments._shared import diagnosis
 from sdm_core.experiments._shared.pattern_set import PatternSet
 from sdm_core.experiments._shared.recipe import (
@@ -51,7 +52,7 @@ class Settings(Recipe):
     def _registers_fit(self) -> Self:
         for name in "address", "data":
             if len(getattr(self, name)) != self.address_bits:
-                raise ValueError(f"The {name} has {len(getattr(self, name))} bits, but {self.address_bits} are needed.")
+                raise InputError(f"The {name} has {len(getattr(self, name))} bits, but {self.address_bits} are needed.")
         return self
 
     def ceilings(self) -> dict[str, int]:

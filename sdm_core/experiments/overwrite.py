@@ -4,6 +4,7 @@ import numpy as np
 
 from sdm_core._engine.progress import Progress, quiet
 from sdm_core._wording import count_of, listing
+from sdm_core.errors import InputError
 from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.experiments._shared.rule_comparison import COLUMNS, RuleComparisonSettings
 from sdm_core.model import knob
@@ -19,7 +20,7 @@ def run(settings: Settings, progress: Progress = quiet) -> BaseResult[Settings]:
     for rule in settings.rules:
         memory, habit = settings.memory(rule=rule, data_bits=COLUMNS), np.zeros(settings.rehearsals, int)
         if not memory.write(address[habit], old[habit], allow_empty=True).all():
-            raise ValueError(f"No row lies within radius {settings.radius} of the address. Raise it.")
+            raise InputError(f"No row lies within radius {settings.radius} of the address. Raise it.")
         writes = 0
         while (memory.read(address) != new).any():
             memory.write(address[0], new[0])

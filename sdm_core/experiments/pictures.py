@@ -10,6 +10,7 @@ from sdm_core import bayes
 from sdm_core._engine.progress import Progress, quiet, stage, write_all
 from sdm_core._wording import count_of
 from sdm_core.bits import Array, Bits, distance, parse_bits
+from sdm_core.errors import InputError
 from sdm_core.experiments._shared.pattern_set import PatternSet
 from sdm_core.experiments._shared.picture_task import PictureSettings
 from sdm_core.experiments._shared.results import BaseResult, tidy
@@ -36,7 +37,7 @@ class Settings(PictureSettings):
 
     def with_drawing_stored(self) -> Self:
         if not self.drawing().any():
-            raise ValueError("The canvas is blank. Draw something first.")
+            raise InputError("The canvas is blank. Draw something first.")
         return self.with_imported(PatternSet.of(self.drawing(), shape=self.shape)).changed(canvas="")
 
     def with_imported(self, new: PatternSet) -> Self:
@@ -50,7 +51,7 @@ class Settings(PictureSettings):
         """Without the chosen picture, if it is one of the visitor's own."""
         index = self.picture - len(self.labels) + (len(self.own.labels) if self.own else 0)
         if self.own is None or index < 0:
-            raise ValueError("Choose one of your own pictures first.")
+            raise InputError("Choose one of your own pictures first.")
         labels = self.own.labels[:index] + self.own.labels[index + 1 :]
         if not labels:
             return self.without_own()

@@ -10,6 +10,7 @@ from sdm_core._engine.streams import Stream
 from sdm_core._wording import listing
 from sdm_core.bits import Array, Bits
 from sdm_core.datasets import glyphs
+from sdm_core.errors import InputError
 from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.experiments._shared.rule_comparison import RuleComparisonSettings
 from sdm_core.model import knob
@@ -42,7 +43,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
         memory.write(others, background, allow_empty=True)
         for repeat in range(settings.repeats):
             if not memory.write(address, picture, allow_empty=True):
-                raise ValueError(f"No row lies within radius {settings.radius} of the picture's address. Raise it.")
+                raise InputError(f"No row lies within radius {settings.radius} of the picture's address. Raise it.")
             sums.append(memory.sums(address))
             progress((len(blocks) + (repeat + 1) / settings.repeats) / len(settings.rules))
         reads = threshold(np.array(sums))

@@ -23,7 +23,7 @@ _UP_THEN_DOWN = np.repeat([1, -1], VOTES // 2)
 class Settings(BaseSettings):
     part: Part = option("series", "Step of the argument", "The first four are the post's; the rest is what it missed.")
     increment: float = knob(1.0, 0.001, 100, "Increment a", "What one vote adds.", log=True)
-    ratio: float = knob(0.9, 0, 0.999, "Ratio q", "The share of the counter that a vote keeps.")
+    ratio: float = knob(0.9, 0, 0.999, "Ratio q", "The share of the counter that a vote keeps.", step=0.001)
     step: float = knob(0.05, 0.0001, 1, "Step α", "How far one vote moves the counter to its target.", log=True)
     target: float = knob(5.0, 0.1, 1000, "Target g", "The value that the counter approaches.", log=True)
 

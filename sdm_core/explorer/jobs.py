@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 
 from sdm_core._engine.progress import Progress
 from sdm_core._wording import format_bytes
+from sdm_core.errors import InputError
 
 QUICK_SECONDS, TURN_SECONDS, LONGEST_SECONDS, PATIENCE_SECONDS = 0.15, 0.5, 120.0, 3.0
 MOST_JOBS, MOST_CACHED = 200, 64  # the second holds for quick results and for slow ones, each
@@ -63,7 +64,7 @@ class Jobs:
     def submit(self, key: Hashable, needs: int, run: Callable[[Progress], Any], watcher: Hashable) -> Job:
         """``run`` returns something unchangeable that has ``nbytes``. ``needs`` is its peak, in bytes."""
         if needs > self.budget:
-            raise ValueError(f"This needs {format_bytes(needs)}, and the server allows {format_bytes(self.budget)}.")
+            raise InputError(f"This needs {format_bytes(needs)}, and the server allows {format_bytes(self.budget)}.")
         with self._changed:
             job = self._jobs.get(key) or Job(key, needs)
             job.watch(watcher)
@@ -72,7 +73,7 @@ class Jobs:
                 job.future.set_result(self._cache[key].result)
             elif key not in self._jobs:
                 if len(self._jobs) >= MOST_JOBS:
-                    raise ValueError("The server is too busy to take more work. Try again in a moment.")
+                    raise InputError("The server is too busy to take more work. Try again in a moment.")
                 self._jobs[key] = job
                 threading.Thread(target=self._run, args=(job, run), daemon=True).start()
             return job
@@ -113,7 +114,7 @@ class Jobs:
             if spent < turn_ends or done >= 1:
                 return
             if spent > 1 and spent > LONGEST_SECONDS * done:
-                raise ValueError(
+                raise InputError(
                     f"This would take over {LONGEST_SECONDS / 60:.0f} minutes, which is the limit here. "
                     "Make it smaller, or run it in Python: “Share and save” has the script."
                 )

@@ -1,21 +1,20 @@
 """A view as a link. Every setting is spelt out, so a link does not depend on any release's defaults."""
 
 import base64
-import binascii
 import json
 import zlib
 from collections.abc import Mapping
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from sdm_core.experiments._shared.settings import BaseSettings
+from sdm_core.errors import InputError
+from sdm_core.experiments._shared.settings import FOREIGN_PREFIXES, BaseSettings
 from sdm_core.explorer.catalogue import PAGE_OF, VIEWS, view_name
-from sdm_core.model import explain
+from sdm_core.model import plain_errors
 
 VERSION = "1"
 MAX_LENGTH, MAX_UNPACKED = 6000, 1_000_000  # proxies refuse addresses over about 8,000 characters
 _LONG, _PACKED = 200, ".z"
-_NOT_OURS = ("utm_", "fbclid", "gclid", "embed")
 
 
 def query(settings: BaseSettings) -> str | None:
@@ -38,7 +37,7 @@ def query(settings: BaseSettings) -> str | None:
 
 def link(settings: BaseSettings, server: str = "http://localhost:8501") -> str:
     if (encoded := query(settings)) is None:
-        raise ValueError("This work is too large for a link. Save it as a file.")
+        raise InputError("This work is too large for a link. Save it as a file.")
     return f"{server}/{PAGE_OF[view_name(settings)].path}?{encoded}"
 
 
@@ -53,31 +52,29 @@ def open_link(url: str) -> BaseSettings:
 
 def ours(parameters: Mapping[str, str]) -> dict[str, str]:
     """Without what mail programs and embedding pages add."""
-    return {name: text for name, text in parameters.items() if not name.startswith(_NOT_OURS)}
+    return {name: text for name, text in parameters.items() if not name.startswith(FOREIGN_PREFIXES)}
 
 
 def from_parameters(parameters: Mapping[str, str], default_view: str) -> BaseSettings:
     """A link typed by hand, with no version, may leave settings out, and gets their defaults."""
     fields = ours(parameters)
     if sum(len(name) + len(text) for name, text in fields.items()) > MAX_LENGTH:
-        raise ValueError(f"The link is longer than the limit of {MAX_LENGTH:,} characters.")
+        raise InputError(f"The link is longer than the limit of {MAX_LENGTH:,} characters.")
     cut_short = ("v" in fields) > (fields.pop("end", None) == "1")
     if (version := fields.pop("v", VERSION)) != VERSION:
-        raise ValueError(f"v: the link has format version {version[:20]!r}, and this release reads {VERSION}.")
+        raise InputError(f"v: the link has format version {version[:20]!r}, and this release reads {VERSION}.")
     if cut_short:
-        raise ValueError("The link is cut short: it should finish with end=1.")
+        raise InputError("The link is cut short: it should finish with end=1.")
     if (view := fields.pop("view", default_view)) not in VIEWS:
-        raise ValueError(f"view: there is no view called {view[:40]!r}.")
+        raise InputError(f"view: there is no view called {view[:40]!r}.")
     kind = VIEWS[view].experiment.Settings
     texts = {
         name.removesuffix(_PACKED): _unpack(name, text) if name.endswith(_PACKED) else text
         for name, text in fields.items()
     }
     plain = {name for name, field in kind.model_fields.items() if isinstance(field.default, str)}
-    try:
+    with plain_errors():
         return kind(**{name: text if name in plain else _from_json(text) for name, text in texts.items()})
-    except ValueError as error:
-        raise ValueError(explain(error)) from None
 
 
 def _unpack(name: str, text: str) -> str:
@@ -86,10 +83,10 @@ def _unpack(name: str, text: str) -> str:
         data = unpacker.decompress(base64.urlsafe_b64decode(text + "=="), MAX_UNPACKED + 1)
         if len(data) <= MAX_UNPACKED and unpacker.eof:
             return data.decode()
-    except (zlib.error, binascii.Error, ValueError):
+    except (zlib.error, ValueError):
         data = b""
     fault = f"unpacks to more than {MAX_UNPACKED:,} bytes" if len(data) > MAX_UNPACKED else "is cut short or damaged"
-    raise ValueError(f"{name[:40].removesuffix(_PACKED)}: this part of the link {fault}.")
+    raise InputError(f"{name[:40].removesuffix(_PACKED)}: this part of the link {fault}.")
 
 
 def _from_json(text: str) -> Any:

@@ -4,9 +4,10 @@ import json
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from sdm_core.errors import InputError
 from sdm_core.experiments._shared.settings import BaseSettings
 from sdm_core.explorer.catalogue import VIEWS, view_name
-from sdm_core.model import explain
+from sdm_core.model import plain_errors
 
 FORMAT, VERSION = "sdm-work", 1
 MAX_BYTES = 16_000_000
@@ -24,24 +25,22 @@ def dumps(views: Iterable[BaseSettings], shown: str) -> str:
 
 def loads(data: bytes | str) -> SavedWork:
     if len(data) > MAX_BYTES:
-        raise ValueError(f"The file is larger than the limit for saved work, {MAX_BYTES:,} bytes.")
+        raise InputError(f"The file is larger than the limit for saved work, {MAX_BYTES:,} bytes.")
     try:
         saved = json.loads(data)
     except (ValueError, RecursionError):
-        raise ValueError("The file is empty, cut short, or not saved work.") from None
+        raise InputError("The file is empty, cut short, or not saved work.") from None
     if not isinstance(saved, dict) or saved.get("format") != FORMAT:
-        raise ValueError("The file is not work that SDM Explorer saved.")
+        raise InputError("The file is not work that SDM Explorer saved.")
     if saved.get("version") != VERSION:
-        raise ValueError(f"The file has format version {saved.get('version')!r:.20}, and this release reads {VERSION}.")
+        raise InputError(f"The file has format version {saved.get('version')!r:.20}, and this release reads {VERSION}.")
     if not isinstance(saved.get("views"), dict) or saved.get("shown") not in list(VIEWS):
-        raise ValueError("The file is damaged: its list of views is missing or wrong.")
+        raise InputError("The file is damaged: its list of views is missing or wrong.")
     return SavedWork({name: settings_of(name, fields) for name, fields in saved["views"].items()}, saved["shown"])
 
 
 def settings_of(view: str, fields: Any) -> BaseSettings:
     if view not in VIEWS:
-        raise ValueError(f"There is no view called {view[:40]!r}.")
-    try:
+        raise InputError(f"There is no view called {view[:40]!r}.")
+    with plain_errors(f"In the view {view!r}: "):
         return VIEWS[view].experiment.Settings.model_validate(fields)
-    except ValueError as error:
-        raise ValueError(f"In the view {view!r}: {explain(error)}") from None

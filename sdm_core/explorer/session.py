@@ -9,11 +9,12 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from sdm_core.errors import InputError
 from sdm_core.experiments._shared.settings import BaseSettings
 from sdm_core.explorer.catalogue import PAGE_OF, PAGES, VIEWS, Page, view_name
 from sdm_core.explorer.jobs import Job
 from sdm_core.explorer.saved_work import settings_of
-from sdm_core.model import explain
+from sdm_core.model import plain_errors
 
 UNDO_STEPS, UNDO_BYTES, STORED_UNDO_BYTES = 100, 2_000_000, 400_000  # for each page
 History = dict[str, list[str]]  # by page: a view's name and its settings as JSON, oldest first
@@ -119,9 +120,10 @@ class Session:
     def attempt(self, action: Callable[[Any], Any], value: Any) -> str:
         """Run an action. Return the reason if it is refused."""
         try:
-            action(value)
-        except ValueError as error:
-            return explain(error)
+            with plain_errors():
+                action(value)
+        except InputError as error:
+            return str(error)
         return ""
 
     def _set(self, settings: BaseSettings) -> None:
@@ -139,7 +141,7 @@ class Session:
         for other in (self.get(view.name) for view in page.views if moved and view.name != view_name(new)):
             theirs = type(other).model_fields
             alike = [name for name in moved if name in theirs and theirs[name].annotation == own[name].annotation]
-            with suppress(ValueError):  # a value outside that view's bounds leaves it as it is
+            with suppress(InputError), plain_errors():  # a value outside that view's bounds leaves it as it is
                 self._set(other.changed(**{name: getattr(new, name) for name in alike}))
 
     def touch(self, entry: str) -> None:
@@ -169,13 +171,13 @@ class Session:
             try:
                 if text := entries.get(f"settings/{view}"):
                     self.settings[view] = settings_of(view, json.loads(text))
-            except ValueError as error:
+            except InputError as error:
                 faults.append(str(error))
         if link:
             self.replace(link)
             self.show(view_name(link))
         if faults:
-            raise ValueError(f"Some of this tab's work could not be restored. {faults[0]}")
+            raise InputError(f"Some of this tab's work could not be restored. {faults[0]}")
 
 
 def _newest(history: list[str], most_bytes: int) -> list[str]:

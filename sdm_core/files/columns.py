@@ -10,6 +10,7 @@ from typing import TypeAlias
 import numpy as np
 
 from sdm_core.bits import Array
+from sdm_core.errors import InputError
 from sdm_core.files.cells import EITHER, KINDS, MINUS_ONE, NUMBER, ONE, TEXT, WORD, ZERO, number, quote
 from sdm_core.files.headers import column_names, counts_up
 from sdm_core.files.tables import Table
@@ -46,7 +47,7 @@ def assign(
     bits = _find([columns] if isinstance(columns, str | int) else [] if columns is None else columns, names)
     labels, weights = (_find([] if choice in (None, "") else [choice], names) for choice in (label, weight))
     if len({*bits, *labels, *weights}) < len(bits + labels + weights):
-        raise ValueError("A column is chosen twice. Each can be a bit, the label or the weight.")
+        raise InputError("A column is chosen twice. Each can be a bit, the label or the weight.")
     kinds = table.kinds[table.codes]
     counts = np.array([(kinds == kind).sum(axis=0, dtype=np.int32) for kind in KINDS])
     filled, chosen = counts[TEXT:].sum(axis=0), {*bits, *labels, *weights}
@@ -84,7 +85,7 @@ def _find(choices: Sequence[Column], names: list[str]) -> list[int]:
     places: dict[Column, int] = {key: place for place, name in enumerate(names) for key in (name, place)}
     for choice in choices:
         if isinstance(choice, bool | np.bool_) or choice not in places:
-            raise ValueError(f"There is no column {choice!r}. The columns are {listed(names)}.")
+            raise InputError(f"There is no column {choice!r}. The columns are {listed(names)}.")
     return [places[choice] for choice in choices]
 
 

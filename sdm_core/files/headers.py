@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from sdm_core.bits import Array
+from sdm_core.errors import InputError
 from sdm_core.files import cells
 from sdm_core.files.tables import Table
 
@@ -18,10 +19,10 @@ def split_header(table: Table) -> tuple[list[str], Table]:
     kinds = table.kinds[table.codes]
     values, filled = (kinds >= cells.ZERO).sum(axis=1), (kinds != cells.EMPTY).sum(axis=1)
     if not len(values):
-        raise ValueError("The file is empty.")
+        raise InputError("The file is empty.")
     if not values.any():
         last = cells.quote(max(table.row(-1), key=len))
-        raise ValueError(f"No bits were found. Line {table.lines[-1]}, for example, has {last}.")
+        raise InputError(f"No bits were found. Line {table.lines[-1]}, for example, has {last}.")
     start = _first_data_row(table, kinds, values, filled)
     header = [""] * kinds.shape[1]
     spare = int(filled[start - 1] - filled[start])
@@ -36,7 +37,7 @@ def split_header(table: Table) -> tuple[list[str], Table]:
         comment = texts[0] == "#" if table.delimiter == " " else texts[0].startswith("# ") and not values[row]
         keep[row] = texts != header and not comment
     if not keep.any():
-        raise ValueError("No bits were found below the header.")
+        raise InputError("No bits were found below the header.")
     skipped = [row for row in np.flatnonzero(~keep).tolist() if row != start - 1 or not has_header]
     notes = [f"Skipped line {table.lines[r]}: {cells.quote(' '.join(table.row(r)).strip())}." for r in skipped[:5]]
     notes += [f"Skipped {len(skipped) - 5} more lines."] * (len(skipped) > 5)

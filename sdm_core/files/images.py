@@ -8,6 +8,7 @@ from PIL.JpegImagePlugin import JpegImageFile
 from PIL.PngImagePlugin import PngImageFile
 
 from sdm_core.bits import Array, Bits
+from sdm_core.errors import InputError
 from sdm_core.files.limits import Limits, TooLargeError
 
 _DETAIL = 16  # strokes are looked for on a grid this many times finer than the result
@@ -31,7 +32,7 @@ def image_bits(
     except TooLargeError:
         raise
     except Exception as error:  # decoders and EXIF readers fail in many ways
-        raise ValueError("The picture is damaged or cut short.") from error
+        raise InputError("The picture is damaged or cut short.") from error
     if threshold is None:
         threshold = _between_ink_and_paper(grey, unit)
     ink = grey < threshold * unit

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from typing import IO, TypeAlias
 
 from sdm_core.bits import MAX_BITS
+from sdm_core.errors import InputError
 
 Source: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes]
 
 
-class TooLargeError(ValueError):
+class TooLargeError(InputError):
     """A file is past one of the limits."""
 
 
@@ -41,13 +42,13 @@ def read_bytes(source: Source, limits: Limits) -> bytes:
         data = bytes(source)
     elif not isinstance(source, str | os.PathLike):
         if not hasattr(source, "read") or not isinstance(data := source.read(limits.file_bytes + 1), bytes):
-            raise ValueError("Give a path, a file's bytes, or a file opened in binary mode.")
+            raise InputError("Give a path, a file's bytes, or a file opened in binary mode.")
     else:
         try:
             limits.check(file_bytes=os.path.getsize(source))
             with open(source, "rb") as file:
                 data = file.read()
         except OSError as error:
-            raise ValueError(f"Cannot open {os.fspath(source)[:200]!r}: {error.strerror}.") from error
+            raise InputError(f"Cannot open {os.fspath(source)[:200]!r}: {error.strerror}.") from error
     limits.check(file_bytes=len(data))
     return data

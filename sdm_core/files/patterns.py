@@ -7,6 +7,7 @@ from numbers import Integral, Real
 from typing import Literal, TypeAlias
 
 from sdm_core.bits import Array, Bits
+from sdm_core.errors import InputError
 from sdm_core.files.cells import quote
 from sdm_core.files.columns import Column, assign, listed
 from sdm_core.files.headers import column_names, split_header
@@ -70,7 +71,7 @@ def load_patterns(
         del data
         found = _from_table(header, table, columns, label, weight, threshold, limits)
     elif columns is not None or {label, weight} - {None, ""}:
-        raise ValueError(f"The file is an {kind}, so it has no columns to choose.")
+        raise InputError(f"The file is an {kind}, so it has no columns to choose.")
     elif kind == "image":
         from sdm_core.files.images import image_bits
 
@@ -119,11 +120,11 @@ def _kind(data: bytes) -> Kind:
 def _check_options(size: Size | None, threshold: float | None, limits: Limits) -> None:
     if size is not None:
         if not isinstance(size, Sequence) or [isinstance(n, Integral) and n > 0 for n in size] != [True, True]:
-            raise ValueError(f"The size must be (rows, columns), two whole numbers above 0, not {size!r}.")
+            raise InputError(f"The size must be (rows, columns), two whole numbers above 0, not {size!r}.")
         if math.prod(size) > limits.width:
-            raise ValueError(f"The size {size} is too large: the limit is {limits.width:,} bits a pattern.")
+            raise InputError(f"The size {size} is too large: the limit is {limits.width:,} bits a pattern.")
     if threshold is not None and not (isinstance(threshold, Real) and math.isfinite(threshold)):
-        raise ValueError(f"The threshold must be a number, not {threshold!r}.")
+        raise InputError(f"The threshold must be a number, not {threshold!r}.")
 
 
 def _from_table(
@@ -137,9 +138,9 @@ def _from_table(
 ) -> Patterns:
     names, roles = column_names(header), assign(header, table, columns, label, weight, threshold is not None)
     if roles.doubt:
-        raise ValueError(roles.doubt)
+        raise InputError(roles.doubt)
     if not roles.bits:
-        raise ValueError(f"No column of bits was chosen or found. The columns are {listed(names)}.")
+        raise InputError(f"No column of bits was chosen or found. The columns are {listed(names)}.")
     bits, threshold = table_bits(header, table, roles.bits, threshold, limits)
     labels, weights, notes = [], None, list(table.notes)
     if roles.label is not None:
@@ -149,7 +150,7 @@ def _from_table(
         weights = table.amounts(roles.weight, f"the weight {quote(names[roles.weight])}")
         if weights.min() < 0 or not weights.any():
             line = table.lines[weights.argmin()]
-            raise ValueError(f"Line {line} has the weight {weights.min():g}. None may be negative, nor all 0.")
+            raise InputError(f"Line {line} has the weight {weights.min():g}. None may be negative, nor all 0.")
         notes.append(f"The weights are in {quote(names[roles.weight])}.")
     used = {*roles.bits, roles.label, roles.weight}
     if unused := [name for c, name in enumerate(names) if c not in used and (header[c] or table.codes[:, c].any())]:
@@ -167,6 +168,6 @@ def _finish(found: Patterns, size: Size | None, invert: bool) -> Patterns:
     width = found.bits.shape[1]
     if size is not None and (math.prod(size) != width or found.shape not in (None, tuple(size))):
         actual = f"{width} bits" if found.shape is None else f"the shape {found.shape}"
-        raise ValueError(f"The size {size[0]}×{size[1]} has {math.prod(size)} bits, but the patterns have {actual}.")
+        raise InputError(f"The size {size[0]}×{size[1]} has {math.prod(size)} bits, but the patterns have {actual}.")
     bits = (found.bits ^ bool(invert)).astype("uint8", order="C", copy=False)
     return replace(found, bits=bits, shape=found.shape if size is None else (int(size[0]), int(size[1])))

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from sdm_core.errors import InputError
 from sdm_core.files import cells
 from sdm_core.files.headers import footer
 from sdm_core.files.limits import LIBRARY_LIMITS, Limits, Source, read_bytes
@@ -37,18 +38,18 @@ def load_ratings(
     named = [column for column, text in enumerate(table.row(start)) if text]
     table = replace(table, codes=table.codes[keep], lines=table.lines[keep])
     if len(table.lines) > MAX_ARGUMENTS:
-        raise ValueError(f"The file is too large: the limit is {MAX_ARGUMENTS:,} rows.")
+        raise InputError(f"The file is too large: the limit is {MAX_ARGUMENTS:,} rows.")
     if not any(table.column(strength)):
-        raise ValueError("No strengths are filled in. Give each argument a number in the strength column.")
+        raise InputError("No strengths are filled in. Give each argument a number in the strength column.")
     arguments = []
     for index, value in enumerate(table.amounts(strength, "the strength").tolist()):
         row, line = table.row(index), table.lines[index]
         if strength == named[-1] and table.delimiter == "," and "".join(row[strength + 1 :]).isdigit():
-            raise ValueError(f"Line {line} has more cells than the header. Write the strength with a decimal point.")
+            raise InputError(f"Line {line} has more cells than the header. Write the strength with a decimal point.")
         listed = re.split(r"\band\b|[\s,;|+&/\[\]()'\"]+", " ".join(row[column] for column in premises).lower())
         given = tuple(_animal(name, animals, line) for name in listed if name not in ("", "-", "na"))
         if not given:
-            raise ValueError(f"Line {line} has no premise.")
+            raise InputError(f"Line {line} has no premise.")
         target = " ".join(row[conclusion].lower().replace("_", " ").split())
         arguments.append((given, "all" if target in _ALL else _animal(target, animals, line), value))
     return arguments
@@ -62,13 +63,13 @@ def _find_header(table: Table) -> tuple[int, list[list[int]]]:
         if all(found) and found[1] != found[2]:
             for heading, columns in list(zip(_HEADINGS, found, strict=True))[1:]:
                 if len(columns) > 1:
-                    raise ValueError(f"Line {table.lines[index]} names {len(columns)} {heading} columns. Keep one.")
+                    raise InputError(f"Line {table.lines[index]} names {len(columns)} {heading} columns. Keep one.")
             return index, found
-    raise ValueError("No header was found. It needs premise1, premise2, ... (or premises), conclusion and strength.")
+    raise InputError("No header was found. It needs premise1, premise2, ... (or premises), conclusion and strength.")
 
 
 def _animal(name: str, animals: Sequence[str], line: int) -> str:
     for form in (name, name.removesuffix("s"), name.removesuffix("es")):
         if (animal := _OTHER_NAMES.get(form, form)) in animals:
             return animal
-    raise ValueError(f"Line {line}: an animal is {cells.quote(name)}, but must be one of {', '.join(animals)}.")
+    raise InputError(f"Line {line}: an animal is {cells.quote(name)}, but must be one of {', '.join(animals)}.")

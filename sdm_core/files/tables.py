@@ -14,6 +14,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from sdm_core.bits import Array
+from sdm_core.errors import InputError
 from sdm_core.files import cells
 from sdm_core.files.limits import Limits, TooLargeError
 
@@ -55,7 +56,7 @@ class Table:
             faults |= dict.fromkeys(plain, "other lines have percent signs")
         if faults:
             row = min(faults)
-            raise ValueError(f"Line {self.lines[row]}: {name} is {cells.quote(texts[row])}, but {faults[row]}.")
+            raise InputError(f"Line {self.lines[row]}: {name} is {cells.quote(texts[row])}, but {faults[row]}.")
         return values
 
 
@@ -64,27 +65,27 @@ def read_table(data: bytes, limits: Limits) -> Table:
     if data.startswith(b"PK\x03\x04"):
         return _read_workbook(data, limits)
     if re.match(rb"\x80[\x02-\x05]", data):
-        raise ValueError("The file is a pickle, which is never opened. Save the patterns as NPY or CSV.")
+        raise InputError("The file is a pickle, which is never opened. Save the patterns as NPY or CSV.")
     from charset_normalizer import from_bytes
 
     readings = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0)
     text = min(map(str, readings), key=len, default=None)  # "Ω" is also valid cp1252, as two letters
     if text is None or data.startswith((b"%PDF", b"{\\rtf")):
-        raise ValueError(_WRONG_TYPE)
+        raise InputError(_WRONG_TYPE)
     return parse_table(text, limits)
 
 
 def parse_table(text: str, limits: Limits) -> Table:
     """Read text whose cells are separated by tabs, semicolons, commas, bars or spaces."""
     if "\0" in text:
-        raise ValueError(_WRONG_TYPE)
+        raise InputError(_WRONG_TYPE)
     if "```" in text:  # copied with its Markdown fence
         text = re.sub(r"(?m)^```\w*", "", text)
     if shown := re.fullmatch(r"\s*+(?:np\.)?(?:array|tensor)\((\[.*\])[^\[\]]*\)\s*", text, re.DOTALL):
         text = shown[1]
     if re.fullmatch(r"\s*+\[(?:[\s\d\[\],.+\-'\"]|True|False)*+", text):  # a printed list or array
         if "..." in text:
-            raise ValueError("The array was printed with ... in place of some values. Save it as NPY instead.")
+            raise InputError("The array was printed with ... in place of some values. Save it as NPY instead.")
         if text.rstrip().endswith("]") and not re.search(r"['\"]|\d\d\s*[\r\n]", text):
             text = re.sub(r"(?<![\s\]])(?<!\],)[ \r]*+\n\s*+", " ", text)  # a long row wraps
         text = re.sub(r"\][ ,]*+\[|(?<=\d\d)['\"][, ]+\n?", "\n", text).translate(str.maketrans("[]'\"", "    "))
@@ -116,7 +117,7 @@ def _text_rows(text: str, delimiter: str, limits: Limits) -> Rows:
             yield line, row
             line = reader.line_num + 1
     except csv.Error as error:
-        raise ValueError(f"Line {line} has an unmatched quotation mark or too long a cell ({error}).") from None
+        raise InputError(f"Line {line} has an unmatched quotation mark or too long a cell ({error}).") from None
 
 
 def _read_workbook(data: bytes, limits: Limits) -> Table:
@@ -140,7 +141,7 @@ def _read_workbook(data: bytes, limits: Limits) -> Table:
     except TooLargeError:
         raise
     except Exception as error:  # the zip, XML and workbook layers each fail in many ways
-        raise ValueError("The file is damaged or cut short, or is an archive other than an XLSX workbook.") from error
+        raise InputError("The file is damaged or cut short, or is an archive other than an XLSX workbook.") from error
 
 
 def _shown(cell: Any) -> str:

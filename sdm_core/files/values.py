@@ -8,6 +8,7 @@ from collections.abc import Callable
 import numpy as np
 
 from sdm_core.bits import Array, Bits, as_batch, parse_bits
+from sdm_core.errors import InputError
 from sdm_core.files import cells
 from sdm_core.files.headers import column_names, mostly_bits
 from sdm_core.files.limits import Limits
@@ -47,17 +48,17 @@ def number_bits(values: Array, threshold: float | None, where: Callable[[int, in
 
     low, high = float(values.min()), float(values.max())
     if not math.isfinite(high - low):
-        raise ValueError(f"{first(~np.isfinite(values))}, but a bit or a grey level is needed.")
+        raise InputError(f"{first(~np.isfinite(values))}, but a bit or a grey level is needed.")
     zeros, ones, minus_ones = (np.count_nonzero(values == level) for level in (0, 1, -1))
     others = values.size - zeros - ones - minus_ones
     if not others and not (zeros and minus_ones):
         return (values > 0).view(np.uint8), None
     if threshold is None:
         if not others:
-            raise ValueError(f"{first(values == -1)}, and 0 occurs too, so 0 is ambiguous. Use 0 and 1, or -1 and +1.")
+            raise InputError(f"{first(values == -1)}, and 0 occurs too, so 0 is ambiguous. Use 0 and 1, or -1 and +1.")
         if others <= ones + minus_ones or low == high:
             stray = first(~np.isin(values, (-1, 0, 1)))
-            raise ValueError(f"{stray}, which is not a bit. Correct it, or give a threshold if these are grey levels.")
+            raise InputError(f"{stray}, which is not a bit. Correct it, or give a threshold if these are grey levels.")
         threshold = (low + high) / 2
     return (values > threshold).view(np.uint8), threshold
 
@@ -72,19 +73,19 @@ def _words(table: Table, columns: list[int], limits: Limits) -> Bits:
     _check_widths(np.array([len(word) for word in words]), table.lines, hint)
     signed = [row for c in columns for row, text in enumerate(table.column(c)) if re.search("[-−–]", text)]
     if signed and any("0" in text for c in columns for text in table.column(c)):
-        raise ValueError(f"Line {table.lines[signed[0]]} has -1 and other lines have 0, so 0 is ambiguous.")
+        raise InputError(f"Line {table.lines[signed[0]]} has -1 and other lines have 0, so 0 is ambiguous.")
     return np.array(words)
 
 
 def _word(text: str, where: str) -> Bits:
     if not text:
-        raise ValueError(f"{where} has no bits.")
+        raise InputError(f"{where} has no bits.")
     if cells.DAMAGED.fullmatch(text):
-        raise ValueError(f"{where} is {text}: a spreadsheet turned the bits into a number and lost digits. {_AS_TEXT}")
+        raise InputError(f"{where} is {text}: a spreadsheet turned the bits into a number and lost digits. {_AS_TEXT}")
     try:
         return parse_bits({cells.ZERO: "0", cells.ONE: "1"}.get(cells.kind(text), text))
-    except ValueError as error:
-        raise ValueError(f"{where} is {cells.quote(text)}. {error}") from None
+    except InputError as error:
+        raise InputError(f"{where} is {cells.quote(text)}. {error}") from None
 
 
 def _check_widths(widths: Array, lines: Array, hint: str = "") -> None:
@@ -93,7 +94,7 @@ def _check_widths(widths: Array, lines: Array, hint: str = "") -> None:
     if (widths != usual).any():
         row = (widths != usual).argmax()
         others = "the others have" if uses.max() == len(widths) - 1 else f"line {lines[uses.argmax()]} has"
-        raise ValueError(f"Line {lines[row]} has {widths[row]} bits where {others} {usual}.{hint}")
+        raise InputError(f"Line {lines[row]} has {widths[row]} bits where {others} {usual}.{hint}")
 
 
 def read_array(data: bytes, limits: Limits) -> Array:
@@ -103,16 +104,16 @@ def read_array(data: bytes, limits: Limits) -> Array:
         read_header = npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
         shape, fortran_order, dtype = read_header(file)
     except Exception as error:  # the header is Python text, and its parser fails in many ways
-        raise ValueError("The NPY file is damaged or cut short: its header cannot be read.") from error
+        raise InputError("The NPY file is damaged or cut short: its header cannot be read.") from error
     if dtype.hasobject:
-        raise ValueError("The NPY file holds pickled objects, which are never opened. Save an array of numbers.")
+        raise InputError("The NPY file holds pickled objects, which are never opened. Save an array of numbers.")
     is_text = dtype.kind == "U" and len(shape) == 1
     if not (dtype.kind in "biuf" or is_text) or not 1 <= len(shape) <= 3 or min(*shape, dtype.itemsize) < 1:
-        raise ValueError(f"The array is {dtype} of shape {shape}, but numbers in 1, 2 or 3 dimensions are needed.")
+        raise InputError(f"The array is {dtype} of shape {shape}, but numbers in 1, 2 or 3 dimensions are needed.")
     stack = (1, *shape) if len(shape) == 1 and not is_text else shape
     limits.check(rows=stack[0], width=math.prod(stack[1:]))
     if math.prod(shape) * dtype.itemsize > len(data) - file.tell():
-        raise ValueError(f"The NPY file is cut short: it is too small for an array of shape {shape}.")
+        raise InputError(f"The NPY file is cut short: it is too small for an array of shape {shape}.")
     array = np.ndarray(stack, dtype, data, file.tell(), order="F" if fortran_order else "C")
     if is_text:
         array = as_batch(array, name="pattern")[0]

@@ -9,8 +9,9 @@ import numpy as np
 import streamlit as st
 from pydantic.fields import FieldInfo
 
-from sdm_core.experiments._shared.settings import BaseSettings
+from sdm_core.errors import InputError
 from sdm_core.explorer.session import Entry, Session, default
+from sdm_core.model import Model, hints_of
 from sdm_core.rules import RULES, Rule
 from sdm_core.ui import components
 
@@ -33,41 +34,35 @@ class Setting(NamedTuple):
         return self.path.rpartition(".")[2]
 
     @property
-    def owner(self) -> Any:
+    def owner(self) -> Model | None:
         """The settings or the rule; None for a rule that is not in use."""
-        settings, kind = self.session.get(self.view), self.path.rpartition(".")[0]
-        return next((rule for rule in rules_of(settings) if rule.name == kind), None) if kind else settings
+        settings, rule_name = self.session.get(self.view), self.path.rpartition(".")[0]
+        return settings.rules_in_use().get(rule_name) if rule_name else settings
 
     @property
     def info(self) -> FieldInfo:
+        assert self.owner is not None
         return type(self.owner).model_fields[self.name]
 
     @property
     def value(self) -> Any:
         return getattr(self.owner, self.name, None)
 
-    def set(self, value: Any, gesture: str = "") -> None:
-        settings, owner, changes = self.session.get(self.view), self.owner, {self.name: value}
+    def set(self, value: object, gesture: str = "") -> None:
+        settings, owner = self.session.get(self.view), self.owner
         if isinstance(owner, Rule):
-            rules = tuple(
-                type(owner)(**dict(owner) | changes) if rule is owner else rule for rule in rules_of(settings)
-            )
-            changes = {"rules": rules} if hasattr(settings, "rules") else {"rule": rules[0]}
-        if owner is not None:
-            self.session.change(settings.changed(**changes), gesture)
-
-
-def rules_of(settings: BaseSettings) -> tuple[Rule, ...]:
-    return tuple(getattr(settings, "rules", None) or filter(None, [getattr(settings, "rule", None)]))
+            self.session.change(settings.with_rule_tuned(type(owner)(**dict(owner) | {self.name: value})), gesture)
+        elif owner is not None:
+            self.session.change(settings.changed(**{self.name: value}), gesture)
 
 
 def control(setting: Setting) -> None:
     """The control that suits the field's type."""
     if setting.owner is None:
         return
-    info, value = setting.info, setting.value
-    if info.json_schema_extra:
-        _slider(setting)
+    info, value, hints = setting.info, setting.value, hints_of(setting.info)
+    if hints.span:
+        _slider(setting, *hints.span)
     elif get_origin(info.annotation) is Literal:
         hidden = setting.session.get(setting.view).unavailable() - {value}
         _choice(
@@ -75,22 +70,22 @@ def control(setting: Setting) -> None:
         )
     elif isinstance(value, Rule):
         _choice(setting, tuple(RULES), value.name, lambda name: RULES[name]())
-    elif setting.name == "rules":
+    elif setting.path in setting.session.get(setting.view).rules_by_field():
         _rules(setting)
     elif isinstance(value, bool):
         _native(setting, value, st.toggle, value=value)
-    elif isinstance(value, int):
-        _native(setting, value, st.number_input, value=value, step=1)
+    elif isinstance(value, int | float):
+        _native(setting, value, st.number_input, value=value)
     elif isinstance(value, tuple):
         text = " ".join(f"{number:g}" for number in value)
         _native(setting, text, st.text_input, _numbers, value=text)
     else:
-        _native(setting, value, st.text_area if setting.name == "text" else st.text_input, value=value)
+        _native(setting, value, st.text_area if hints.multiline else st.text_input, value=value)
 
 
 def _numbers(text: str) -> list[str]:
     if re.search(r"(?<![\d.])[1-9]\d?,\d{3}(?![\d,])|(?<![\d.])0,0", text):
-        raise ValueError("A comma here is ambiguous. Write 2048 or 0.05, with spaces between the numbers.")
+        raise InputError("A comma here is ambiguous. Write 2048 or 0.05, with spaces between the numbers.")
     return re.findall(r"[^\s,;]+", text)
 
 
@@ -117,7 +112,7 @@ def _choice(setting: Setting, options: tuple[Any, ...], chosen: Any, parse: Call
 
 def _rules(setting: Setting) -> None:
     def parse(names: list[str]) -> tuple[Rule, ...]:
-        known = {rule.name: rule for rule in (*rules_of(default(setting.view)), *setting.value)}
+        known = default(setting.view).rules_in_use() | {rule.name: rule for rule in setting.value}
         return tuple(known.get(name) or RULES[name]() for name in RULES if name in names)
 
     names = [rule.name for rule in setting.value]
@@ -160,16 +155,15 @@ def _native(
         components.notes(f"{setting.key}.error", ("problem", field.error))
 
 
-def _slider(setting: Setting) -> None:
+def _slider(setting: Setting, low: float, high: float) -> None:
     info, settings, value = setting.info, setting.session.get(setting.view), setting.value
-    hints: Any = info.json_schema_extra
-    (low, high), whole = hints["span"], info.annotation is int
+    hints, whole = hints_of(info), info.annotation is int
     high = min(high, settings.ceilings().get(setting.path, high))
     data = {"name": setting.key, "title": info.title, "help": info.description, "value": value}
-    if hints["log"]:
+    if hints.log:
         data["stops"] = sorted({value, *_ratio_stops(low, high, whole)})
     else:
-        data |= {"min": low, "max": high, "step": 1 if whole else 0.001 if high == 0.999 else 0.01}
+        data |= {"min": low, "max": high, "step": 1 if whole else hints.step}
     setting.session.handlers[setting.key] = lambda moved: setting.set(moved, gesture=setting.key)
     components.mount("slider", setting.key, data | {"live": settings.bytes_needed() < _LIVE_BYTES})
 

@@ -9,11 +9,12 @@ from typing import Any
 
 import streamlit as st
 
+from sdm_core.errors import InputError
 from sdm_core.explorer import links
 from sdm_core.explorer.catalogue import PAGE_OF, PAGES, VIEWS, Page, view_name
 from sdm_core.explorer.glossary import GLOSSARY
 from sdm_core.explorer.session import Session, default
-from sdm_core.model import explain
+from sdm_core.model import plain_errors
 from sdm_core.ui import components, lesson_card, share_panel
 from sdm_core.ui.channel import Channel
 from sdm_core.ui.components import button, row
@@ -54,7 +55,7 @@ def _arrive(page: Page) -> Session:
     if parameters := links.ours(st.query_params.to_dict()):
         try:
             settings = links.from_parameters(parameters, page.views[0].name)
-        except ValueError as error:
+        except InputError as error:
             session.notice = "problem", f"The link was not opened. {error}"
         else:
             session.linked = view_name(settings)
@@ -76,13 +77,14 @@ def page(*views: Callable[[Screen], None]) -> None:
         exports = share_panel.panel(session, name) if session.panel == "share" else None
     screen = Screen(channel, name, above)
     try:
-        with screen.side:
-            lesson_card.card(session, name)
-        draw(screen)
+        with plain_errors():
+            with screen.side:
+                lesson_card.card(session, name)
+            draw(screen)
     except Stopped:
         pass
-    except ValueError as error:
-        screen.say(("problem", explain(error)))
+    except InputError as error:
+        screen.say(("problem", str(error)))
     except Exception:
         logging.getLogger(__name__).exception("A view failed")
         screen.say(("problem", _BUG))

@@ -12,13 +12,14 @@ import streamlit as st
 from sdm_core._wording import count_of, listing
 from sdm_core.bits import format_bits
 from sdm_core.datasets.mammals import ANIMALS
+from sdm_core.errors import InputError
 from sdm_core.experiments._shared.pattern_set import PatternSet, most_patterns
 from sdm_core.experiments._shared.settings import BaseSettings
 from sdm_core.figures.drawing import Drawing
 from sdm_core.figures.tiles import tile
 from sdm_core.files import ratings
 from sdm_core.files.patterns import APP_LIMITS, Patterns, Survey, load_patterns, survey
-from sdm_core.model import explain
+from sdm_core.model import plain_errors
 from sdm_core.ui import components, running
 from sdm_core.ui.screen import Screen
 
@@ -73,9 +74,10 @@ def patterns(
         try:
             with source:
                 options = _options(parse(survey), identity, image_shape)
-            _offer(screen, parse(load_patterns, **options), verb, take, identity)
-        except ValueError as error:
-            components.notes("import.error", ("problem", explain(error)))
+            with plain_errors():
+                _offer(screen, parse(load_patterns, **options), verb, take, identity)
+        except InputError as error:
+            components.notes("import.error", ("problem", str(error)))
 
 
 def _parse(screen: Screen, data: bytes, identity: str, read: Callable[..., Any], **options: Any) -> Any:
@@ -103,7 +105,7 @@ def _options(found: Survey, identity: str, image_shape: tuple[int, int]) -> dict
         )
         options["invert"] = st.toggle("Invert", key=f"invert.{identity}")
     if shape.strip() and not (sides := re.fullmatch(r"\s*(\d{1,5})\s*[x×*, ]\s*(\d{1,5})\s*", shape.lower())):
-        raise ValueError("Write the shape as rows × columns, such as 28x28.")
+        raise InputError("Write the shape as rows × columns, such as 28x28.")
     return options | {"size": (int(sides[1]), int(sides[2])) if shape.strip() and sides else None}
 
 
@@ -196,9 +198,10 @@ def rated_arguments(screen: Screen) -> None:
     try:
         with screen.above:
             found = _parse(screen, upload.getvalue(), upload.file_id, ratings.load_ratings, animals=ANIMALS)
-        session.change(screen.settings.changed(ratings=found))
+        with plain_errors():
+            session.change(screen.settings.changed(ratings=found))
         session.notice = "good", f"Loaded {count_of(len(found), 'rated argument')}. The sweep can now use them too."
-    except ValueError as error:
-        session.notice = "problem", f"The file was not loaded. {explain(error)}"
+    except InputError as error:
+        session.notice = "problem", f"The file was not loaded. {error}"
     session.uploads += 1
     st.rerun()

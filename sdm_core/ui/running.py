@@ -10,9 +10,11 @@ import streamlit as st
 
 from sdm_core._engine.progress import Progress
 from sdm_core._wording import format_bytes
+from sdm_core.errors import InputError
 from sdm_core.experiments._shared.settings import BaseSettings
 from sdm_core.explorer.jobs import Job, Jobs
 from sdm_core.explorer.session import Session
+from sdm_core.model import hints_of
 from sdm_core.ui import components
 from sdm_core.ui.channel import Channel
 
@@ -34,8 +36,8 @@ def check_budget(settings: BaseSettings) -> int:
     if (needs := settings.bytes_needed()) <= JOBS.budget:
         return needs
     refusal = f"This needs {format_bytes(needs)}, and the server allows {format_bytes(JOBS.budget)}."
-    for name in "locations", "words", "exemplars":
-        if isinstance(count := getattr(settings, name, None), int):
+    for name in _sizes(settings):
+        if count := getattr(settings, name):
             smaller = (int(float(f"{count * 0.93**step:.2g}")) for step in range(1, 100))
             fitting = (
                 size
@@ -43,8 +45,12 @@ def check_budget(settings: BaseSettings) -> int:
                 if size and settings.model_copy(update={name: size}).bytes_needed() <= JOBS.budget
             )
             if size := next(fitting, 0):
-                raise ValueError(f"{refusal} With {size:,} {name} it would fit.")
-    raise ValueError(f"{refusal} Choose smaller settings, or run it in Python.")
+                raise InputError(f"{refusal} With {size:,} {name} it would fit.")
+    raise InputError(f"{refusal} Choose smaller settings, or run it in Python.")
+
+
+def _sizes(settings: BaseSettings) -> list[str]:
+    return [name for name, field in type(settings).model_fields.items() if hints_of(field).is_size]
 
 
 def result_of(channel: Channel, slot: str, key: Hashable, needs: int, run: Callable[[Progress], Any]) -> Any:

@@ -9,15 +9,16 @@ import streamlit as st
 
 from sdm_core._engine.progress import Progress
 from sdm_core.bits import Array, format_bits, parse_bits
+from sdm_core.errors import InputError
 from sdm_core.experiments._shared.settings import BaseSettings
 from sdm_core.explorer.catalogue import VIEWS
 from sdm_core.explorer.session import default
 from sdm_core.figures.chart import Chart
 from sdm_core.figures.drawing import Drawing
-from sdm_core.rules import RULES
+from sdm_core.model import Model, hints_of
 from sdm_core.ui import components, running
 from sdm_core.ui.channel import Channel
-from sdm_core.ui.controls import Setting, control, rules_of
+from sdm_core.ui.controls import Setting, control
 
 Action = Callable[..., BaseSettings | None]  # from the settings as they are by then, to new ones
 
@@ -43,21 +44,21 @@ class Screen:
 
     def more(self, *hidden: str) -> None:
         """Fold away every other field that has a title, but for the ``hidden`` ones."""
-        rules, done = rules_of(self.settings), self._drawn | {*hidden}
-        rest = [name for name, field in type(self.settings).model_fields.items() if field.title and name not in done]
-        rest.sort(key=lambda name: name == "seed")
-        if "rules" in rest:
-            rest.remove("rules")
-            self.controls("rules", where=self.extras)
+        done, rules = self._drawn | set(hidden), self.settings.rules_in_use()
+        rest = [name for name in _titled_fields(self.settings) if name not in done]
+        for name in self.settings.rules_by_field():
+            if name in rest:
+                rest.remove(name)
+                self.controls(name, where=self.extras)
         tunable = {
-            rule.name: [f"{rule.name}.{name}" for name, _ in rule if f"{rule.name}.{name}" not in done]
-            for rule in rules
+            rule.title: [path for field in _titled_fields(rule) if (path := f"{name}.{field}") not in done]
+            for name, rule in rules.items()
         }
         if any(tunable.values()) and (fold := self.fold("Tune the rules" if len(rules) > 1 else "Tune the rule")):
-            for name, paths in tunable.items():
+            for title, paths in tunable.items():
                 if paths:
-                    fold.markdown(f"**{RULES[name].title}**")
-                    self.controls(*sorted(paths, key=lambda path: path.endswith("precision")), where=fold)
+                    fold.markdown(f"**{title}**")
+                    self.controls(*paths, where=fold)
         if rest and (fold := self.fold("More settings")):
             self.controls(*rest, where=fold)
 
@@ -94,7 +95,7 @@ class Screen:
         def guarded(settings: BaseSettings) -> BaseSettings | None:
             for field, key in zip(fields, keys, strict=True):
                 if key in entries and entries[key].error and entries[key].stands_for == getattr(settings, field):
-                    raise ValueError(f"Nothing was done. Mend the {field} first.")
+                    raise InputError(f"Nothing was done. Mend the {field} first.")
             return action(settings)
 
         return guarded
@@ -162,3 +163,9 @@ class Screen:
         """Sentences, each with its level. By default, the result's summary."""
         with self.stage:
             components.notes("summary", *(lines or [("note", self.result.summary)]))
+
+
+def _titled_fields(model: Model) -> list[str]:
+    """The fields that have a control, in the order in which they are shown."""
+    fields = type(model).model_fields
+    return sorted((name for name in fields if fields[name].title), key=lambda name: hints_of(fields[name]).last)

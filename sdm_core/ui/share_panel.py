@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from sdm_core.errors import InputError
 from sdm_core.experiments._shared.results import BaseResult
 from sdm_core.explorer import exports, links, saved_work
 from sdm_core.explorer.catalogue import view_name
@@ -62,7 +63,7 @@ def _open(session: Session) -> None:
     session.uploads += 1
     try:
         saved = saved_work.loads(upload.getvalue())
-    except ValueError as error:
+    except InputError as error:
         session.notice = "problem", f"The file was not opened, and your work is as it was. {error}"
     else:
         for settings in saved.views.values():

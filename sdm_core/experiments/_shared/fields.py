@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator
 
+from sdm_core.errors import InputError
 from sdm_core.model import knob, option
 from sdm_core.rules import AnyRule, Rule
 
@@ -13,7 +14,9 @@ def address_bits_knob(default: int, low: int = 10, high: int = 10_000) -> Any:
 
 
 def locations_knob(default: int, high: int = 2_000_000) -> Any:
-    return knob(default, 1, high, "Locations M", "The rows that exist, each at a fixed hard address.", log=True)
+    return knob(
+        default, 1, high, "Locations M", "The rows that exist, each at a fixed hard address.", log=True, is_size=True
+    )
 
 
 def radius_knob(default: int) -> Any:
@@ -21,7 +24,7 @@ def radius_knob(default: int) -> Any:
 
 
 def words_knob(default: int, low: int = 1, high: int = 100_000) -> Any:
-    return knob(default, low, high, "Stored words T", "How many random words are written.", log=True)
+    return knob(default, low, high, "Stored words T", "How many random words are written.", log=True, is_size=True)
 
 
 def runs_knob(default: int) -> Any:
@@ -38,7 +41,7 @@ def own_address_option(default: bool) -> Any:
 
 def _one_of_a_kind(rules: tuple[Rule, ...]) -> tuple[Rule, ...]:
     if not rules or len({rule.name for rule in rules}) < len(rules):
-        raise ValueError("Choose at least one rule, and each kind only once.")
+        raise InputError("Choose at least one rule, and each kind only once.")
     return rules
 
 
@@ -57,7 +60,7 @@ def placement_option(default: Placement) -> Any:
 
 
 def exemplars_knob() -> Any:
-    return knob(1000, 1, 100_000, "Exemplars K", "How many samples from the prior are written.", log=True)
+    return knob(1000, 1, 100_000, "Exemplars K", "How many samples from the prior are written.", log=True, is_size=True)
 
 
 def write_radius_knob(default: int, high: int) -> Any:

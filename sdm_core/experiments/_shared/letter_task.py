@@ -16,6 +16,7 @@ from sdm_core._engine.progress import Progress, quiet
 from sdm_core._engine.streams import Stream
 from sdm_core.bits import Array, Bits
 from sdm_core.datasets import segments
+from sdm_core.errors import InputError
 from sdm_core.experiments._shared.fields import (
     Placement,
     exemplars_knob,
@@ -40,7 +41,9 @@ class LetterSettings(SeededSettings):
     edits: str = option(
         "E=1 F=30", "Edited weights", "Such as E=1 F=30. The rest keep their usual weight.", max_length=5000
     )
-    text: str = option("The quick brown fox jumps over the lazy dog.", "Text to count", "Any text.", max_length=200_000)
+    text: str = option(
+        "The quick brown fox jumps over the lazy dog.", "Text to count", "Any text.", multiline=True, max_length=200_000
+    )
     exemplars: int = exemplars_knob()
     read_radius: int = knob(
         2, 0, 14, "Read radius (bits)", "Also the noise: a cue is at most this far from its source."
@@ -50,11 +53,14 @@ class LetterSettings(SeededSettings):
     @model_validator(mode="after")
     def _has_a_prior(self) -> Self:
         if not self._weights().sum() > 0:
-            raise ValueError("The text has none of the letters." if self.prior == "text" else "All weights are 0.")
+            raise InputError("The text has none of the letters." if self.prior == "text" else "All weights are 0.")
         return self
 
     def ceilings(self) -> dict[str, int]:
         return {"read_radius": self.width}
+
+    def lost_in(self, new: Self) -> str:
+        return self.own.loss_in(new.own) if self.own else ""
 
     def unavailable(self) -> set[str]:
         return {"English" if self.own else "own"}
@@ -86,7 +92,7 @@ class LetterSettings(SeededSettings):
         weights = np.array(self.own.weights or [1.0] * len(self.labels)) if self.own else segments.ENGLISH.copy()
         for label, weight in _parse_edits(self.edits) if self.prior == "edited" else ():
             if not (matches := [known.upper() == label.upper() for known in self.labels]).count(True):
-                raise ValueError(f"edits: there is no {label[:40]!r} to give a weight to.")
+                raise InputError(f"edits: there is no {label[:40]!r} to give a weight to.")
             weights[matches] = weight
         return weights
 
@@ -172,7 +178,7 @@ def _parse_edits(text: str) -> list[tuple[str, float]]:
         pairs.append((match[1].strip(), float(match[2].replace(",", "."))))
         position = match.end()
     if rest := text[position:].strip(" ,;\n\r\t"):
-        raise ValueError(
+        raise InputError(
             f"edits: cannot read {rest[:20]!r}. Write a label, =, and a weight of 0 or more, as in E=12.7."
         )
     return pairs

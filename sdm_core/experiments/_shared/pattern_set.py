@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from sdm_core.bits import Array, Bits, Words, as_batch
+from sdm_core.errors import InputError
 from sdm_core.model import Model
 
 MAX_PATTERNS, MAX_WIDTH, MAX_TOTAL_BITS, MAX_LABEL = 2000, 4096, 2_000_000, 60
@@ -51,17 +52,25 @@ class PatternSet(Model):
     def _whole(self) -> Self:
         count = len(self.labels)
         if not 2 <= self.width <= MAX_WIDTH:
-            raise ValueError(f"Patterns must have 2 to {MAX_WIDTH:,} bits, not {self.width:,}.")
+            raise InputError(f"Patterns must have 2 to {MAX_WIDTH:,} bits, not {self.width:,}.")
         if count > most_patterns(self.width):
-            raise ValueError(f"At most {most_patterns(self.width):,} patterns of {self.width:,} bits can be kept.")
-        if len(base64.urlsafe_b64decode(self.packed)) != count * -(-self.width // 8):
-            raise ValueError("The patterns do not match their labels and shape.")
+            raise InputError(f"At most {most_patterns(self.width):,} patterns of {self.width:,} bits can be kept.")
+        try:
+            data = base64.urlsafe_b64decode(self.packed)
+        except ValueError:
+            raise InputError("The patterns are not in Base64.") from None
+        if len(data) != count * -(-self.width // 8):
+            raise InputError("The patterns do not match their labels and shape.")
         if self.weights and (len(self.weights) != count or not any(self.weights)):
-            raise ValueError("Weights must be one for each pattern, and not all zero.")
+            raise InputError("Weights must be one for each pattern, and not all zero.")
         return self
 
     def shares_a_pattern_with(self, other: "PatternSet") -> bool:
         return self is other or not {*map(bytes, self.bits)}.isdisjoint(map(bytes, other.bits))
+
+    def loss_in(self, kept: "PatternSet | None") -> str:
+        """A sentence if none of these patterns is among those that are kept."""
+        return "" if kept and self.shares_a_pattern_with(kept) else "Your own patterns have gone."
 
     def followed_by(self, other: "PatternSet") -> Self:
         """Both sets. Patterns that have only a number go on counting."""

@@ -9,6 +9,7 @@ from sdm_core import placement
 from sdm_core._engine.streams import Stream
 from sdm_core.bits import Bits
 from sdm_core.datasets import glyphs
+from sdm_core.errors import InputError
 from sdm_core.experiments._shared.fields import Placement, locations_knob, placement_option
 from sdm_core.experiments._shared.pattern_set import PatternSet
 from sdm_core.experiments._shared.settings import SeededSettings
@@ -30,13 +31,16 @@ class PictureSettings(SeededSettings):
     @model_validator(mode="after")
     def _one_shape(self) -> Self:
         if self.own is None and self.builtin == "none":
-            raise ValueError("There would be nothing to store. Draw or import a picture first.")
+            raise InputError("There would be nothing to store. Draw or import a picture first.")
         if self.builtin != "none" and self.shape != glyphs.SHAPE:
-            raise ValueError("The built-in pictures are 16×16, and yours are not. Remove yours first.")
+            raise InputError("The built-in pictures are 16×16, and yours are not. Remove yours first.")
         return self
 
     def ceilings(self) -> dict[str, int]:
         return {"picture": max(0, len(self.labels) - 1), "nearest": self.locations}
+
+    def lost_in(self, new: Self) -> str:
+        return self.own.loss_in(new.own) if self.own else ""
 
     def unavailable(self) -> set[str]:
         if self.own is None:

@@ -11,6 +11,7 @@ from sdm_core._engine.progress import Progress, in_parts, quiet
 from sdm_core._engine.streams import Stream
 from sdm_core.bits import Array, Bits, format_bits, parse_bits
 from sdm_core.datasets import kanerva
+from sdm_core.errors import InputError
 from sdm_core.experiments._shared.fields import address_bits_knob, locations_knob, radius_knob
 from sdm_core.experiments._shared.pattern_set import PatternSet
 from sdm_core.experiments._shared.uniform_memory import UniformMemorySettings
@@ -78,15 +79,15 @@ class Recipe(UniformMemorySettings):
     @model_validator(mode="after")
     def _writes_fit(self) -> Self:
         if self.addresses == "example" and (self.address_bits, self.locations) != (10, 12):
-            raise ValueError('addresses: the example has 10 bits and 12 locations. Choose "uniform" for another size.')
+            raise InputError('addresses: the example has 10 bits and 12 locations. Choose "uniform" for another size.')
         if len(self.writes) > MAX_STEPS or sum(map(size_of, self.writes)) > MAX_WORDS:
-            raise ValueError(f"writes: a memory here takes {MAX_STEPS:,} steps, and {MAX_WORDS:,} words in all.")
+            raise InputError(f"writes: a memory here takes {MAX_STEPS:,} steps, and {MAX_WORDS:,} words in all.")
         for number, step in enumerate(self.writes, 1):
             if isinstance(step, WriteRandom):
                 continue
             widths = {len(step.address), len(step.data)} if isinstance(step, Write) else {step.patterns.width}
             if widths != {self.address_bits}:
-                raise ValueError(f"writes: the words of write {number} do not have {self.address_bits} bits.")
+                raise InputError(f"writes: the words of write {number} do not have {self.address_bits} bits.")
         return self
 
     def consequences(self, changes: dict[str, Any]) -> dict[str, Any]:

@@ -1,17 +1,37 @@
-"""What every experiment shares: settings, results, progress and sweeps."""
+"""The base of every experiment's settings."""
 
-from contextlib import suppress
 from typing import Any, ClassVar, Self
 
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
-from sdm_core.model import Model
+from sdm_core.errors import InputError
+from sdm_core.model import Model, option
+from sdm_core.rules import Rule
+
+# A link has a parameter for each setting, so no setting may share a name with the link's own parameters,
+# or with what mail programs and embedding pages add.
+LINK_PARAMETERS = ("v", "view", "end")
+FOREIGN_PREFIXES = ("utm_", "fbclid", "gclid", "embed")
 
 
 class BaseSettings(Model):
-    """Everything that decides an experiment's result."""
+    """Everything that decides an experiment's result.
+
+    Examples
+    --------
+    >>> from sdm_core.experiments import geometry
+    >>> geometry.Settings().changed(address_bits=1000).radius  # the radius follows the word length
+    466
+    """
 
     viewing: ClassVar[frozenset[str]] = frozenset()  # fields that only choose what to look at; undo skips them
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **keywords: Any) -> None:
+        super().__pydantic_init_subclass__(**keywords)
+        for name in cls.model_fields:
+            if name in LINK_PARAMETERS or name.startswith(FOREIGN_PREFIXES):
+                raise InputError(f"A setting cannot be called {name!r}: links reserve that name.")
 
     def ceilings(self) -> dict[str, int]:
         """Upper bounds that depend on other fields."""
@@ -31,30 +51,52 @@ class BaseSettings(Model):
 
     def lost_in(self, new: Self) -> str:
         """A sentence on what of the visitor's own making the new settings no longer have, if anything."""
-        own, kept = getattr(self, "own", None), getattr(new, "own", None)
-        return "Your own patterns have gone." if own and not (kept and own.shares_a_pattern_with(kept)) else ""
+        return ""
 
     def changed(self, **changes: Any) -> Self:
-        """A checked copy with these changes. Fields left above their new ceilings come down to them."""
+        """A checked copy with these changes, and with their consequences.
+
+        Fields that the changes leave above their ceilings come down to them.
+        """
         fields = dict(self) | changes
-        with suppress(TypeError, OverflowError):  # from a senseless value, which the check below then names
+        try:
             fields |= self.consequences(changes) | changes
             for name, ceiling in self.model_construct(**fields).ceilings().items():
                 if name not in changes and fields[name] is not None:
                     fields[name] = min(fields[name], ceiling) if ceiling >= 0 else None
+        except (TypeError, OverflowError):
+            type(self)(**fields)  # a senseless value is refused here, by name; anything else is a bug
+            raise
         return type(self)(**fields)
+
+    def rules_by_field(self) -> dict[str, tuple[Rule, ...]]:
+        """The counter rules of each field that holds one rule or several."""
+        held = {name: value if isinstance(value, tuple) else (value,) for name, value in self}
+        return {name: values for name, values in held.items() if values and isinstance(values[0], Rule)}
+
+    def rules_in_use(self) -> dict[str, Rule]:
+        """Every counter rule in these settings, by its name."""
+        return {rule.name: rule for rules in self.rules_by_field().values() for rule in rules}
+
+    def with_rule_tuned(self, tuned: Rule) -> Self:
+        """A copy in which ``tuned`` takes the place of the rule of its kind."""
+        changes: dict[str, Rule | tuple[Rule, ...]] = {}
+        for name, rules in self.rules_by_field().items():
+            new = tuple(tuned if rule.name == tuned.name else rule for rule in rules)
+            changes[name] = new if isinstance(getattr(self, name), tuple) else new[0]
+        return self.changed(**changes)
 
     @model_validator(mode="after")
     def _under_ceilings(self) -> Self:
         for name, ceiling in self.ceilings().items():
             if (value := getattr(self, name)) is not None and value > ceiling:
                 if name in self.model_fields_set:
-                    raise ValueError(f"{name}: should be at most {ceiling:,} with these settings, not {value:,}.")
+                    raise InputError(f"{name}: should be at most {ceiling:,} with these settings, not {value:,}.")
                 vars(self)[name] = ceiling  # a default gives way
         return self
 
 
 class SeededSettings(BaseSettings):
-    seed: int = Field(
-        default=0, ge=0, lt=2**32, title="Seed", description="Another seed draws other locations and noise."
-    )
+    """Settings of an experiment that draws anything at random."""
+
+    seed: int = option(0, "Seed", "Another seed draws other locations and noise.", last=True, ge=0, lt=2**32)
