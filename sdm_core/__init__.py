@@ -1,6 +1,9 @@
-"""Kanerva's Sparse Distributed Memory."""
+"""Kanerva's Sparse Distributed Memory.
 
-from sdm_core import placement, rules, theory
+Start with `sdm_core.memory`, which opens with the whole model in ten lines of NumPy.
+"""
+
+from sdm_core import activation, placement, rules, theory
 from sdm_core.bits import format_bits, parse_bits
 from sdm_core.errors import EmptyReadError, EmptyWriteError, InputError
 from sdm_core.files.patterns import load_patterns
@@ -11,6 +14,7 @@ __all__ = [
     "EmptyWriteError",
     "InputError",
     "Memory",
+    "activation",
     "format_bits",
     "load_patterns",
     "parse_bits",

@@ -1,13 +1,13 @@
-"""Words: checking them, typing them and packing them."""
+"""Words: checking them, typing them and comparing them."""
 
 import re
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike, NDArray
 
+from sdm_core._engine.compiler import kernel
 from sdm_core.errors import InputError
 
 Array: TypeAlias = NDArray[Any]
@@ -19,11 +19,26 @@ MAX_BITS = 65_000  # distances are held in 16 bits
 _SEPARATORS = r"\s,;_|\[\]()'\"\u200b\ufeff"
 _MINUS = str.maketrans("−–", "--")
 _MIXED = "mixes 0 and -1, so 0 is ambiguous. Use 0 and 1, or -1 and +1."
-_ZERO, _MINUS_ONE, _OTHER = 1, 2, 4
+_ZERO, _MINUS_ONE, _OTHER = 1, 2, 4  # flags
 
 
 def parse_bits(text: str) -> Bits:
-    """Read one typed word, such as ``0110``, ``0110 1001``, ``[0, 1, 1, 0]`` or ``-1 +1 +1 -1``."""
+    """Read one typed word, such as ``0110``, ``0110 1001``, ``[0, 1, 1, 0]`` or ``-1 +1 +1 -1``.
+
+    Parameters
+    ----------
+    text : str
+        Spaces, commas and brackets between the bits are ignored.
+
+    Returns
+    -------
+    (bits,) array of 0 and 1
+
+    Examples
+    --------
+    >>> parse_bits("-1 +1 +1 -1")
+    array([0, 1, 1, 0], dtype=uint8)
+    """
     if not isinstance(text, str):
         raise InputError(f"A typed word must be text, not {type(text).__name__}.")
     signed = text.translate(_MINUS)
@@ -38,7 +53,21 @@ def parse_bits(text: str) -> Bits:
 
 
 def format_bits(word: Words) -> str:
-    """Write one word as 0s and 1s."""
+    """Write one word as 0s and 1s.
+
+    Parameters
+    ----------
+    word : (bits,) word
+
+    Returns
+    -------
+    str
+
+    Examples
+    --------
+    >>> format_bits([True, False, True])
+    '101'
+    """
     words, _ = as_batch(word)
     if len(words) != 1:
         raise InputError(f"This takes one word, not a batch of {len(words)}.")
@@ -46,12 +75,51 @@ def format_bits(word: Words) -> str:
 
 
 def flip_bit(text: str, bit: int) -> str:
-    """A bit string with one bit flipped."""
-    return "".join("10"[int(digit)] if place == bit else digit for place, digit in enumerate(text))
+    """A bit string with one bit flipped.
+
+    Parameters
+    ----------
+    text : str
+        Of 0s and 1s alone.
+    bit : int
+        Counted from 0. One that the word does not have changes nothing.
+
+    Returns
+    -------
+    str
+
+    Examples
+    --------
+    >>> flip_bit("0000", 1)
+    '0100'
+    """
+    opposite = {"0": "1", "1": "0"}
+    return "".join(opposite[digit] if place == bit else digit for place, digit in enumerate(text))
 
 
 def as_batch(words: Words, width: int | None = None, name: str = "word") -> tuple[Bits, bool]:
-    """Check a word or a batch. Return it as a (words, bits) array of 0 and 1, and whether it was one word."""
+    """Check a word or a batch, and bring it into the one form that the rest of the library uses.
+
+    Parameters
+    ----------
+    words : (bits,) word, or (words, bits) batch
+        Bit strings, or arrays of 0/1, booleans or ±1.
+    width : int, optional
+        The number of bits that each word must have.
+    name : str
+        What an error calls a word.
+
+    Returns
+    -------
+    batch : (words, bits) array of 0 and 1
+    single : bool
+        Whether it was one word.
+
+    Examples
+    --------
+    >>> as_batch("011")
+    (array([[0, 1, 1]], dtype=uint8), True)
+    """
     array = words if type(words) is np.ndarray and words.dtype.kind in "biuf" else _to_array(words, name)
     single = array.ndim == 1
     if single:
@@ -100,33 +168,29 @@ def _zeros_and_ones(array: Array, name: str) -> Bits:
     raise InputError(f"Bit {bit} of the {where} is {value}. Bits are 0/1, booleans or -1/+1.")
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _kinds_of_code(codes: Bits) -> int:
+    """Which values other than 1 occur, as flags. As an unsigned byte, -1 is 255."""
     kinds = np.uint8(0)
     for code in codes.ravel():
         kinds |= np.uint8(0 if code == 1 else _ZERO if code == 0 else _MINUS_ONE if code == 255 else _OTHER)
     return int(kinds)
 
 
-@njit(cache=True, nogil=True)
-def pack(words: Bits) -> Array:
-    """Pack each word into 64-bit limbs, lowest bit first, padded with zeros."""
-    packed = np.empty((len(words), (words.shape[1] + 63) // 64), np.uint64)
-    for word in range(len(words)):
-        for limb in range(packed.shape[1]):
-            bits = words[word, 64 * limb : 64 * limb + 64]
-            value = np.uint64(0)
-            for bit in range(len(bits)):
-                value |= np.uint64(bits[bit]) << np.uint64(bit)
-            packed[word, limb] = value
-    return packed
+def distance(first: Array, second: Array) -> Array:
+    """Hamming distance: the number of bits that differ, along the last axis.
 
+    Parameters
+    ----------
+    first, second : (..., bits) arrays that broadcast together
 
-def unpack(packed: Array, width: int) -> Bits:
-    """Undo `pack`."""
-    return np.unpackbits(np.ascontiguousarray(packed).view(np.uint8), axis=-1, count=width, bitorder="little")
+    Returns
+    -------
+    integer array of the other axes' shape
 
-
-def distance(first: Array, second: Array) -> Any:
-    """Hamming distance: the number of bits that differ, along the last axis."""
+    Examples
+    --------
+    >>> distance(np.array([[0, 0, 0], [0, 1, 1]]), np.array([1, 1, 1]))
+    array([3, 1])
+    """
     return np.count_nonzero(first != second, axis=-1)

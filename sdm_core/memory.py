@@ -1,18 +1,49 @@
-"""Kanerva's Sparse Distributed Memory."""
+"""Kanerva's Sparse Distributed Memory.
+
+This is all of it, in plain NumPy:
+
+>>> import numpy as np
+>>> random = np.random.default_rng(0)
+>>> addresses = random.integers(0, 2, (2000, 256))  # 2,000 hard locations, fixed for good
+>>> counters = np.zeros((2000, 256), int)  # each has a counter for every bit
+>>> def activated(cue):
+...     return (addresses != cue).sum(axis=1) <= 111  # the rows within the radius
+>>> def write(address, data):
+...     counters[activated(address)] += 2 * data - 1  # vote +1 for a 1, and -1 for a 0
+>>> def read(cue):
+...     return counters[activated(cue)].sum(axis=0) >= 0  # each bit goes to the majority
+
+`Memory` gives exactly the same, only faster. Store twenty words in both, and read one back from a spoilt cue:
+
+>>> memory = Memory.from_addresses(addresses, radius=111)
+>>> words = random.integers(0, 2, (20, 256))
+>>> for word in words:
+...     write(word, word)
+...     _ = memory.write(word, word)
+>>> np.array_equal(memory.counters, counters)
+True
+>>> cue = words[0] ^ (np.arange(256) < 20)  # 20 bits are wrong
+>>> np.array_equal(memory.read(cue), read(cue)), np.array_equal(read(cue), words[0])
+(True, True)
+
+`activation` has other ways to choose the rows, `rules` other ways to count, and `placement` other addresses.
+"""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Sequence
 from os import PathLike
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from sdm_core import theory
 from sdm_core._engine import memory_file
-from sdm_core._engine.scan import Locations, hit_rows, room_for
-from sdm_core._engine.storage import BOOKKEEPING_BYTES, Counters
-from sdm_core.bits import MAX_BITS, Array, Bits, Words, as_batch, format_bits, pack
+from sdm_core._engine.packing import pack
+from sdm_core._engine.scan import Locations, rows_of
+from sdm_core._engine.storage import Counters, bytes_per_location
+from sdm_core.activation import Activation, Nearest, Radius, chosen
+from sdm_core.bits import MAX_BITS, Array, Bits, Words, as_batch, format_bits
 from sdm_core.errors import EmptyReadError, EmptyWriteError, InputError, check_fits_machine, whole_number
 from sdm_core.reads import Recall, Trace, threshold
 from sdm_core.rules import Exact, Rule, parse_rule
@@ -21,20 +52,49 @@ MAX_LOCATIONS = 2**31 - 64
 _SCRATCH_BYTES = 2**24  # for the hit masks or distances of one part of a batch
 
 
-def bytes_per_location(address_bits: int, data_bits: int, counter_bytes: int = 1) -> int:
-    """What one location takes once it has been written."""
-    return -(-address_bits // 64) * 8 + data_bits * counter_bytes + BOOKKEEPING_BYTES
-
-
 class Memory:
     """Hard locations at fixed addresses, each with a row of counters.
 
     A write votes its word into every row near its address. A read adds up the rows near its cue, and takes the sign.
 
     A word is a bit string or an array of 0/1, booleans or ±1. A 2-D array or a list of strings is a batch, and gives
-    what its words would give one by one. ``radius`` activates the locations at most that many bits away; ``nearest``
-    activates that many of the closest, and all that tie with the last. Either one, passed to a method, replaces the
-    memory's own activation for that call.
+    what its words would give one by one. The methods that activate rows also take ``radius``, ``nearest`` or
+    ``activation``, which then replaces the memory's own for that call.
+
+    Parameters
+    ----------
+    address_bits : int
+        N, the length of an address: up to 65,000.
+    locations : int
+        M, the number of hard locations. Their addresses are drawn uniformly, with replacement.
+    radius : int, optional
+        Shorthand for ``activation=Radius(radius)``.
+    nearest : int, optional
+        Shorthand for ``activation=Nearest(nearest)``.
+    activation : activation.Activation, optional
+        Which rows a cue reaches. By default, the smallest radius that activates the best share for M/100 words.
+    data_bits : int, optional
+        The length of a stored word. By default, that of an address.
+    rule : rules.Rule, optional
+        What a vote does to a counter. By default ``rules.Exact()``.
+    seed : int
+        The same seed gives the same addresses, in every release.
+
+    Raises
+    ------
+    InputError
+        If an argument is out of range, or the memory would not fit this machine.
+
+    References
+    ----------
+    Kanerva (1988), *Sparse Distributed Memory*. Kanerva (1993), *Sparse Distributed Memory and Related Models*.
+
+    Examples
+    --------
+    >>> memory = Memory(address_bits=16, locations=1000, radius=5)
+    >>> rows = memory.write("1111000011110000")
+    >>> format_bits(memory.read("0011000011110000"))
+    '1111000011110000'
     """
 
     def __init__(
@@ -44,12 +104,12 @@ class Memory:
         radius: int | None = None,
         *,
         nearest: int | None = None,
+        activation: Activation | None = None,
         data_bits: int | None = None,
         rule: Rule | None = None,
         seed: int = 0,
     ) -> None:
-        """A memory whose addresses are drawn uniformly, with replacement."""
-        self._configure(address_bits, locations, radius, nearest, data_bits, rule)
+        self._configure(address_bits, locations, chosen(radius, nearest, activation), data_bits, rule)
         self._locations = Locations.uniform(self.locations, self.address_bits, seed)
 
     @classmethod
@@ -59,27 +119,51 @@ class Memory:
         radius: int | None = None,
         *,
         nearest: int | None = None,
+        activation: Activation | None = None,
         data_bits: int | None = None,
         rule: Rule | None = None,
     ) -> Self:
-        """A memory at the given addresses, such as those from `placement`."""
+        """An empty memory at the given hard addresses, such as those from `placement`.
+
+        Parameters
+        ----------
+        addresses : (locations, address_bits) batch of words
+        radius, nearest, activation, data_bits, rule
+            As for `Memory`.
+
+        Returns
+        -------
+        Memory
+
+        Examples
+        --------
+        >>> Memory.from_addresses(["000", "011", "111"], radius=1)
+        Memory(address_bits=3, locations=3, radius=1, data_bits=3, rule=Exact(name='Exact'))
+        """
         rows, _ = as_batch(addresses, name="address")
         memory = cls.__new__(cls)
-        memory._configure(rows.shape[1], len(rows), radius, nearest, data_bits, rule)
+        memory._configure(rows.shape[1], len(rows), chosen(radius, nearest, activation), data_bits, rule)
         memory._locations = Locations.from_packed(pack(rows), rows.shape[1])
         return memory
 
-    def _configure(self, width: Any, count: Any, radius: Any, nearest: Any, data_bits: Any, rule: Rule | None) -> None:
-        self.address_bits = width = whole_number("address_bits", width, 1, MAX_BITS)
-        self.locations = count = whole_number("locations", count, 1, MAX_LOCATIONS)
-        self.data_bits = width if data_bits is None else whole_number("data_bits", data_bits, 1)
+    def _configure(
+        self, address_bits: int, locations: int, activation: Activation | None, data_bits: int | None, rule: Rule | None
+    ) -> None:
+        """Check the arguments, and make the counters."""
+        self.address_bits = whole_number("address_bits", address_bits, 1, MAX_BITS)
+        self.locations = whole_number("locations", locations, 1, MAX_LOCATIONS)
+        self.data_bits = self.address_bits if data_bits is None else whole_number("data_bits", data_bits, 1)
         rule = Exact() if rule is None else parse_rule(rule)
-        if radius is None and nearest is None:
-            radius = theory.best_radius(width, count, max(1, count / 100))
-        self._usual: tuple[Any, Any] = self._activation(radius, nearest)
-        check_fits_machine(count, bytes_per_location(width, self.data_bits, rule.dtype.itemsize))
-        self._counters = Counters(count, self.data_bits, rule)
-        self._writing, self._frozen = threading.Lock(), False
+        if activation is None:
+            activation = Radius(theory.best_radius(self.address_bits, self.locations, max(1, self.locations / 100)))
+        activation.check(self.address_bits, self.locations)
+        self._activation = activation
+        check_fits_machine(self.locations, bytes_per_location(self.address_bits, self.data_bits, rule.dtype.itemsize))
+        self._counters = Counters(self.locations, self.data_bits, rule)
+        self._writing = threading.Lock()
+        self._frozen = False
+
+    # Writing and reading
 
     def write(
         self,
@@ -88,64 +172,87 @@ class Memory:
         *,
         radius: int | None = None,
         nearest: int | None = None,
+        activation: Activation | None = None,
         allow_empty: bool = False,
-    ) -> Any:
-        """Write ``data`` (by default the address itself) at ``address``. Return how many rows each word reached."""
+    ) -> int | Array:
+        """Vote a word into every row that its address activates: +1 for each 1, and -1 for each 0.
+
+        Parameters
+        ----------
+        address : (address_bits,) word, or (words, address_bits) batch
+        data : (data_bits,) word, or (words, data_bits) batch, optional
+            By default, the address itself.
+        radius, nearest, activation : optional
+            For this call alone.
+        allow_empty : bool
+            Whether a word that reaches no row may be lost.
+
+        Returns
+        -------
+        int, or (words,) array
+            How many rows each word reached.
+
+        Raises
+        ------
+        EmptyWriteError
+            If an address reaches no row. Nothing is written then.
+
+        Examples
+        --------
+        >>> memory = Memory.from_addresses(["000", "011", "111"], radius=1, data_bits=2)
+        >>> memory.write("001", "10")
+        2
+        >>> memory.counters.tolist()
+        [[1, -1], [1, -1], [0, 0]]
+        """
         if self._frozen:
             raise InputError("This memory is frozen. Write to a copy.deepcopy of it.")
         addresses, single = as_batch(address, self.address_bits, "address")
-        if data is None and self.data_bits != self.address_bits:
-            raise InputError(f"Give the data too: it has {self.data_bits} bits, and an address {self.address_bits}.")
-        words = addresses if data is None else as_batch(data, self.data_bits, "data")[0]
-        if len(words) != len(addresses):
-            raise InputError(f"There are {len(addresses)} addresses, but {len(words)} data words.")
-        cues, (radius, nearest) = pack(addresses), self._activation(radius, nearest)
-        check = not allow_empty and radius is not None
-        if check and not single and len(lost := self._locations.unreached(cues, radius)):
-            raise EmptyWriteError(_reaches_nothing(addresses, lost, radius))
-
-        def vote(part: slice, hits: Array) -> tuple[Array]:
-            if check and single and not np.count_nonzero(hits):
-                raise EmptyWriteError(_reaches_nothing(addresses, [0], radius))
-            return (self._counters.vote(hits, words[part]),)
-
+        words = self._data_for(addresses, data)
+        activation = self._for_call(radius, nearest, activation)
+        if not allow_empty and not single and len(lost := activation.unreached(self._locations, addresses)):
+            raise _empty_write(addresses, lost, activation)
+        reached = []
         with self._writing:
-            (reached,) = self._scan(cues, radius, nearest, vote)
-        return int(reached[0]) if single else reached
+            for part in self._parts(len(addresses), activation):
+                hits = activation.hit_masks(self._locations, addresses[part])
+                if not allow_empty and single and not np.count_nonzero(hits):  # one word needs no scan in advance
+                    raise _empty_write(addresses, [0], activation)
+                reached.append(self._counters.vote(hits, words[part]))
+        return int(reached[0][0]) if single else np.concatenate(reached)
 
-    def read(self, cue: Words, *, radius: int | None = None, nearest: int | None = None) -> Bits:
-        """The word that the activated rows vote for. A tie reads as 1."""
+    def read(
+        self, cue: Words, *, radius: int | None = None, nearest: int | None = None, activation: Activation | None = None
+    ) -> Bits:
+        """The word that the activated rows vote for. A tie reads as 1.
+
+        Parameters
+        ----------
+        cue : (address_bits,) word, or (cues, address_bits) batch
+        radius, nearest, activation : optional
+            For this call alone.
+
+        Returns
+        -------
+        (data_bits,) or (cues, data_bits) array of 0 and 1
+
+        Raises
+        ------
+        EmptyReadError
+            If a cue reaches no written row.
+
+        Examples
+        --------
+        >>> memory = Memory.from_addresses(["000", "011", "111"], radius=1, data_bits=2)
+        >>> rows = memory.write("001", "10")
+        >>> memory.read("010")
+        array([1, 0], dtype=uint8)
+        """
         cues, single = as_batch(cue, self.address_bits, "cue")
-        sums, reached = self._add_up(cues, radius, nearest)
+        sums, reached = self._add_up(cues, self._for_call(radius, nearest, activation))
         if np.count_nonzero(reached) < len(reached):
-            raise EmptyReadError(_reads_nothing(cues, np.flatnonzero(reached == 0)))
+            raise _empty_read(cues, np.flatnonzero(reached == 0))
         return threshold(sums[0] if single else sums)
-
-    def sums(self, cue: Words, *, radius: int | None = None, nearest: int | None = None) -> Array:
-        """The column sums before the threshold; zeros for an empty read."""
-        cues, single = as_batch(cue, self.address_bits, "cue")
-        sums = self._add_up(cues, radius, nearest)[0].astype(self._counters.public_type, copy=False)
-        return sums[0] if single else sums
-
-    def reached(self, cue: Words, *, radius: int | None = None, nearest: int | None = None) -> Any:
-        """How many written rows each cue reaches. This tells an empty read from a tie."""
-        cues, single = as_batch(cue, self.address_bits, "cue")
-        reached = self._add_up(cues, radius, nearest)[1]
-        return int(reached[0]) if single else reached
-
-    def activated(self, cue: Words, *, radius: int | None = None, nearest: int | None = None) -> Array:
-        """The rows that one cue activates, in order."""
-        return _rows_of(self._hits(cue, radius, nearest))
-
-    def distances(self, cue: Words) -> Array:
-        """The Hamming distance from one cue to every location."""
-        return self._locations.distances(self._one(cue))
-
-    def trace(self, cue: Words, *, radius: int | None = None, nearest: int | None = None) -> Trace:
-        """One read laid open: distances, rows, sums and ties."""
-        hits = self._hits(cue, radius, nearest)
-        sums, reached = self._counters.add_up(hits)
-        return Trace(self.distances(cue), _rows_of(hits), sums[0].astype(self._counters.public_type), int(reached[0]))
 
     def recall(
         self,
@@ -154,29 +261,204 @@ class Memory:
         *,
         radius: int | None = None,
         nearest: int | None = None,
+        activation: Activation | None = None,
         allow_empty: bool = False,
     ) -> Recall:
-        """Read, then read again from the output, until nothing changes or ``steps`` reads are done."""
+        """Read, then read again from the output, until nothing changes or ``steps`` reads are done.
+
+        One read removes only part of a cue's noise. Its output is a better cue, so further reads can finish the job.
+
+        Parameters
+        ----------
+        cue : (address_bits,) word, or (cues, address_bits) batch
+        steps : int
+            The most reads to do.
+        radius, nearest, activation : optional
+            For this call alone.
+        allow_empty : bool
+            Whether a read that reaches no written row just ends that cue's path. Otherwise it is an `EmptyReadError`.
+
+        Returns
+        -------
+        reads.Recall
+
+        Examples
+        --------
+        >>> memory = Memory(16, 1000, radius=5)
+        >>> rows = memory.write("1111000011110000")
+        >>> [format_bits(word) for word in memory.recall("0011000011110000").trajectory]
+        ['0011000011110000', '1111000011110000', '1111000011110000']
+        """
         if self.data_bits != self.address_bits:
             raise InputError("Iterated reads need data as wide as the address.")
         cues, single = as_batch(cue, self.address_bits, "cue")
-        trajectory, converged, empty = [cues], np.zeros(len(cues), bool), np.zeros(len(cues), bool)
+        activation = self._for_call(radius, nearest, activation)
+        trajectory = [cues]
+        converged, empty = np.zeros(len(cues), bool), np.zeros(len(cues), bool)
         for step in range(whole_number("steps", steps, 1)):
-            moving, words = np.flatnonzero(~(converged | empty)), trajectory[-1].copy()
-            sums, reached = self._add_up(words[moving], radius, nearest)
+            words = trajectory[-1].copy()
+            moving = np.flatnonzero(~converged & ~empty)
+            sums, reached = self._add_up(words[moving], activation)
             empty[moving] = reached == 0
             if empty.any() and not allow_empty:
-                raise EmptyReadError(f"At read {step + 1}: {_reads_nothing(words, np.flatnonzero(empty))}")
+                raise _empty_read(words, np.flatnonzero(empty), f"At read {step + 1}: ")
             words[moving[reached > 0]] = threshold(sums[reached > 0])
             converged = (words == trajectory[-1]).all(axis=1) & ~empty
             trajectory.append(words)
             if (converged | empty).all():
                 break
-        which = 0 if single else slice(None)
-        return Recall(np.stack(trajectory)[:, which], converged[which], empty[which])
+        if single:
+            return Recall(np.stack(trajectory)[:, 0], converged[0], empty[0])
+        return Recall(np.stack(trajectory), converged, empty)
+
+    # Looking inside a read
+
+    def sums(
+        self, cue: Words, *, radius: int | None = None, nearest: int | None = None, activation: Activation | None = None
+    ) -> Array:
+        """The column sums of the activated rows, before the threshold; zeros for an empty read.
+
+        Parameters
+        ----------
+        cue : (address_bits,) word, or (cues, address_bits) batch
+        radius, nearest, activation : optional
+            For this call alone.
+
+        Returns
+        -------
+        (data_bits,) or (cues, data_bits) array of int64 or float64
+
+        Examples
+        --------
+        >>> memory = Memory.from_addresses(["000", "011", "111"], radius=1, data_bits=2)
+        >>> rows = memory.write("001", "10")
+        >>> memory.sums(["010", "111"]).tolist()
+        [[2, -2], [1, -1]]
+        """
+        cues, single = as_batch(cue, self.address_bits, "cue")
+        sums, _ = self._add_up(cues, self._for_call(radius, nearest, activation))
+        sums = sums.astype(self._counters.public_type, copy=False)
+        return sums[0] if single else sums
+
+    def reached(
+        self, cue: Words, *, radius: int | None = None, nearest: int | None = None, activation: Activation | None = None
+    ) -> int | Array:
+        """How many written rows each cue reaches. This tells an empty read from a tie.
+
+        Parameters
+        ----------
+        cue : (address_bits,) word, or (cues, address_bits) batch
+        radius, nearest, activation : optional
+            For this call alone.
+
+        Returns
+        -------
+        int, or (cues,) array
+
+        Examples
+        --------
+        >>> memory = Memory.from_addresses(["000", "011", "111"], radius=1)
+        >>> rows = memory.write("001")
+        >>> memory.reached(["010", "110"])
+        array([2, 0])
+        """
+        cues, single = as_batch(cue, self.address_bits, "cue")
+        _, reached = self._add_up(cues, self._for_call(radius, nearest, activation))
+        return int(reached[0]) if single else reached
+
+    def activated(
+        self, cue: Words, *, radius: int | None = None, nearest: int | None = None, activation: Activation | None = None
+    ) -> Array:
+        """The rows that one cue activates, written or not.
+
+        Parameters
+        ----------
+        cue : (address_bits,) word
+        radius, nearest, activation : optional
+            For this call alone.
+
+        Returns
+        -------
+        (activated,) array of row numbers, in order
+
+        Examples
+        --------
+        >>> Memory.from_addresses(["000", "011", "111"], radius=1).activated("010")
+        array([0, 1])
+        """
+        return rows_of(self._for_call(radius, nearest, activation).hit_masks(self._locations, self._one(cue))[0])
+
+    def distances(self, cue: Words) -> Array:
+        """The Hamming distance from one cue to every location.
+
+        Parameters
+        ----------
+        cue : (address_bits,) word
+
+        Returns
+        -------
+        (locations,) array
+
+        Examples
+        --------
+        >>> Memory.from_addresses(["000", "011", "111"], radius=1).distances("010")
+        array([1, 1, 2])
+        """
+        return self._locations.distances(self._one(cue))
+
+    def trace(
+        self, cue: Words, *, radius: int | None = None, nearest: int | None = None, activation: Activation | None = None
+    ) -> Trace:
+        """One read laid open: distances, rows, sums and ties.
+
+        Parameters
+        ----------
+        cue : (address_bits,) word
+        radius, nearest, activation : optional
+            For this call alone.
+
+        Returns
+        -------
+        reads.Trace
+
+        Examples
+        --------
+        >>> memory = Memory.from_addresses(["000", "011", "111"], radius=1, data_bits=2)
+        >>> rows = memory.write("001", "10")
+        >>> memory.trace("010")
+        Trace(distances=array([1, 1, 2]), rows=array([0, 1]), sums=array([ 2, -2]), reached=2)
+        """
+        hits = self._for_call(radius, nearest, activation).hit_masks(self._locations, self._one(cue))
+        sums, reached = self._counters.add_up(hits)
+        return Trace(
+            distances=self.distances(cue),
+            rows=rows_of(hits[0]),
+            sums=sums[0].astype(self._counters.public_type),
+            reached=int(reached[0]),
+        )
 
     def weighted_sums(self, weights: ArrayLike) -> Array:
-        """Column sums with a weight for each location, such as a likelihood. 2-D weights are a batch."""
+        """Column sums with a weight for each location, such as a likelihood, in place of all or nothing.
+
+        Parameters
+        ----------
+        weights : (locations,) array, or (reads, locations) batch
+
+        Returns
+        -------
+        (data_bits,) or (reads, data_bits) array of float64
+
+        References
+        ----------
+        Abbott, Hamrick & Griffiths (2013).
+
+        Examples
+        --------
+        >>> memory = Memory.from_addresses(["000", "011", "111"], radius=1, data_bits=2)
+        >>> rows = memory.write("001", "10")
+        >>> memory.weighted_sums([0.5, 0.25, 1])
+        array([ 0.75, -0.75])
+        """
         array = np.asarray(weights)
         if array.dtype.kind not in "biuf" or array.ndim not in (1, 2) or array.shape[-1] != self.locations:
             raise InputError(f"Weights must be numbers, one for each of the {self.locations:,} locations.")
@@ -185,39 +467,31 @@ class Memory:
         sums = self._counters.weigh(np.atleast_2d(array).astype(np.float64, copy=False))
         return sums[0] if array.ndim == 1 else sums
 
-    def without(self, rows: ArrayLike) -> Self:
-        """A damaged copy that has lost these rows. The others keep their order, and are numbered afresh."""
-        kept = np.ones(self.locations, bool)
-        kept[self._rows(rows)] = False
-        if not kept.any():
-            raise InputError("A memory must keep at least one location.")
-        written = self._counters.written()
-        written = {name: array[kept[written["rows"]]] for name, array in written.items()}
-        written["rows"] = (np.cumsum(kept) - 1)[written["rows"]]
-        contents = self._contents(np.flatnonzero(kept), written)
-        return self._restore(contents._replace(nearest=self.nearest and min(self.nearest, int(kept.sum()))))
-
-    def freeze(self) -> Self:
-        """Refuse all further writes, so that the memory is safe to share."""
-        self._frozen = True
-        return self
+    # What it holds
 
     @property
-    def radius(self) -> Any:
-        """None if the memory activates its nearest rows instead."""
-        return self._usual[0]
+    def activation(self) -> Activation:
+        """Which rows a cue reaches, unless a call says otherwise."""
+        return self._activation
 
     @property
-    def nearest(self) -> Any:
-        return self._usual[1]
+    def radius(self) -> int | None:
+        """The radius, or None under another kind of activation."""
+        return self._activation.radius if isinstance(self._activation, Radius) else None
+
+    @property
+    def nearest(self) -> int | None:
+        """How many of the nearest rows are activated, or None under another kind of activation."""
+        return self._activation.count if isinstance(self._activation, Nearest) else None
 
     @property
     def rule(self) -> Rule:
+        """What a vote does to a counter."""
         return self._counters.rule
 
     @property
     def addresses(self) -> Bits:
-        """A (locations, address_bits) copy."""
+        """A (locations, address_bits) copy of the hard addresses."""
         return self.addresses_at(np.arange(self.locations))
 
     @property
@@ -228,8 +502,7 @@ class Memory:
     @property
     def nbytes(self) -> int:
         """The bytes in use now. Rows that were never written take no room for counters."""
-        counters = self._counters
-        return self.locations * bytes_per_location(self.address_bits, 0) + counters.values[: counters.used].nbytes
+        return self.locations * bytes_per_location(self.address_bits, 0) + self._counters.nbytes
 
     @property
     def counter_bytes(self) -> int:
@@ -237,71 +510,195 @@ class Memory:
         return self._counters.values.itemsize
 
     def addresses_at(self, rows: ArrayLike) -> Bits:
+        """A copy of some hard addresses.
+
+        Parameters
+        ----------
+        rows : (count,) array of row numbers
+
+        Returns
+        -------
+        (count, address_bits) array of 0 and 1
+
+        Examples
+        --------
+        >>> Memory.from_addresses(["000", "011", "111"], radius=1).addresses_at([1]).tolist()
+        [[0, 1, 1]]
+        """
         return self._locations.bits(self._rows(rows))
 
     def counters_at(self, rows: ArrayLike) -> Array:
+        """A copy of some rows of counters.
+
+        Parameters
+        ----------
+        rows : (count,) array of row numbers
+
+        Returns
+        -------
+        (count, data_bits) array of int64 or float64
+
+        Examples
+        --------
+        >>> memory = Memory.from_addresses(["000", "011", "111"], radius=1)
+        >>> memory.counters_at(memory.activated("110")).tolist()
+        [[0, 0, 0]]
+        """
         rows = self._rows(rows)
         check_fits_machine(len(rows), 8 * self.data_bits)
         return self._counters.at(rows)
 
+    # Copies and files
+
+    def without(self, rows: ArrayLike) -> Self:
+        """A damaged copy that has lost some rows. The others keep their order, and are numbered afresh.
+
+        Parameters
+        ----------
+        rows : (count,) array of row numbers
+
+        Returns
+        -------
+        Memory
+
+        Examples
+        --------
+        >>> memory = Memory(16, 1000, radius=5)
+        >>> rows = memory.write("1111000011110000")
+        >>> format_bits(memory.without(range(900)).read("1111000011110000"))
+        '1111000011110000'
+        """
+        kept = np.ones(self.locations, bool)
+        kept[self._rows(rows)] = False
+        if not kept.any():
+            raise InputError("A memory must keep at least one location.")
+        return self._from_contents(self._contents(kept))
+
+    def freeze(self) -> Self:
+        """Refuse all further writes, so that the memory is safe to share.
+
+        Returns
+        -------
+        Memory
+            This same memory.
+
+        Examples
+        --------
+        >>> Memory(4, 10).freeze().write("0110")
+        Traceback (most recent call last):
+        sdm_core.errors.InputError: This memory is frozen. Write to a copy.deepcopy of it.
+        """
+        self._frozen = True
+        return self
+
     def save(self, path: str | PathLike[str]) -> None:
-        """Write the memory to one file. An earlier file is replaced only once the new one is whole."""
+        """Write the memory to one file. An earlier file is replaced only once the new one is whole.
+
+        Parameters
+        ----------
+        path : str or path
+            The file gets exactly this name. docs/formats.md describes what is in it.
+
+        Examples
+        --------
+        >>> import pathlib, tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     Memory(16, 1000, nearest=7).save(pathlib.Path(folder, "memory.npz"))
+        ...     Memory.load(pathlib.Path(folder, "memory.npz")).activation
+        Nearest(count=7)
+        """
         with self._writing:
-            memory_file.save(path, self.__getstate__())
+            memory_file.save(path, self._contents())
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
-        return cls._restore(memory_file.load(path))
+        """Open a file that `save` wrote, in this release or an earlier one. See `save` for an example.
+
+        Parameters
+        ----------
+        path : str or path
+
+        Returns
+        -------
+        Memory
+
+        Raises
+        ------
+        InputError
+            If the file is damaged, is no saved memory, or comes from a later release.
+        """
+        return cls._from_contents(memory_file.load(path))
 
     def __repr__(self) -> str:
-        activation = f"radius={self.radius}" if self.nearest is None else f"nearest={self.nearest}"
+        shorthand = {Radius: f"radius={self.radius}", Nearest: f"nearest={self.nearest}"}
+        activation = shorthand.get(type(self._activation), f"activation={self._activation!r}")
         sizes = f"address_bits={self.address_bits}, locations={self.locations}"
         return f"Memory({sizes}, {activation}, data_bits={self.data_bits}, rule={self.rule!r})"
 
     def __getstate__(self) -> memory_file.Contents:
-        return self._contents(np.arange(self.locations), self._counters.written())
+        return self._contents()
 
-    def __setstate__(self, state: memory_file.Contents) -> None:
-        count, data_bits = len(state.addresses), state.written["values"].shape[1]
-        self._configure(state.address_bits, count, state.radius, state.nearest, data_bits, state.rule)
-        self._locations = Locations.from_packed(state.addresses, state.address_bits)
-        self._counters = Counters.restore(count, state.rule, state.clock, state.written)
+    def __setstate__(self, contents: memory_file.Contents) -> None:
+        data_bits = contents.written.values.shape[1]
+        self._configure(contents.address_bits, len(contents.addresses), contents.activation, data_bits, contents.rule)
+        self._locations = Locations.from_packed(contents.addresses, contents.address_bits)
+        self._counters.restore(contents.written)
 
     @classmethod
-    def _restore(cls, contents: memory_file.Contents) -> Self:
+    def _from_contents(cls, contents: memory_file.Contents) -> Self:
         memory = cls.__new__(cls)
         memory.__setstate__(contents)
         return memory
 
-    def _contents(self, rows: Array, written: dict[str, Array]) -> memory_file.Contents:
-        settings = self.address_bits, self.radius, self.nearest, self.rule, self._counters.clock
-        return memory_file.Contents(*settings, self._locations.packed(rows), written)
-
-    def _hits(self, cue: Words, radius: int | None, nearest: int | None) -> Array:
-        return self._scan(pack(self._one(cue)), *self._activation(radius, nearest), lambda _, hits: (hits,))[0]
-
-    def _add_up(self, cues: Bits, radius: int | None, nearest: int | None) -> tuple[Array, ...]:
-        return self._scan(pack(cues), *self._activation(radius, nearest), lambda _, hits: self._counters.add_up(hits))
-
-    def _scan(self, cues: Array, radius: Any, nearest: Any, use: Callable[[slice, Array], Any]) -> tuple[Array, ...]:
-        """Hand ``use`` the hit masks of a batch, in parts of bounded size, and join the arrays that it returns."""
-        find, reach = (self._locations.within, radius) if nearest is None else (self._locations.nearest, nearest)
-        size = max(
-            4, _SCRATCH_BYTES // self.locations * 8 if nearest is None else _SCRATCH_BYTES // self.locations // 2
+    def _contents(self, kept: Array | None = None) -> memory_file.Contents:
+        """All that the memory holds; or, with a mask, only those rows."""
+        rows = np.arange(self.locations) if kept is None else np.flatnonzero(kept)
+        written = self._counters.written()
+        return memory_file.Contents(
+            address_bits=self.address_bits,
+            activation=self._activation.for_fewer(len(rows)),
+            rule=self.rule,
+            addresses=self._locations.packed(rows),
+            written=written if kept is None else written.only(kept),
         )
-        if len(cues) <= size:
-            return use(slice(None), find(cues, reach))
-        parts = [slice(start, start + size // 4 * 4) for start in range(0, len(cues), size // 4 * 4)]
-        return tuple(map(np.concatenate, zip(*(use(part, find(cues[part], reach)) for part in parts), strict=True)))
 
-    def _activation(self, radius: int | None, nearest: int | None) -> tuple[Any, Any]:
-        if radius is None and nearest is None:
-            return self._usual
-        if nearest is None:
-            return whole_number("radius", radius, 0, self.address_bits), None
-        if radius is None:
-            return None, whole_number("nearest", nearest, 1, self.locations)
-        raise InputError("Give radius or nearest, not both.")
+    # Steps that the methods above share
+
+    def _add_up(self, cues: Bits, activation: Activation) -> tuple[Array, Array]:
+        """For each cue, the column sums of its rows, and how many of those rows have been written."""
+        if len(cues) == 1:
+            return self._counters.add_up(activation.hit_masks(self._locations, cues))
+        parts = self._parts(len(cues), activation)
+        answers = [self._counters.add_up(activation.hit_masks(self._locations, cues[part])) for part in parts]
+        if len(answers) == 1:
+            return answers[0]
+        return np.concatenate([sums for sums, _ in answers]), np.concatenate([reached for _, reached in answers])
+
+    def _parts(self, count: int, activation: Activation) -> Sequence[slice]:
+        """Cut a batch into parts whose hit masks take bounded room. The scan likes cues in fours."""
+        if count <= 4:
+            return (slice(None),)
+        size = max(1, 8 * _SCRATCH_BYTES // activation.scratch_bits // self.locations // 4) * 4
+        return [slice(start, start + size) for start in range(0, count, size)]
+
+    def _for_call(self, radius: int | None, nearest: int | None, activation: Activation | None) -> Activation:
+        activation = chosen(radius, nearest, activation)
+        if activation is None:
+            return self._activation
+        activation.check(self.address_bits, self.locations)
+        return activation
+
+    def _data_for(self, addresses: Bits, data: Words | None) -> Bits:
+        if data is None:
+            if self.data_bits != self.address_bits:
+                raise InputError(
+                    f"Give the data too: it has {self.data_bits} bits, and an address {self.address_bits}."
+                )
+            return addresses
+        words, _ = as_batch(data, self.data_bits, "data")
+        if len(words) != len(addresses):
+            raise InputError(f"There are {len(addresses)} addresses, but {len(words)} data words.")
+        return words
 
     def _one(self, cue: Words) -> Bits:
         cues, _ = as_batch(cue, self.address_bits, "cue")
@@ -316,20 +713,24 @@ class Memory:
         return array.astype(np.int64)
 
 
-def _rows_of(hits: Array) -> Array:
-    return hit_rows(hits[0], 0, hits.shape[1], room_for(hits.shape[1])).astype(np.int64)
+def _empty_write(addresses: Bits, lost: Sequence[int] | Array, activation: Activation) -> EmptyWriteError:
+    return EmptyWriteError(
+        f"The address {_first_of(addresses, lost)} has no location within {activation}. "
+        "Nothing was written. Use a larger radius or nearest=, or pass allow_empty=True."
+    )
 
 
-def _named(kind: str, words: Bits, indices: Any) -> str:
-    text = format_bits(words[indices[0]])
-    where = f" (index {indices[0]}; {len(indices)} of {len(words)} in this batch)" if len(words) > 1 else ""
-    return f"The {kind} {text if len(text) <= 64 else text[:60] + '…'}{where}"
+def _empty_read(cues: Bits, empty: Array, when: str = "") -> EmptyReadError:
+    return EmptyReadError(
+        f"{when}The cue {_first_of(cues, empty)} reaches no written row, so there is nothing to recall."
+    )
 
 
-def _reaches_nothing(addresses: Bits, lost: Any, radius: int | None) -> str:
-    advice = "Nothing was written. Use a larger radius or nearest=, or pass allow_empty=True."
-    return f"{_named('address', addresses, lost)} has no location within radius {radius}. {advice}"
-
-
-def _reads_nothing(cues: Bits, empty: Array) -> str:
-    return f"{_named('cue', cues, empty)} reaches no written row, so there is nothing to recall."
+def _first_of(words: Bits, at_fault: Sequence[int] | Array) -> str:
+    """Name the first word at fault, and its place in the batch."""
+    text = format_bits(words[at_fault[0]])
+    if len(text) > 64:
+        text = text[:60] + "…"
+    if len(words) == 1:
+        return text
+    return f"{text} (index {at_fault[0]}; {len(at_fault)} of {len(words)} in this batch)"

@@ -4,9 +4,10 @@ from numbers import Real
 
 import numpy as np
 
+from sdm_core._engine.packing import pack
 from sdm_core._engine.scan import Locations
 from sdm_core._engine.streams import Stream
-from sdm_core.bits import MAX_BITS, Bits, Words, as_batch, pack
+from sdm_core.bits import MAX_BITS, Bits, Words, as_batch
 from sdm_core.errors import InputError, check_fits_machine, whole_number
 
 _ROUNDS = 20

@@ -8,21 +8,56 @@ from sdm_core.bits import Array, Bits
 
 
 def threshold(sums: Array) -> Bits:
-    """A negative sum reads as 0, and anything else as 1."""
+    """Turn column sums into bits: a negative sum reads as 0, and anything else as 1.
+
+    Parameters
+    ----------
+    sums : array of any shape
+
+    Returns
+    -------
+    array of 0 and 1, of the same shape
+
+    Examples
+    --------
+    >>> threshold(np.array([-3, 0, 5]))
+    array([0, 1, 1], dtype=uint8)
+    """
     return (sums >= 0).view(np.uint8)
 
 
 @dataclass(frozen=True)
 class Trace:
-    """One read laid open."""
+    """One read laid open, as `Memory.trace` gives it.
 
-    distances: Array  # from the cue to every location
-    rows: Array  # the activated rows, in order
-    sums: Array  # of their counters, column by column
-    reached: int  # how many of those rows have been written
+    Attributes
+    ----------
+    distances : (locations,) array
+        From the cue to every location.
+    rows : (activated,) array
+        The activated rows, in order.
+    sums : (data_bits,) array
+        Of their counters, column by column.
+    reached : int
+        How many of those rows have been written.
+
+    Examples
+    --------
+    >>> from sdm_core import Memory
+    >>> memory = Memory.from_addresses(["00"], radius=2)
+    >>> rows = memory.write(["00", "01"])
+    >>> memory.trace("00").output, memory.trace("00").ties
+    (array([0, 1], dtype=uint8), array([False,  True]))
+    """
+
+    distances: Array
+    rows: Array
+    sums: Array
+    reached: int
 
     @property
     def empty(self) -> bool:
+        """Whether the cue reached no written row."""
         return self.reached == 0
 
     @property
@@ -33,21 +68,40 @@ class Trace:
     @property
     def ties(self) -> Array:
         """For each bit, whether its votes cancelled exactly. An empty read has no ties."""
-        return (self.sums == 0) & (not self.empty)
+        return np.zeros(len(self.sums), bool) if self.empty else self.sums == 0
 
 
 @dataclass(frozen=True)
 class Recall:
-    """Iterated reads. For a batch, ``trajectory`` has a cue axis after the step axis, and the flags are arrays."""
+    """Iterated reads, as `Memory.recall` gives them.
 
-    trajectory: Bits  # the cue, then each read; a cue that has settled or gone empty repeats its last word
-    converged: Array  # the last read gave back its own cue
-    empty: Array  # a read reached no written row
+    Attributes
+    ----------
+    trajectory : (reads + 1, bits) or (reads + 1, cues, bits) array
+        The cue, then each read. A cue that has settled or gone empty repeats its last word.
+    converged : bool, or (cues,) array
+        Whether the last read gave back its own cue.
+    empty : bool, or (cues,) array
+        Whether a read reached no written row.
+
+    Examples
+    --------
+    >>> from sdm_core import Memory, parse_bits
+    >>> memory = Memory.from_addresses(["0000", "1111"], radius=1)
+    >>> rows = memory.write("0000")
+    >>> memory.recall(["0001", "1111"], allow_empty=True).found(parse_bits("0000"))
+    array([ True, False])
+    """
+
+    trajectory: Bits
+    converged: Array
+    empty: Array
 
     @property
     def output(self) -> Bits:
+        """The last word of each cue's path."""
         return self.trajectory[-1]
 
     def found(self, words: Bits) -> Array:
-        """Whether each cue ended exactly on its word. An empty read finds nothing."""
+        """Whether each cue ended exactly on its word, given as one word or one for each. An empty read finds none."""
         return (self.output == words).all(axis=-1) & ~self.empty

@@ -1,25 +1,28 @@
-"""The compiled loops that vote into counters and add them up. `counters.Counters` describes the arrays."""
+"""The compiled loops that vote into counters and add them up. `storage.Counters` describes the arrays."""
 
-import zlib
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 from numba.extending import register_jitable
 
 from sdm_core import rules
-from sdm_core._engine import vectors
+from sdm_core._engine import rule_check, vectors
+from sdm_core._engine.compiler import checksum, fused_kernel, kernel
 from sdm_core._engine.scan import hit_rows, room_for
 from sdm_core.bits import Array, Bits
 from sdm_core.rules import Rule
 
 USED, BUSIEST, CLOCK = range(3)  # places in the tally: slots in use, the most writes to one row, words written
+_RULES_SOURCE = checksum([Path(rules.__file__)])
 
 
 class RuleKernels(NamedTuple):
+    """The loops that depend on the rule."""
+
     vote: Callable[..., None]
     follow: Callable[..., Array]
 
@@ -30,7 +33,7 @@ def _to_slots(rows: Array, slots: Array) -> Array:
     written = 0
     for row in rows:
         rows[written] = slots[row]
-        written += slots[row] >= 0
+        written += slots[row] >= 0  # counts it without a branch, which would often be mispredicted
     return rows[:written]
 
 
@@ -43,7 +46,7 @@ def _fetch_ahead(values: Array, found: Array, place: int) -> None:
 
 
 @cache
-def compiled(kind: type[Rule]) -> RuleKernels:
+def for_rule(kind: type[Rule]) -> RuleKernels:
     """The loops for one kind of rule, with its ``update`` inlined."""
     update = register_jitable(kind.update)
 
@@ -86,19 +89,18 @@ def compiled(kind: type[Rule]) -> RuleKernels:
             values[step + 1] = update(values[step + 1], votes[step], constants)
         return values
 
-    return RuleKernels(_compile(vote, kind), _compile(follow, kind))
+    # A rule from outside `rules` may depend on code that no checksum covers, so it is compiled afresh in each process.
+    built_in, variant = kind.__module__ == rules.__name__, f"{kind.__name__}_{_RULES_SOURCE}"
+    return RuleKernels(kernel(vote, variant=variant, cache=built_in), kernel(follow, variant=variant, cache=built_in))
 
 
-def _compile(kernel: Any, kind: type[Rule]) -> Any:
-    """Numba files its cache under a function's name, so the name has to tell rules, and edits to them, apart.
-
-    A rule from outside `rules` may depend on code that no name could track, so it is compiled afresh in each process.
-    """
-    kernel.__qualname__ = f"{kernel.__name__}_{kind.__name__}_{zlib.crc32(Path(rules.__file__).read_bytes())}"
-    return njit(cache=kind.__module__ == rules.__name__, nogil=True)(kernel)
+def constants_of(rule: Rule) -> Array:
+    """A rule's constants in its storage type, once it is known that the type can hold its arithmetic."""
+    rule_check.check(rule)
+    return np.array(rule.constants, rule.dtype)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def claim(hits: Array, slots: Array, rows: Array, writes: Array, tally: Array, reached: Array) -> None:
     """Give each newly hit row a slot, count the hits, and bring the tally up to date."""
     room = room_for(hits.shape[1])
@@ -116,7 +118,7 @@ def claim(hits: Array, slots: Array, rows: Array, writes: Array, tally: Array, r
     tally[CLOCK] += len(hits)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def add_up(
     first: int,
     last: int,
@@ -149,7 +151,7 @@ def add_up(
         reached[cue] = len(found)
 
 
-@njit(cache=True, nogil=True, fastmath={"contract"})
+@fused_kernel
 def weigh(first: int, last: int, size: int, values: Array, weights: Array, partial: Array) -> None:
     """Add up blocks ``first:last`` of ``size`` slots under each set of weights, into ``partial[block]``."""
     for block in range(first, last):

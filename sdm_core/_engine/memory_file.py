@@ -11,6 +11,8 @@ from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
+from sdm_core._engine.storage import WrittenRows
+from sdm_core.activation import Activation, Nearest, Radius, chosen
 from sdm_core.bits import MAX_BITS, Array
 from sdm_core.errors import InputError, whole_number
 from sdm_core.model import plain_errors
@@ -33,18 +35,27 @@ _ARRAYS = {"addresses", "rows", "values", "writes", "stamps"}
 
 
 class Contents(NamedTuple):
+    """All that makes one memory."""
+
     address_bits: int
-    radius: int | None
-    nearest: int | None
+    activation: Activation
     rule: Rule
-    clock: int  # words written so far
     addresses: Array  # packed
-    written: dict[str, Array]  # as `Counters.written` gives them
+    written: WrittenRows
 
 
 def save(path: str | PathLike[str], contents: Contents) -> None:
-    header = {"format": FORMAT, "version": VERSION, **contents._asdict(), "rule": contents.rule.model_dump()}
-    arrays = {"addresses": header.pop("addresses"), **header.pop("written")}
+    """Write the file beside its target and then rename it, so that a failure leaves an earlier file whole."""
+    header = {
+        "format": FORMAT,
+        "version": VERSION,
+        "address_bits": contents.address_bits,
+        **_activation_fields(contents.activation),
+        "rule": contents.rule.model_dump(),
+        "clock": contents.written.clock,
+    }
+    arrays = {"addresses": contents.addresses, **contents.written._asdict()}
+    del arrays["clock"]
     target = Path(path).resolve()
     if not target.parent.is_dir():
         raise InputError(f"Cannot save {target.name}: there is no folder {target.parent}.")
@@ -59,6 +70,14 @@ def save(path: str | PathLike[str], contents: Contents) -> None:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _activation_fields(activation: Activation) -> dict[str, int | None]:
+    if type(activation) is Radius:
+        return {"radius": activation.radius, "nearest": None}
+    if type(activation) is Nearest:
+        return {"radius": None, "nearest": activation.count}
+    raise InputError(f"A file cannot hold the activation {type(activation).__name__}, which is not built in.")
 
 
 def load(path: str | PathLike[str]) -> Contents:
@@ -96,14 +115,16 @@ def _contents(header: object, arrays: dict[str, Array]) -> Contents:
         raise InputError(f"It has format version {header.get('version')}, and this release reads {VERSION}. Upgrade.")
     if not {"address_bits", "radius", "nearest", "rule", "clock"} <= set(header) or not set(arrays) >= _ARRAYS:
         raise InputError(_NOT_A_MEMORY)
+    activation = chosen(header["radius"], header["nearest"], None)
+    if activation is None:
+        raise InputError(_NOT_A_MEMORY)
+    clock = whole_number("clock", header["clock"], 0, 2**62)
     contents = Contents(
-        whole_number("address_bits", header["address_bits"], 1, MAX_BITS),
-        header["radius"],
-        header["nearest"],
-        parse_rule(header["rule"]),
-        whole_number("clock", header["clock"], 0, 2**62),
-        arrays["addresses"],
-        {name: arrays[name] for name in ("rows", "values", "writes", "stamps")},
+        address_bits=whole_number("address_bits", header["address_bits"], 1, MAX_BITS),
+        activation=activation,
+        rule=parse_rule(header["rule"]),
+        addresses=arrays["addresses"],
+        written=WrittenRows(arrays["rows"], arrays["values"], arrays["writes"], arrays["stamps"], clock),
     )
     if not _consistent(contents):
         raise InputError("Its arrays do not agree with its header.")
@@ -113,7 +134,7 @@ def _contents(header: object, arrays: dict[str, Array]) -> Contents:
 def _consistent(contents: Contents) -> bool:
     """The compiled loops trust these arrays, so a file has to earn that trust."""
     addresses, rule, width = contents.addresses, contents.rule, contents.address_bits
-    rows, values, writes, stamps = contents.written.values()
+    rows, values, writes, stamps, clock = contents.written
 
     def within(array: Array, low: int, high: int) -> object:
         return array.shape == values.shape[:1] and array.dtype.kind == "i" and ((low <= array) & (array <= high)).all()
@@ -124,8 +145,8 @@ def _consistent(contents: Contents) -> bool:
         and (addresses[:, -1] <= 2**64 - 1 >> -width % 64).all()
         and values.ndim == 2
         and within(rows, 0, len(addresses) - 1)
-        and within(writes, 1, contents.clock)
-        and within(stamps, 0, contents.clock)
+        and within(writes, 1, clock)
+        and within(stamps, 0, clock)
         and np.bincount(rows).max(initial=0) <= 1
         and values.dtype == (smallest_integer(int(writes.max(initial=0))) if rule.widens else rule.dtype)
         and (values.dtype.kind == "i" or np.isfinite(values).all())

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
@@ -48,5 +48,6 @@ def write_all(memory: Memory, addresses: Bits, data: Bits, progress: Progress) -
         memory.write(addresses[part], data[part], allow_empty=True)
 
 
-def sums_of_all(memory: Memory, cues: Bits, progress: Progress, **activation: Any) -> Array:
-    return np.concatenate([memory.sums(cues[part], **activation) for part in in_parts(memory, len(cues), progress)])
+def sums_of_all(memory: Memory, cues: Bits, progress: Progress, radius: int | None = None) -> Array:
+    """`Memory.sums` for a batch."""
+    return np.concatenate([memory.sums(cues[part], radius=radius) for part in in_parts(memory, len(cues), progress)])

@@ -7,12 +7,13 @@ cue with many locations. The answer is a *hit mask*: one bit for each cue and lo
 from typing import Self
 
 import numpy as np
-from numba import njit
 
 from sdm_core._engine import threads, vectors
+from sdm_core._engine.compiler import kernel
+from sdm_core._engine.packing import pack, unpack
 from sdm_core._engine.streams import Stream
 from sdm_core._engine.vectors import LANES
-from sdm_core.bits import Array, Bits, pack, unpack
+from sdm_core.bits import Array, Bits
 
 _CACHED_BYTES = 32_768  # of addresses, compared with every cue of a batch while they sit in the fastest cache
 _NO_MASK = np.empty((0, 0), np.uint32)
@@ -20,7 +21,7 @@ _NO_DISTANCES = np.empty((0, 0), np.uint16)
 
 
 class Locations:
-    """The hard addresses. They never change, so memories can share them. Cues are packed words."""
+    """The hard addresses. They never change, so memories can share them. Cues are (cues, bits) arrays."""
 
     def __init__(self, tiles: Array, count: int, width: int) -> None:
         self.tiles, self.count, self.width = tiles, count, width
@@ -36,6 +37,7 @@ class Locations:
 
     @classmethod
     def from_packed(cls, packed: Array, width: int) -> Self:
+        """The addresses that `packing.pack` gave."""
         tiles = _empty_tiles(len(packed), width)
         for lane in range(LANES):
             rows = packed[lane::LANES]
@@ -43,19 +45,23 @@ class Locations:
         return cls(tiles, len(packed), width)
 
     def packed(self, rows: Array) -> Array:
+        """Some addresses, as (rows, limbs)."""
         return self.tiles[rows // LANES, :, rows % LANES]
 
     def bits(self, rows: Array) -> Bits:
+        """Some addresses, as (rows, bits)."""
         return unpack(self.packed(rows), self.width)
 
-    def within(self, cues: Array, radius: int) -> Array:
+    def within(self, cues: Bits, radius: int) -> Array:
         """The hit mask of the locations at most ``radius`` from each cue."""
         tiles = self.tiles
         hits = np.empty((len(cues), len(tiles)), np.uint32)
-        threads.split(_scan, len(tiles), len(cues) * tiles.nbytes, tiles, self.count, cues, radius, hits, _NO_DISTANCES)
+        threads.split(
+            _scan, len(tiles), len(cues) * tiles.nbytes, tiles, self.count, pack(cues), radius, hits, _NO_DISTANCES
+        )
         return hits
 
-    def nearest(self, cues: Array, count: int) -> Array:
+    def nearest(self, cues: Bits, count: int) -> Array:
         """The hit mask of the ``count`` nearest locations, and of all that tie with the last."""
         distances = self._padded_distances(cues)
         hits = np.empty((len(cues), len(self.tiles)), np.uint32)
@@ -63,10 +69,10 @@ class Locations:
         return hits
 
     def distances(self, cue: Bits) -> Array:
-        """The distance from one unpacked cue, shaped (1, bits), to every location."""
-        return self._padded_distances(pack(cue))[0, : self.count].astype(np.int64)
+        """The distance from one cue, shaped (1, bits), to every location."""
+        return self._padded_distances(cue)[0, : self.count].astype(np.int64)
 
-    def unreached(self, cues: Array, radius: int) -> Array:
+    def unreached(self, cues: Bits, radius: int) -> Array:
         """The indices of the cues with no location within ``radius``. A cue is dropped once it finds one."""
         waiting, first = np.arange(len(cues)), 0
         while len(waiting) and first < len(self.tiles):
@@ -75,18 +81,31 @@ class Locations:
             waiting, first = waiting[~part.within(cues[waiting], radius).any(axis=1)], last
         return waiting
 
-    def _padded_distances(self, cues: Array) -> Array:
+    def _padded_distances(self, cues: Bits) -> Array:
         tiles = self.tiles
         distances = np.empty((len(cues), len(tiles) * LANES), np.uint16)
-        threads.split(_scan, len(tiles), len(cues) * tiles.nbytes, tiles, self.count, cues, 0, _NO_MASK, distances)
+        threads.split(
+            _scan, len(tiles), len(cues) * tiles.nbytes, tiles, self.count, pack(cues), 0, _NO_MASK, distances
+        )
         return distances
+
+
+def rows_of(mask: Array) -> Array:
+    """The rows that one cue's hit mask marks, in order."""
+    return hit_rows(mask, 0, len(mask), room_for(len(mask))).astype(np.int64)
+
+
+def to_hit_masks(reached: Array) -> Array:
+    """Hit masks from a (cues, locations) array of booleans."""
+    padded = np.pad(reached, ((0, 0), (0, -reached.shape[1] % LANES)))
+    return np.packbits(padded, axis=1, bitorder="little").view(np.uint32)
 
 
 def _empty_tiles(count: int, width: int) -> Array:
     return vectors.aligned_zeros((-(-count // LANES), -(-width // 64), LANES), np.uint64)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _scan(
     first: int, last: int, tiles: Array, count: int, cues: Array, radius: int, hits: Array, distances: Array
 ) -> None:
@@ -125,15 +144,16 @@ def _scan(
         _drop_padding(hits, count)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _drop_padding(hits: Array, count: int) -> None:
     """Clear the lanes of the last tile that hold no location."""
     for cue in range(len(hits)):
         hits[cue, -1] &= 0xFFFFFFFF >> (-count % LANES)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _mark_nearest(first: int, last: int, distances: Array, count: int, width: int, wanted: int, hits: Array) -> None:
+    """Fill the hit masks of cues ``first:last``. Each cue's radius is the first guess for the next."""
     radius = width // 2
     for cue in range(first, last):
         radius = _smallest_radius(distances[cue, :count], wanted, width, radius)
@@ -142,7 +162,7 @@ def _mark_nearest(first: int, last: int, distances: Array, count: int, width: in
     _drop_padding(hits[first:last], count)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _smallest_radius(distances: Array, wanted: int, width: int, guess: int) -> int:
     """The smallest radius that holds ``wanted`` locations: step away from the guess in doubling strides, then halve."""
     too_small, enough, stride = -1, width, 1
@@ -160,7 +180,7 @@ def _smallest_radius(distances: Array, wanted: int, width: int, guess: int) -> i
     return enough
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def hit_rows(mask: Array, first: int, last: int, room: Array) -> Array:
     """The rows that one cue's hit mask marks in tiles ``first:last``, in order, written into `room_for` them.
 
@@ -182,6 +202,7 @@ def hit_rows(mask: Array, first: int, last: int, room: Array) -> Array:
     return room[:found]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def room_for(tiles: int) -> Array:
+    """Scratch space for `hit_rows` on so many tiles."""
     return np.empty(tiles * (LANES + 1) + 2, np.uint32)

@@ -1,6 +1,7 @@
 """The up/down counters of a memory."""
 
-from typing import Self
+import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,7 +10,29 @@ from sdm_core._engine.vectors import aligned_zeros
 from sdm_core.bits import Array, Bits
 from sdm_core.rules import Rule, smallest_integer
 
-BOOKKEEPING_BYTES = 24  # for each location: its slot, its row, its writes and its stamp
+_BOOKKEEPING_BYTES = 24  # for each location: its slot, its row, its writes and its stamp
+
+
+def bytes_per_location(address_bits: int, data_bits: int, counter_bytes: int = 1) -> int:
+    """What one location takes once it has been written."""
+    return 8 * math.ceil(address_bits / 64) + data_bits * counter_bytes + _BOOKKEEPING_BYTES
+
+
+class WrittenRows(NamedTuple):
+    """All that the counters hold. The arrays have an entry for each written row, in the order of first writes."""
+
+    rows: Array
+    values: Array  # (rows, data bits), in the storage type
+    writes: Array  # how often each row was written
+    stamps: Array  # under a rule that fades, the clock at each row's last write
+    clock: int  # words written so far
+
+    def only(self, kept: Array) -> "WrittenRows":
+        """What is left if only the locations in the mask ``kept`` remain, and are numbered afresh."""
+        left, new_numbers = kept[self.rows], np.cumsum(kept) - 1
+        return WrittenRows(
+            new_numbers[self.rows[left]], self.values[left], self.writes[left], self.stamps[left], self.clock
+        )
 
 
 class Counters:
@@ -28,35 +51,39 @@ class Counters:
         self.slots = np.full(locations, -1, np.int32)  # by row
         self.writes = np.zeros(locations, np.int64)  # by row
         self._tally = np.zeros(3, np.int64)
-        self._constants = np.array(rule.constants, rule.dtype)
+        self._constants = kernels.constants_of(rule)
         self.public_type = np.dtype(np.float64 if rule.dtype.kind == "f" else np.int64)
 
-    @classmethod
-    def restore(cls, locations: int, rule: Rule, clock: int, written: dict[str, Array]) -> Self:
-        """Rebuild counters from what `written` gave."""
-        rows, values = written["rows"], written["values"]
-        counters = cls(locations, values.shape[1], rule)
-        counters._tally[:] = len(rows), (busiest := int(written["writes"].max(initial=0))), clock
-        counters._make_room_for(busiest, 0)
-        counters.values[: len(rows)] = values
-        counters.stamps[: len(rows)] = written["stamps"]
-        counters.rows[: len(rows)] = rows
-        counters.slots[rows] = np.arange(len(rows))
-        counters.writes[rows] = written["writes"]
-        return counters
+    def restore(self, written: WrittenRows) -> None:
+        """Fill unwritten counters with what `written` gave."""
+        used, busiest = len(written.rows), int(written.writes.max(initial=0))
+        self._make_room_for(busiest, filled=0)
+        self.values[:used] = written.values
+        self.stamps[:used] = written.stamps
+        self.rows[:used] = written.rows
+        self.slots[written.rows] = np.arange(used)
+        self.writes[written.rows] = written.writes
+        self._tally[[kernels.USED, kernels.BUSIEST, kernels.CLOCK]] = used, busiest, written.clock
 
-    def written(self) -> dict[str, Array]:
-        """All that is known of the written rows, slot by slot."""
+    def written(self) -> WrittenRows:
+        """All that the counters hold, without a copy."""
         used, rows = self.used, self.rows[: self.used]
-        return {"rows": rows, "values": self.values[:used], "writes": self.writes[rows], "stamps": self.stamps[:used]}
+        return WrittenRows(rows, self.values[:used], self.writes[rows], self.stamps[:used], self.clock)
 
     @property
     def used(self) -> int:
+        """How many rows have been written."""
         return self._tally.item(kernels.USED)
 
     @property
     def clock(self) -> int:
+        """How many words have been written."""
         return self._tally.item(kernels.CLOCK)
+
+    @property
+    def nbytes(self) -> int:
+        """The room that the written rows take."""
+        return self.values[: self.used].nbytes
 
     def vote(self, hits: Array, data: Bits) -> Array:
         """Write each word to the rows of its hit mask. Return how many rows each reached."""
@@ -69,7 +96,7 @@ class Counters:
                 private = max(1, self.values.strides[0] - 128)  # threads fight over the cache lines at a row's ends
                 bytes_touched = reached.item(0) * len(reached) * private * 4
                 state = self.values, self.slots, self.stamps, clock, self.fade, self._constants
-                threads.split(kernels.compiled(type(self.rule)).vote, hits.shape[1], bytes_touched, hits, data, *state)
+                threads.split(kernels.for_rule(type(self.rule)).vote, hits.shape[1], bytes_touched, hits, data, *state)
         return reached
 
     def _make_room_for(self, writes: int, filled: int) -> None:

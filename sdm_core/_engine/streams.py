@@ -8,7 +8,8 @@ import zlib
 
 import numpy as np
 
-from sdm_core.bits import Array, Bits, unpack
+from sdm_core._engine.packing import unpack
+from sdm_core.bits import Array, Bits
 from sdm_core.errors import whole_number
 
 

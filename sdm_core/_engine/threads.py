@@ -7,7 +7,6 @@ import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
-from typing import Any
 
 from numba import config
 
@@ -26,7 +25,7 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_new_pool)
 
 
-def split(kernel: Callable[..., Any], items: int, bytes_touched: int, *arguments: Any) -> None:
+def split(kernel: Callable[..., object], items: int, bytes_touched: int, *arguments: object) -> None:
     """Call ``kernel(first, last, *arguments)`` on ranges that cover ``items``, about ``bytes_touched`` bytes in all."""
     if bytes_touched < 2 * worth_a_thread or (parts := min(count, items, bytes_touched // worth_a_thread)) < 2:
         kernel(0, items, *arguments)

@@ -1,8 +1,8 @@
 """Vector instructions for the scan: 32 locations side by side, one in each lane.
 
 LLVM turns these into whatever the processor has (AVX-512, AVX2 or NEON). Indices count elements from the start of a
-contiguous array, and are not checked. Numba's cache does not watch this file: after an edit, touch ``scan.py``
-and ``kernels.py``.
+contiguous array, and are not checked. Numba and LLVM publish no types for the objects that these
+functions pass around, hence the ``Any``.
 """
 
 import math
@@ -12,7 +12,7 @@ import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic, models, register_model
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 LANES = 32
 _VECTOR = ir.VectorType(ir.IntType(64), LANES)
@@ -26,7 +26,7 @@ _lanes = _Lanes("lanes")
 register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
 
 
-def aligned_zeros(shape: tuple[int, ...], dtype: Any) -> NDArray[Any]:
+def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
     """Zeros that start on a cache line, so that a vector does not straddle two."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
     spare = np.zeros(size + 64, np.uint8)
