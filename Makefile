@@ -2,13 +2,16 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test lint bench lesson
+.PHONY: run test quick lint bench lesson
 
 run: $(VENV)/.app
 	$(BIN)/python -m streamlit run app.py $(FLAGS)
 
 test: $(VENV)/.test
 	$(BIN)/python -m pytest $(FLAGS)
+
+quick: $(VENV)/.test
+	$(BIN)/python -m pytest -m "not slow" $(FLAGS)
 
 lint: $(VENV)/.lint
 	$(BIN)/ruff check .

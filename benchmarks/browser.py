@@ -65,9 +65,7 @@ def views(browser, names: list[str]) -> Iterator[list[object]]:
         plain = open_page(browser, stock.url, "pointerup")  # its slider reports on release
         track = plain.get_by_test_id("stSlider").locator("[data-orientation]").last.bounding_box()
         for name in names:
-            page = open_page(
-                browser, links.link(STARTS.get(name) or VIEWS[name].experiment.Settings(), ours.url), "pointerdown"
-            )
+            page = open_page(browser, links.link(STARTS.get(name) or VIEWS[name].settings(), ours.url), "pointerdown")
             slider = page.get_by_role("slider").first
             box = slider.bounding_box()
             (middle, stops) = slider.evaluate("s => [(s.value - s.min) / (s.max - s.min), s.max - s.min]")

@@ -69,7 +69,7 @@ def reruns() -> Iterator[list[object]]:
     async def cost(server: Server, page: str = "", view: str = "") -> float:
         process, seconds = psutil.Process(server.process.pid), 0.0
         for seed in range(10):
-            seeded = view and "seed" in VIEWS[view].experiment.Settings.model_fields
+            seeded = view and "seed" in VIEWS[view].settings.model_fields
             async with Visitor(server.port, page, f"view={view}" + f"&seed={seed}" * bool(seeded)) as visitor:
                 await visitor.rerun()
                 await asyncio.sleep(0.1)  # the stock page collects garbage after a run has ended

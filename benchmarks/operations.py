@@ -41,13 +41,13 @@ def uncached_theory(bits: int) -> None:
 
 def experiments() -> Iterator[list[object]]:
     for name, view in VIEWS.items():
-        usual = view.experiment.Settings()
+        usual = view.settings()
         for field in GROWS:
             try:
                 tenfold = usual.changed(**{field: 10 * int(getattr(usual, field))})
             except (AttributeError, TypeError, ValueError):
                 continue
-            runs = (partial(view.experiment.run, settings) for settings in (usual, tenfold))
+            runs = (partial(view.run, settings) for settings in (usual, tenfold))
             yield compared(f"`{name}`", f"{getattr(usual, field):,} {field}", *runs)
             break
 

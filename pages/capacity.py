@@ -1,28 +1,25 @@
 """Capacity: the critical distance, load, and a designer."""
 
 from sdm_core import ui
-from sdm_core.experiments.capacity import FULL_SIZE
+from sdm_core.experiments import capacity, designer, load
+from sdm_core.experiments._shared.results import BaseResult
+from sdm_core.explorer import catalogue
 from sdm_core.figures import capacity as figures
 
 
-def capacity(screen: ui.Screen) -> None:
-    """Below the diagonal, a read brings the cue nearer to its word, and further reads finish the job. The critical
-    distance is where that stops."""
+@ui.draws(catalogue.CAPACITY)
+def draw_capacity(screen: ui.Screen[capacity.Settings, capacity.Result]) -> None:
     screen.controls("words", "radius", "own_address")
-    full_size = FULL_SIZE.model_dump(include={"address_bits", "locations", "radius", "words"})
+    full_size = capacity.FULL_SIZE.model_dump(include={"address_bits", "locations", "radius", "words"})
     screen.presets({"A light load": {"words": 20}, "Overload": {"words": 1000}, "Kanerva's million": full_size})
     screen.more()
     result = screen.run()
-    screen.show(
-        figures.new_against_old(result), *([figures.trajectories(result)] if screen.settings.own_address else [])
-    )
-    screen.say(
-        (
-            "note",
-            result.summary
-            + ("" if screen.settings.own_address else " Unrelated data is no cue, so reads cannot be iterated."),
-        )
-    )
+    if screen.settings.own_address:
+        screen.show(figures.new_against_old(result), figures.trajectories(result))
+        screen.say()
+    else:
+        screen.show(figures.new_against_old(result))
+        screen.say(("note", f"{result.summary} Unrelated data is no cue, so reads cannot be iterated."))
     screen.maths(r"""
 A cue $d$ bits from a word's address shares $I(d)$ rows with it: that is the signal. The other $T - 1$ words add noise
 of variance $V = (T-1) \sum_k w(k) \big(I(k) + I(k)^2\big)$, where $w$ is the binomial distribution of distances. For
@@ -35,9 +32,8 @@ These are averages: single cues can fail inside the critical distance, or succee
 """)
 
 
-def load(screen: ui.Screen) -> None:
-    """Each further word adds noise to the rows that it shares with others. A smaller radius shares fewer rows, but
-    leaves each word fewer votes."""
+@ui.draws(catalogue.LOAD)
+def draw_load(screen: ui.Screen[load.Settings, BaseResult[load.Settings]]) -> None:
     screen.controls("radius", "noise", "locations")
     screen.presets({"Noisy cues": {"noise": 0.1}, "A radius too large": {"radius": 124}})
     screen.more()
@@ -50,9 +46,8 @@ $0.105\,M$ words with 99.9% of their bits right (Kanerva 1993). Noisy cues need 
 """)
 
 
-def designer(screen: ui.Screen) -> None:
-    """Say what the memory has to do. The advice is for random words stored at their own address, and recalled by
-    iterated reads."""
+@ui.draws(catalogue.DESIGNER)
+def draw_designer(screen: ui.Screen[designer.Settings, designer.Result]) -> None:
     screen.controls("address_bits", "words", "noise")
     screen.presets(
         {
@@ -76,4 +71,4 @@ is left with at most 0.01 wrong bits on average.
 """)
 
 
-ui.page(capacity, load, designer)
+ui.page(draw_capacity, draw_load, draw_designer)

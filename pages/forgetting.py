@@ -1,12 +1,14 @@
 """Forgetting: one history of writes, replayed under every rule on the same locations."""
 
 from sdm_core import ui
+from sdm_core.experiments import forgetting, history, overwrite, rehearsal, retention
+from sdm_core.experiments._shared.results import BaseResult
+from sdm_core.explorer import catalogue
 from sdm_core.figures import forgetting as figures
 
 
-def history(screen: ui.Screen) -> None:
-    """Every memory here has the same locations and gets the same writes: random words, and one word that keeps coming
-    back. Only the counter rule differs."""
+@ui.draws(catalogue.HISTORY)
+def draw_history(screen: ui.Screen[history.Settings, history.Result]) -> None:
     screen.controls("writes", "favourite")
     screen.presets({"Early": {"writes": 40}, "Overloaded": {"writes": 3000, "favourite": 0.002}})
     screen.more()
@@ -14,8 +16,8 @@ def history(screen: ui.Screen) -> None:
     screen.say()
 
 
-def rehearsal(screen: ui.Screen) -> None:
-    """One picture is written again and again. That should only make it surer, unless its counters wrap."""
+@ui.draws(catalogue.REHEARSAL)
+def draw_rehearsal(screen: ui.Screen[rehearsal.Settings, rehearsal.Result]) -> None:
     screen.controls("repeats", "Wrapping.bits")
     screen.presets({"Before the wrap": {"repeats": 5}})
     screen.more()
@@ -25,9 +27,8 @@ def rehearsal(screen: ui.Screen) -> None:
     screen.say()
 
 
-def forgetting(screen: ui.Screen) -> None:
-    """After all the words are written, each is read back from its own address. A word's age is the number of writes
-    that came after it."""
+@ui.draws(catalogue.FORGETTING)
+def draw_forgetting(screen: ui.Screen[forgetting.Settings, BaseResult[forgetting.Settings]]) -> None:
     screen.controls("words", "Sarsa.step")
     screen.presets({"A light load": {"words": 100}, "Overload": {"words": 10_000, "own_address": False}})
     screen.more()
@@ -40,9 +41,8 @@ first 32 bits of each word are stored and scored. A guess gets 50% of them wrong
 """)
 
 
-def overwrite(screen: ui.Screen) -> None:
-    """One address is given the same data many times, and then its opposite. Counters cannot be erased, so the old votes
-    have to be outvoted."""
+@ui.draws(catalogue.OVERWRITE)
+def draw_overwrite(screen: ui.Screen[overwrite.Settings, BaseResult[overwrite.Settings]]) -> None:
     screen.controls("rehearsals", "Sarsa.step")
     screen.presets({"A deep habit": {"rehearsals": 1000}})
     screen.more()
@@ -50,9 +50,8 @@ def overwrite(screen: ui.Screen) -> None:
     screen.say()
 
 
-def retention(screen: ui.Screen) -> None:
-    """A small step retains words that were written once. A large step adapts when an address gets new data. The best
-    step has the lowest mean error."""
+@ui.draws(catalogue.RETENTION)
+def draw_retention(screen: ui.Screen[retention.Settings, retention.Result]) -> None:
     screen.controls("words", "old_writes", "new_writes")
     screen.presets({"A light load": {"words": 30}, "A stubborn habit": {"old_writes": 60, "new_writes": 2}})
     screen.more()
@@ -60,4 +59,4 @@ def retention(screen: ui.Screen) -> None:
     screen.say()
 
 
-ui.page(history, rehearsal, forgetting, overwrite, retention)
+ui.page(draw_history, draw_rehearsal, draw_forgetting, draw_overwrite, draw_retention)

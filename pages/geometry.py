@@ -1,12 +1,13 @@
 """Geometry: distances in a space of many bits, and the rows that two cues share."""
 
 from sdm_core import ui
+from sdm_core.experiments import geometry, overlap
+from sdm_core.explorer import catalogue
 from sdm_core.figures import geometry as figures
 
 
-def geometry(screen: ui.Screen) -> None:
-    """A cue is the address that a read starts from. Its distance from a location is the number of bits in which they
-    differ."""
+@ui.draws(catalogue.GEOMETRY)
+def draw_geometry(screen: ui.Screen[geometry.Settings, geometry.Result]) -> None:
     screen.controls("radius", "address_bits", "locations")
     sizes = {
         "10 bits": (10, 2),
@@ -27,9 +28,8 @@ When you change $N$, the radius follows, and stays as many standard deviations f
 """)
 
 
-def overlap(screen: ui.Screen) -> None:
-    """A read hears a write only through the rows that both activate. So the number of shared rows is the memory's
-    measure of similarity."""
+@ui.draws(catalogue.OVERLAP)
+def draw_overlap(screen: ui.Screen[overlap.Settings, overlap.Result]) -> None:
     screen.controls("distance", "radius", "address_bits")
     screen.presets(
         {"Unrelated cues": {"distance": 128, "address_bits": 256, "radius": 111}, "A radius too large": {"radius": 135}}
@@ -47,4 +47,4 @@ $\beta$ is the inverse temperature with which softmax attention approximates a r
 """)
 
 
-ui.page(geometry, overlap)
+ui.page(draw_geometry, draw_overlap)

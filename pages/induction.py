@@ -1,7 +1,14 @@
 """Property induction: the read weights every location by a likelihood."""
 
+from typing import TypeVar
+
 from sdm_core import ui
 from sdm_core.datasets.mammals import ANIMALS
+from sdm_core.experiments import argument, induction, people
+from sdm_core.experiments._shared.induction_task import InductionSettings
+from sdm_core.experiments._shared.results import BaseResult
+from sdm_core.explorer import catalogue
+from sdm_core.explorer.catalogue import R
 from sdm_core.figures import induction as figures
 from sdm_core.ui import importer
 
@@ -19,15 +26,18 @@ location by the likelihood of its address. An eleventh data bit says whether a h
 """
 
 
-def prior(screen: ui.Screen) -> None:
+S = TypeVar("S", bound=InductionSettings)
+
+
+def prior_controls(screen: ui.Screen[S, R]) -> None:
+    """The choice of prior, and its one parameter."""
     screen.controls("prior", "rate" if screen.settings.prior == "mutation" else "penalty")
 
 
-def argument(screen: ui.Screen) -> None:
-    """A hypothesis is a set of animals that might have some property. The examples rule out some sets, and the prior
-    favours sets of close relatives."""
+@ui.draws(catalogue.ARGUMENT)
+def draw_argument(screen: ui.Screen[argument.Settings, argument.Result]) -> None:
     screen.controls("sampling")
-    prior(screen)
+    prior_controls(screen)
     screen.controls("locations")
     screen.presets(
         {
@@ -44,10 +54,10 @@ def argument(screen: ui.Screen) -> None:
     screen.maths(MODEL)
 
 
-def induction(screen: ui.Screen) -> None:
-    """The memory against exact Bayes on many arguments. With 1,024 locations, every set of animals has its own."""
+@ui.draws(catalogue.INDUCTION)
+def draw_induction(screen: ui.Screen[induction.Settings, BaseResult[induction.Settings]]) -> None:
     screen.controls("arguments", "runs")
-    prior(screen)
+    prior_controls(screen)
     screen.presets({"Tiny memories": {"locations": (8, 16, 32, 64, 128)}})
     screen.more("rate", "penalty")
     screen.show(*figures.by_locations(screen.run()))
@@ -55,16 +65,15 @@ def induction(screen: ui.Screen) -> None:
     screen.maths(MODEL)
 
 
-def people(screen: ui.Screen) -> None:
-    """Have a class rate arguments such as “cows and rhinos have it, so horses do”, and load the ratings. A model that
-    ignored the premises would rank them all alike."""
+@ui.draws(catalogue.PEOPLE)
+def draw_people(screen: ui.Screen[people.Settings, BaseResult[people.Settings]]) -> None:
     importer.rated_arguments(screen)
     screen.controls("sampling")
-    prior(screen)
+    prior_controls(screen)
     screen.more("rate", "penalty")
     screen.show(*figures.ratings(screen.run()))
     screen.say()
     screen.maths(MODEL)
 
 
-ui.page(argument, induction, people)
+ui.page(draw_argument, draw_induction, draw_people)

@@ -1,11 +1,13 @@
 """Letters: the memory as an importance sampler."""
 
-from typing import Any
+from typing import Any, TypeVar
 
 from sdm_core import ui
 from sdm_core.bits import flip_bit
+from sdm_core.experiments import letter_cue, letter_errors, letter_scatter, letters
 from sdm_core.experiments._shared.letter_task import LetterSettings
-from sdm_core.experiments.letters import NEAR
+from sdm_core.explorer import catalogue
+from sdm_core.explorer.catalogue import R
 from sdm_core.figures import letters as figures
 from sdm_core.ui import importer
 
@@ -24,19 +26,30 @@ still score well, so they stay in view.
 """
 
 
-def prior_and_more(screen: ui.Screen) -> None:
+S = TypeVar("S", bound=LetterSettings)
+
+
+def prior_and_more(screen: ui.Screen[S, R]) -> None:
     """The controls that all four views share."""
     settings = screen.settings
-    screen.controls("prior", *{"edited": ["edits"], "text": ["text"]}.get(settings.prior, []))
+    screen.controls("prior")
+    if settings.prior == "edited":
+        screen.controls("edits")
+    elif settings.prior == "text":
+        screen.controls("text")
     back = [screen.button("Back to the letters", lambda now: now.with_own(None))] if settings.own else []
     screen.buttons("own", importer.opener(screen, "Use your own patterns…"), *back, where=screen.extras)
     screen.more("edits", "text")
-    importer.patterns(screen, "Use", LetterSettings.with_own, (8, 8))
+    importer.patterns(screen, "Use", lambda now, own: now.with_own(own), (8, 8))
 
 
-def letter_cue(screen: ui.Screen) -> None:
-    """Prior (how common a letter is) × likelihood (could noise have made it this cue?) = posterior (how probable it is
-    now). Importance sampling estimates that from random exemplars."""
+def pixel(settings: letter_cue.Settings, row: int, column: int) -> int:
+    """The bit at a place in one of the visitor's own patterns."""
+    return row * settings.own.columns + column if settings.own else column
+
+
+@ui.draws(catalogue.LETTER_CUE)
+def draw_letter_cue(screen: ui.Screen[letter_cue.Settings, letter_cue.Result]) -> None:
     screen.controls("exemplars", "locations", "write_radius", "read_radius")
     presets: dict[str, dict[str, Any]] = {
         "Too few locations": {"locations": 256, "write_radius": 0},
@@ -45,7 +58,7 @@ def letter_cue(screen: ui.Screen) -> None:
     screen.presets(presets | ({} if screen.settings.own else {"No letter fits": {"cue": "1" * 14}}))
     prior_and_more(screen)
     screen.on("segment", lambda now, bit: now.changed(cue=flip_bit(now.cue, int(bit))))
-    screen.on("pixel", lambda now, cell: now.changed(cue=flip_bit(now.cue, cell[0] * now.own.columns + cell[1])))
+    screen.on("pixel", lambda now, cell: now.changed(cue=flip_bit(now.cue, pixel(now, *cell))))
     result = screen.run()
     screen.show(figures.reconstructions(result))
     screen.show(figures.bayes_rule(result))
@@ -53,8 +66,8 @@ def letter_cue(screen: ui.Screen) -> None:
     screen.maths(INFERENCE)
 
 
-def letter_scatter(screen: ui.Screen) -> None:
-    """Every letter is corrupted in every way, and each method restores it. Click a point to open its cue."""
+@ui.draws(catalogue.LETTER_SCATTER)
+def draw_letter_scatter(screen: ui.Screen[letter_scatter.Settings, letter_scatter.Result]) -> None:
     session = screen.session
 
     def open_cue(settings: LetterSettings, cue: str) -> None:
@@ -82,12 +95,11 @@ def letter_scatter(screen: ui.Screen) -> None:
     screen.maths(INFERENCE)
 
 
-def letters(screen: ui.Screen) -> None:
-    """Figure 3 of Abbott, Hamrick & Griffiths (2013), computed here, ± 1 standard error. Rings are the published
-    values. An empty read reaches no written row."""
+@ui.draws(catalogue.LETTERS)
+def draw_letters(screen: ui.Screen[letters.Settings, letters.Result]) -> None:
     screen.controls("runs", "placement")
     screen.presets(
-        {"Beyond the paper: near locations": NEAR.model_dump(include={"placement", "locations", "write_radii"})}
+        {"Beyond the paper: near locations": letters.NEAR.model_dump(include={"placement", "locations", "write_radii"})}
     )
     prior_and_more(screen)
     result = screen.run()
@@ -101,9 +113,8 @@ def letters(screen: ui.Screen) -> None:
     screen.maths(INFERENCE)
 
 
-def letter_errors(screen: ui.Screen) -> None:
-    """Three approximations separate a memory from exact Bayes, and the bars add them one by one. The write radius blurs
-    the likelihood, however many locations there are."""
+@ui.draws(catalogue.LETTER_ERRORS)
+def draw_letter_errors(screen: ui.Screen[letter_errors.Settings, letter_errors.Result]) -> None:
     screen.controls("write_radius", "exemplars", "locations")
     screen.presets(
         {
@@ -121,4 +132,4 @@ def letter_errors(screen: ui.Screen) -> None:
     )
 
 
-ui.page(letter_cue, letter_scatter, letters, letter_errors)
+ui.page(draw_letter_cue, draw_letter_scatter, draw_letters, draw_letter_errors)

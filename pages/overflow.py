@@ -1,9 +1,12 @@
 """Overflow: one counter under each rule, the argument for saturation, and the cost of a guard."""
 
+from functools import partial
 from typing import get_args
 
 from sdm_core import ui
-from sdm_core.experiments.saturation import Part, Settings
+from sdm_core.experiments import guard, overflow, saturation
+from sdm_core.experiments._shared.results import BaseResult
+from sdm_core.explorer import catalogue
 from sdm_core.figures import overflow as figures
 from sdm_core.rules import Clamped, Exact, Sarsa, Wrapping
 
@@ -40,11 +43,14 @@ PARTS = {  # the equation of each step of the argument, and the settings that ma
 }
 
 
-def overflow(screen: ui.Screen) -> None:
-    """A counter adds up votes, and its sign is its bit. An integer wraps from top to bottom. Clamped stops at a limit;
-    Geometric and SARSA take ever smaller steps toward a bound."""
-    extra = {"biased coin": ["bias"], "typed": ["typed"]}.get(screen.settings.pattern, [])
-    screen.controls("votes", "Wrapping.bits", "pattern", *extra, "rescaled")
+@ui.draws(catalogue.OVERFLOW)
+def draw_overflow(screen: ui.Screen[overflow.Settings, overflow.Result]) -> None:
+    screen.controls("votes", "Wrapping.bits", "pattern")
+    if screen.settings.pattern == "biased coin":
+        screen.controls("bias")
+    elif screen.settings.pattern == "typed":
+        screen.controls("typed")
+    screen.controls("rescaled")
     screen.presets(
         {
             "64 bits wrap too": {"rules": (Wrapping(bits=64),), "near_limit": True},
@@ -63,21 +69,22 @@ def overflow(screen: ui.Screen) -> None:
     screen.maths(RULES)
 
 
-def saturation(screen: ui.Screen) -> None:
-    """A post on counter overflow proposes counters that level off. Steps 1 to 4 are its argument, and steps 5 to 8 are
-    what it missed."""
+@ui.draws(catalogue.SATURATION)
+def draw_saturation(screen: ui.Screen[saturation.Settings, BaseResult[saturation.Settings]]) -> None:
     part = screen.settings.part
     equation, *fields = PARTS[part]
     screen.controls(*fields)
     if part == "one rule":
-        screen.buttons("match", screen.button("Lay them on top of each other", Settings.matched, primary=True))
+        screen.buttons(
+            "match", screen.button("Lay them on top of each other", saturation.Settings.matched, primary=True)
+        )
     steps = (
         screen.button(
             f"{number}. {name[0].upper()}{name[1:]}",
-            lambda now, name=name: now.changed(part=name),
+            partial(saturation.Settings.changed, part=name),
             pressed=name == part,
         )
-        for number, name in enumerate(get_args(Part), 1)
+        for number, name in enumerate(get_args(saturation.Part), 1)
     )
     screen.buttons("parts", *steps, where=screen.stage)
     screen.stage.latex(equation)
@@ -86,9 +93,8 @@ def saturation(screen: ui.Screen) -> None:
     screen.maths(RULES)
 
 
-def guard(screen: ui.Screen) -> None:
-    """The post avoids a guard, which is a test for the limit at every vote, because it expects one to be slow. The
-    clamped rule has that guard."""
+@ui.draws(catalogue.GUARD)
+def draw_guard(screen: ui.Screen[guard.Settings, BaseResult[guard.Settings]]) -> None:
     screen.buttons(
         "time", screen.button("Time it on this machine", lambda now: now.changed(trial=now.trial + 1), primary=True)
     )
@@ -100,4 +106,4 @@ def guard(screen: ui.Screen) -> None:
     screen.say()
 
 
-ui.page(overflow, saturation, guard)
+ui.page(draw_overflow, draw_saturation, draw_guard)

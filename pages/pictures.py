@@ -1,16 +1,18 @@
 """Pictures: clean-up, prototypes, sequences and damage."""
 
 from sdm_core import ui
-from sdm_core.experiments.pictures import Settings
+from sdm_core.experiments import damage, pictures, prototype, sequence
+from sdm_core.explorer import catalogue
 from sdm_core.figures import pictures as figures
 from sdm_core.ui import importer
 
 
-def pictures(screen: ui.Screen) -> None:
-    """Each picture is a word, one bit a pixel, stored at its own address. The cue is a spoilt copy, and each read's
-    output is the next read's cue."""
+@ui.draws(catalogue.PICTURES)
+def draw_pictures(screen: ui.Screen[pictures.Settings, pictures.Result]) -> None:
     settings = screen.settings
-    screen.controls("noise", "builtin", "placement", *(["picture"] if len(settings.labels) > figures.SHELF else []))
+    screen.controls("noise", "builtin", "placement")
+    if len(settings.labels) > figures.SHELF:
+        screen.controls("picture")
     screen.presets(
         {
             "Uniform locations": {"placement": "uniform"},
@@ -19,7 +21,7 @@ def pictures(screen: ui.Screen) -> None:
         }
     )
     screen.more("picture")
-    importer.patterns(screen, "Store", Settings.with_imported, settings.shape)
+    importer.patterns(screen, "Store", pictures.Settings.with_imported, settings.shape)
     screen.on("picture", lambda now, index: now.changed(picture=int(index)))
     result = screen.run()
     screen.show(figures.filmstrip(result))
@@ -28,7 +30,7 @@ def pictures(screen: ui.Screen) -> None:
     screen.bit_grid("canvas", "Draw your own", settings.drawing(), settings.shape[1], canvas)
     screen.buttons(
         "canvas.buttons",
-        screen.button("Store it", Settings.with_drawing_stored, primary=True),
+        screen.button("Store it", pictures.Settings.with_drawing_stored, primary=True),
         screen.button("Wipe", lambda now: now.changed(canvas="")),
         screen.button(
             "Use it as the cue", lambda now: now.changed(from_canvas=not now.from_canvas), pressed=settings.from_canvas
@@ -37,8 +39,8 @@ def pictures(screen: ui.Screen) -> None:
     )
     screen.show(figures.shelf(result), where=shelf)
     removal = [
-        screen.button("Remove the chosen one", Settings.with_picture_removed),
-        screen.button("Remove all mine", Settings.without_own),
+        screen.button("Remove the chosen one", pictures.Settings.with_picture_removed),
+        screen.button("Remove all mine", pictures.Settings.without_own),
     ]
     screen.buttons("own", importer.opener(screen, "Import pictures…"), *(removal if settings.own else []), where=shelf)
     screen.maths(r"""
@@ -51,9 +53,8 @@ with the last. There are never more of them than half of one picture's share of 
 """)
 
 
-def prototype(screen: ui.Screen) -> None:
-    """Only noisy copies are stored. Their errors differ, so in the rows that they share the errors cancel and the
-    common part adds up."""
+@ui.draws(catalogue.PROTOTYPE)
+def draw_prototype(screen: ui.Screen[prototype.Settings, prototype.Result]) -> None:
     screen.controls("copies", "noise", "placement")
     screen.presets({"One copy": {"copies": 1}, "Near locations": {"placement": "near"}})
     screen.more()
@@ -63,8 +64,8 @@ def prototype(screen: ui.Screen) -> None:
     screen.say()
 
 
-def sequence(screen: ui.Screen) -> None:
-    """Each picture is written at the address of the one before it, so every read gives the cue for the next."""
+@ui.draws(catalogue.SEQUENCE)
+def draw_sequence(screen: ui.Screen[sequence.Settings, sequence.Result]) -> None:
     screen.controls("noise", "picture", "builtin")
     screen.presets({"Uniform locations": {"placement": "uniform"}, "Heavy noise": {"noise": 0.45}})
     screen.more()
@@ -72,9 +73,8 @@ def sequence(screen: ui.Screen) -> None:
     screen.say()
 
 
-def damage(screen: ui.Screen) -> None:
-    """Every picture is spread over many rows, and no row holds any picture alone. Here rows are deleted after the
-    writing."""
+@ui.draws(catalogue.DAMAGE)
+def draw_damage(screen: ui.Screen[damage.Settings, damage.Result]) -> None:
     screen.controls("deleted", "noise", "builtin")
     screen.presets({"Delete 99%": {"deleted": 0.99}})
     screen.more("picture")
@@ -84,4 +84,4 @@ def damage(screen: ui.Screen) -> None:
     screen.say()
 
 
-ui.page(pictures, prototype, sequence, damage)
+ui.page(draw_pictures, draw_prototype, draw_sequence, draw_damage)

@@ -1,6 +1,9 @@
 """Learning the prior: where counter rules meet Bayesian inference."""
 
 from sdm_core import ui
+from sdm_core.experiments import prior, prior_change, prior_step
+from sdm_core.experiments._shared.results import BaseResult
+from sdm_core.explorer import catalogue
 from sdm_core.figures import prior as figures
 
 IMPLIED = r"""
@@ -13,9 +16,8 @@ alike. A leaky memory shrinks *every* row at each write, by $2^{-1/h}$ for a hal
 """
 
 
-def prior(screen: ui.Screen) -> None:
-    """A common letter is written more often, so its counters grow larger: write frequency is the memory's prior. That
-    lasts only while counters keep counting."""
+@ui.draws(catalogue.PRIOR)
+def draw_prior(screen: ui.Screen[prior.Settings, prior.Result]) -> None:
     screen.controls("letters", "Sarsa.step")
     screen.presets({"Before they saturate": {"letters": 150}})
     screen.more()
@@ -24,9 +26,8 @@ def prior(screen: ui.Screen) -> None:
     screen.maths(IMPLIED)
 
 
-def prior_step(screen: ui.Screen) -> None:
-    """A smaller step fills the counters more slowly. Each curve falls as the prior is learnt, and rises again as the
-    counters fill."""
+@ui.draws(catalogue.PRIOR_STEP)
+def draw_prior_step(screen: ui.Screen[prior_step.Settings, BaseResult[prior_step.Settings]]) -> None:
     screen.controls("letters", "steps")
     screen.presets({"Wait ten times as long": {"letters": 3_000_000}})
     screen.more()
@@ -35,9 +36,8 @@ def prior_step(screen: ui.Screen) -> None:
     screen.maths(IMPLIED)
 
 
-def prior_change(screen: ui.Screen) -> None:
-    """Midway, rare letters become common and common ones rare. A leaky memory fades all its rows alike, to half in one
-    half-life."""
+@ui.draws(catalogue.PRIOR_CHANGE)
+def draw_prior_change(screen: ui.Screen[prior_change.Settings, BaseResult[prior_change.Settings]]) -> None:
     screen.controls("Leaky.half_life", "before", "after")
     screen.presets({"A long past": {"before": 100_000, "after": 10_000}})
     screen.more()
@@ -46,4 +46,4 @@ def prior_change(screen: ui.Screen) -> None:
     screen.maths(IMPLIED)
 
 
-ui.page(prior, prior_step, prior_change)
+ui.page(draw_prior, draw_prior_step, draw_prior_change)

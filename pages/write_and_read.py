@@ -2,27 +2,29 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import TypeAlias
 
 from sdm_core import format_bits, parse_bits, rules, ui
 from sdm_core._wording import count_of
-from sdm_core.experiments import machine as experiment
+from sdm_core.experiments import machine
 from sdm_core.experiments._shared.recipe import build, size_of
 from sdm_core.experiments.machine import NUMBERED_BITS, Settings
+from sdm_core.explorer import catalogue
 from sdm_core.figures import machine as figures
 from sdm_core.ui import importer
 
+Screen: TypeAlias = ui.Screen[Settings, machine.Result]
 PRESETS: dict[str, Callable[[], Settings]] = {
     "10-bit example": Settings,
-    "256 bits × 2,000": lambda: experiment.random_memory(256, 2000, 111, words=20),
-    "Kanerva's million": lambda: experiment.random_memory(1000, 10**6, 451, words=20),
-    "Overload": lambda: experiment.random_memory(256, 2000, 111, words=1500),
+    "256 bits × 2,000": lambda: machine.random_memory(256, 2000, 111, words=20),
+    "Kanerva's million": lambda: machine.random_memory(1000, 10**6, 451, words=20),
+    "Overload": lambda: machine.random_memory(256, 2000, 111, words=1500),
     "A wrap": lambda: Settings(rule=rules.Wrapping()).after_write(130).at_step(0),
 }
 
 
-def machine(screen: ui.Screen) -> None:
-    """In a Sparse Distributed Memory (SDM), a word of bits activates each row whose address differs from it in few
-    enough bits. A write votes into those rows, and a read adds them up."""
+@ui.draws(catalogue.MACHINE)
+def draw_machine(screen: Screen) -> None:
     settings = screen.settings
     screen.controls("radius")
     register(screen, "address")
@@ -34,7 +36,7 @@ def machine(screen: ui.Screen) -> None:
     steps(screen)
 
     built = screen.compute(build, settings.recipe())
-    result = screen.run(settings.bytes_to_look(), built=built)
+    result = screen.run(partial(machine.run, built=built), settings.bytes_to_look())
     rows = result.rows
     screen.on(
         "output",
@@ -42,7 +44,10 @@ def machine(screen: ui.Screen) -> None:
     )
     screen.on("counter", lambda now, cell: now.changed(bit=cell[1], row=int(rows[cell[0]])))
     screen.show(figures.machine(result))
-    screen.say(*([("note", result.explanation.sentence)] if result.explanation else []), *result.findings)
+    if result.explanation:
+        screen.say(("note", result.explanation.sentence), *result.findings)
+    else:
+        screen.say(*result.findings)
     if settings.address_bits > NUMBERED_BITS:
         for name, column in zip(("address", "data"), screen.stage.columns(2), strict=True):
             screen.bit_grid(
@@ -62,7 +67,8 @@ so ties are marked. Bits and rows are counted from 0.
 """)
 
 
-def register(screen: ui.Screen, name: str) -> None:
+def register(screen: Screen, name: str) -> None:
+    """The box for the address or the data, and the buttons that change it."""
     screen.controls(name)
     screen.on(name, lambda now, cell: now.flipped(name, cell[1]))
     buttons = [
@@ -73,7 +79,8 @@ def register(screen: ui.Screen, name: str) -> None:
     screen.buttons(f"{name}.buttons", *buttons, *copy)
 
 
-def actions(screen: ui.Screen) -> None:
+def actions(screen: Screen) -> None:
+    """The buttons that write and read."""
     many, typed = screen.settings.many, screen.once_typed
     screen.buttons(
         "actions",
@@ -89,13 +96,13 @@ def actions(screen: ui.Screen) -> None:
     )
 
 
-def output_of(screen: ui.Screen, settings: Settings) -> str:
+def output_of(screen: Screen, settings: Settings) -> str:
     """What a read gives now. Clicks can outrun the picture, so this asks the memory and not the last result."""
     memory = screen.compute_now(build, settings.at_step(0).recipe()).memory
     return format_bits(memory.read(settings.address))
 
 
-def steps(screen: ui.Screen) -> None:
+def steps(screen: Screen) -> None:
     """Go through the writes one by one. The read comes last. The presets share this line."""
     count, step = len(screen.settings.writes), screen.settings.step
     words = sum(map(size_of, screen.settings.writes))
@@ -106,8 +113,9 @@ def steps(screen: ui.Screen) -> None:
     )
 
     def move(by: int, now: Settings) -> Settings:
-        last = len(now.writes) + 1
-        return now.at_step(min(max(1, (now.step or last) + by), last) % last)
+        order = [*range(1, len(now.writes) + 1), 0]  # step 0 is the read
+        place = order.index(now.step) + by
+        return now.at_step(order[place]) if 0 <= place < len(order) else now
 
     def preset(make: Callable[[], Settings], _: Settings) -> Settings:
         screen.session.forget_refusals()
@@ -124,4 +132,4 @@ def steps(screen: ui.Screen) -> None:
     )
 
 
-ui.page(machine)
+ui.page(draw_machine)

@@ -393,7 +393,7 @@ def test_a_point_of_the_scatter_opens_its_cue(visit):
     tab.page.mouse.down()
     tab.page.mouse.up()
     tab.page.wait_for_url("**view=letter_cue**")
-    assert links.open_link(tab.page.url).cue != VIEWS["letter_cue"].experiment.Settings().cue
+    assert links.open_link(tab.page.url).cue != VIEWS["letter_cue"].settings().cue
 
 
 def test_the_tour_visits_every_task(visit):

@@ -128,7 +128,7 @@ def test_links_and_files_round_trip(original):
 
 @pytest.mark.parametrize("view", VIEWS)
 def test_a_link_spells_out_every_setting(view):
-    default = VIEWS[view].experiment.Settings()
+    default = VIEWS[view].settings()
     names = {pair.partition("=")[0].removesuffix(".z") for pair in links.query(default).split("&")}
     assert names == {"v", "view", "end", *type(default).model_fields}
     assert links.open_link(links.link(default) + "&utm_source=mail") == default
@@ -212,5 +212,5 @@ def test_the_samples_of_every_format_version_open_whole(release):
     opened = [links.open_link(line) for line in (release / "links.txt").read_text().split()]
     assert {view_name(each): each for each in opened} == saved
     for view, totals in expected["column totals"].items():
-        table = VIEWS[view].experiment.run(saved[view]).table()
+        table = VIEWS[view].run(saved[view]).table()
         assert table[list(totals)].sum().to_dict() == pytest.approx(totals, rel=1e-6)

@@ -129,7 +129,7 @@ LARGE = {
 
 def large(view, **fields):
     """The view's settings with every size that it allows turned up."""
-    settings = VIEWS[view].experiment.Settings()
+    settings = VIEWS[view].settings()
     for name, value in (LARGE | {"runs": 1} | fields).items():
         with suppress(ValueError):
             settings = settings.changed(**{name: value})
@@ -140,7 +140,7 @@ def large(view, **fields):
 def test_a_run_stays_within_the_bytes_that_it_declares(view):
     settings = large(view, locations=5000, write_radii=(1,))
     tracemalloc.start()
-    VIEWS[view].experiment.run(settings)
+    VIEWS[view].run(settings)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak <= settings.bytes_needed() + 40_000_000
@@ -158,5 +158,5 @@ def test_a_large_run_can_be_stopped_before_it_has_written_much(view, monkeypatch
         lambda self, words, *data, **options: (written.append(len(words)), write(self, words, *data, **options))[1],
     )
     with pytest.raises(CancelledError):
-        VIEWS[view].experiment.run(large(view), stop)
+        VIEWS[view].run(large(view), stop)
     assert sum(written) <= 5000 or view.startswith("prior")  # those write 26 rows, in a fraction of a second

@@ -35,7 +35,7 @@ AWKWARD = PatternSet.of(Stream(0, "own").words(5, 64), ["0011", "=1+1", "<b>x</b
 
 
 def start(view):
-    return VIEWS[view].experiment.Settings(**SMALL.get(view, {}))
+    return VIEWS[view].settings(**SMALL.get(view, {}))
 
 
 @pytest.fixture
@@ -176,7 +176,7 @@ with event.install_recorder("numba:compile") as warming:
     warm_up()
 with event.install_recorder("numba:compiler_lock") as later:
     for view in VIEWS.values():
-        view.experiment.run(view.experiment.Settings(**{"runs": 1} if view.name in ("letters", "induction") else {}))
+        view.run(view.settings(**{"runs": 1} if view.name in ("letters", "induction") else {}))
     for rule in *rules.every_rule(), rules.Wrapping(bits=40), rules.Clamped(limit=500), rules.Leaky(precision=32):
         machine.run(machine.Settings(rule=rule, bit=1).after_write(40_000).at_step(0))
         overflow.run(overflow.Settings(rules=(rule,)))

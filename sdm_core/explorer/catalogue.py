@@ -4,122 +4,420 @@ Links and saved work use the page paths and the view names, so those never chang
 """
 
 from dataclasses import dataclass
-from importlib import import_module
-from types import ModuleType
+from typing import Any, Generic, Protocol, TypeVar
+
+from sdm_core._engine.progress import Progress
+from sdm_core.experiments import (
+    argument,
+    capacity,
+    damage,
+    designer,
+    forgetting,
+    geometry,
+    guard,
+    history,
+    induction,
+    letter_cue,
+    letter_errors,
+    letter_scatter,
+    letters,
+    load,
+    machine,
+    overflow,
+    overlap,
+    overwrite,
+    people,
+    pictures,
+    prior,
+    prior_change,
+    prior_step,
+    prototype,
+    rehearsal,
+    retention,
+    saturation,
+    sequence,
+)
+from sdm_core.experiments._shared.results import BaseResult
+from sdm_core.experiments._shared.settings import BaseSettings
+
+S = TypeVar("S", bound=BaseSettings)
+R = TypeVar("R", bound=BaseResult[Any])
+S_contra = TypeVar("S_contra", bound=BaseSettings, contravariant=True)
+R_co = TypeVar("R_co", bound=BaseResult[Any], covariant=True)
 
 
-@dataclass(frozen=True)
-class View:
-    name: str  # of its module in `sdm_core.experiments`, and of its function in the page's script
+class Run(Protocol[S_contra, R_co]):
+    """An experiment's ``run``."""
+
+    def __call__(self, settings: S_contra, progress: Progress = ...) -> R_co: ...
+
+
+@dataclass(frozen=True, eq=False)
+class View(Generic[S, R]):
+    """One experiment as the app presents it. Its types let mypy check the page that draws it."""
+
+    name: str  # in links and saved work; also that of its module in `sdm_core.experiments`
+    settings: type[S]
+    run: Run[S, R]
     label: str
     question: str
-
-    @property
-    def experiment(self) -> ModuleType:
-        return import_module(f"sdm_core.experiments.{self.name}")
+    introduction: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Page:
+    """An entry in the navigation, with its views as tabs."""
+
     path: str
     title: str
-    views: tuple[View, ...]
+    views: tuple[View[Any, Any], ...]
     shared: tuple[str, ...] = ()  # settings that a change in one view carries to the page's other views
 
     @property
     def script(self) -> str:
+        """The file that draws it."""
         return f"pages/{self.path or 'write_and_read'}.py"
 
 
-_SIZE = ("address_bits", "locations", "radius", "seed")
+MACHINE = View(
+    "machine",
+    machine.Settings,
+    machine.run,
+    label="The memory",
+    question="How does a memory recall a word by a vote?",
+    introduction=(
+        "In a Sparse Distributed Memory (SDM), a word of bits activates each row whose address differs from it in few "
+        "enough bits. A write votes into those rows, and a read adds them up."
+    ),
+)
+PICTURES = View(
+    "pictures",
+    pictures.Settings,
+    pictures.run,
+    label="Clean up",
+    question="Can the memory restore a spoilt picture?",
+    introduction=(
+        "Each picture is a word, one bit a pixel, stored at its own address. The cue is a spoilt copy, and each read's "
+        "output is the next read's cue."
+    ),
+)
+PROTOTYPE = View(
+    "prototype",
+    prototype.Settings,
+    prototype.run,
+    label="Prototype",
+    question="Can it recall a picture that it never stored?",
+    introduction=(
+        "Only noisy copies are stored. Their errors differ, so in the rows that they share the errors cancel and the "
+        "common part adds up."
+    ),
+)
+SEQUENCE = View(
+    "sequence",
+    sequence.Settings,
+    sequence.run,
+    label="Sequence",
+    question="Can one picture call up the next?",
+    introduction="Each picture is written at the address of the one before it, so every read gives the cue for the next.",
+)
+DAMAGE = View(
+    "damage",
+    damage.Settings,
+    damage.run,
+    label="Damage",
+    question="What is lost when locations are deleted?",
+    introduction=(
+        "Every picture is spread over many rows, and no row holds any picture alone. Here rows are deleted after the "
+        "writing."
+    ),
+)
+GEOMETRY = View(
+    "geometry",
+    geometry.Settings,
+    geometry.run,
+    label="Distances",
+    question="How far away is everything?",
+    introduction=(
+        "A cue is the address that a read starts from. Its distance from a location is the number of bits in which they"
+        " differ."
+    ),
+)
+OVERLAP = View(
+    "overlap",
+    overlap.Settings,
+    overlap.run,
+    label="Shared rows",
+    question="How many rows do two cues share?",
+    introduction=(
+        "A read hears a write only through the rows that both activate. So the number of shared rows is the memory's "
+        "measure of similarity."
+    ),
+)
+CAPACITY = View(
+    "capacity",
+    capacity.Settings,
+    capacity.run,
+    label="Critical distance",
+    question="How noisy may a cue be?",
+    introduction=(
+        "Below the diagonal, a read brings the cue nearer to its word, and further reads finish the job. The critical "
+        "distance is where that stops."
+    ),
+)
+LOAD = View(
+    "load",
+    load.Settings,
+    load.run,
+    label="Load and radius",
+    question="How many words fit?",
+    introduction=(
+        "Each further word adds noise to the rows that it shares with others. A smaller radius shares fewer rows, but "
+        "leaves each word fewer votes."
+    ),
+)
+DESIGNER = View(
+    "designer",
+    designer.Settings,
+    designer.run,
+    label="Designer",
+    question="How large a memory do you need?",
+    introduction=(
+        "Say what the memory has to do. The advice is for random words stored at their own address, and recalled by "
+        "iterated reads."
+    ),
+)
+OVERFLOW = View(
+    "overflow",
+    overflow.Settings,
+    overflow.run,
+    label="One counter",
+    question="What happens when a counter runs out of room?",
+    introduction=(
+        "A counter adds up votes, and its sign is its bit. An integer wraps from top to bottom. Clamped stops at a "
+        "limit; Geometric and SARSA take ever smaller steps toward a bound."
+    ),
+)
+SATURATION = View(
+    "saturation",
+    saturation.Settings,
+    saturation.run,
+    label="The argument",
+    question="Does a geometric series cure overflow?",
+    introduction=(
+        "A post on counter overflow proposes counters that level off. Steps 1 to 4 are its argument, and steps 5 to 8 "
+        "are what it missed."
+    ),
+)
+GUARD = View(
+    "guard",
+    guard.Settings,
+    guard.run,
+    label="The guard",
+    question="Is the guard really slow?",
+    introduction=(
+        "The post avoids a guard, which is a test for the limit at every vote, because it expects one to be slow. The "
+        "clamped rule has that guard."
+    ),
+)
+HISTORY = View(
+    "history",
+    history.Settings,
+    history.run,
+    label="Counters",
+    question="What does one history leave under each rule?",
+    introduction=(
+        "Every memory here has the same locations and gets the same writes: random words, and one word that keeps "
+        "coming back. Only the counter rule differs."
+    ),
+)
+REHEARSAL = View(
+    "rehearsal",
+    rehearsal.Settings,
+    rehearsal.run,
+    label="Rehearse",
+    question="Can rehearsal ruin a memory?",
+    introduction="One picture is written again and again. That should only make it surer, unless its counters wrap.",
+)
+FORGETTING = View(
+    "forgetting",
+    forgetting.Settings,
+    forgetting.run,
+    label="Age",
+    question="What does a bounded counter forget?",
+    introduction=(
+        "After all the words are written, each is read back from its own address. A word's age is the number of writes "
+        "that came after it."
+    ),
+)
+OVERWRITE = View(
+    "overwrite",
+    overwrite.Settings,
+    overwrite.run,
+    label="Overwrite",
+    question="How soon does a memory change its mind?",
+    introduction=(
+        "One address is given the same data many times, and then its opposite. Counters cannot be erased, so the old "
+        "votes have to be outvoted."
+    ),
+)
+RETENTION = View(
+    "retention",
+    retention.Settings,
+    retention.run,
+    label="Best step",
+    question="Should SARSA retain or adapt?",
+    introduction=(
+        "A small step retains words that were written once. A large step adapts when an address gets new data. The best"
+        " step has the lowest mean error."
+    ),
+)
+LETTER_CUE = View(
+    "letter_cue",
+    letter_cue.Settings,
+    letter_cue.run,
+    label="One cue",
+    question="Which letter was this?",
+    introduction=(
+        "Prior (how common a letter is) × likelihood (could noise have made it this cue?) = posterior (how probable it "
+        "is now). Importance sampling estimates that from random exemplars."
+    ),
+)
+LETTER_SCATTER = View(
+    "letter_scatter",
+    letter_scatter.Settings,
+    letter_scatter.run,
+    label="All cues",
+    question="How near to Bayes is the memory?",
+    introduction="Every letter is corrupted in every way, and each method restores it. Click a point to open its cue.",
+)
+LETTERS = View(
+    "letters",
+    letters.Settings,
+    letters.run,
+    label="Figure 3",
+    question="How many locations does inference need?",
+    introduction=(
+        "Figure 3 of Abbott, Hamrick & Griffiths (2013), computed here, ± 1 standard error. Rings are the published "
+        "values. An empty read reaches no written row."
+    ),
+)
+LETTER_ERRORS = View(
+    "letter_errors",
+    letter_errors.Settings,
+    letter_errors.run,
+    label="Sources of error",
+    question="Where does the error come from?",
+    introduction=(
+        "Three approximations separate a memory from exact Bayes, and the bars add them one by one. The write radius "
+        "blurs the likelihood, however many locations there are."
+    ),
+)
+ARGUMENT = View(
+    "argument",
+    argument.Settings,
+    argument.run,
+    label="One argument",
+    question="These animals have it. Which others do?",
+    introduction=(
+        "A hypothesis is a set of animals that might have some property. The examples rule out some sets, and the prior"
+        " favours sets of close relatives."
+    ),
+)
+INDUCTION = View(
+    "induction",
+    induction.Settings,
+    induction.run,
+    label="Sweep",
+    question="How many locations does induction need?",
+    introduction="The memory against exact Bayes on many arguments. With 1,024 locations, every set of animals has its own.",
+)
+PEOPLE = View(
+    "people",
+    people.Settings,
+    people.run,
+    label="People",
+    question="Do people reason like this?",
+    introduction=(
+        "Have a class rate arguments such as “cows and rhinos have it, so horses do”, and load the ratings. A model "
+        "that ignored the premises would rank them all alike."
+    ),
+)
+PRIOR = View(
+    "prior",
+    prior.Settings,
+    prior.run,
+    label="Implied prior",
+    question="Which counters keep the prior?",
+    introduction=(
+        "A common letter is written more often, so its counters grow larger: write frequency is the memory's prior. "
+        "That lasts only while counters keep counting."
+    ),
+)
+PRIOR_STEP = View(
+    "prior_step",
+    prior_step.Settings,
+    prior_step.run,
+    label="A tiny step",
+    question="Does a tiny SARSA step save the prior?",
+    introduction=(
+        "A smaller step fills the counters more slowly. Each curve falls as the prior is learnt, and rises again as the"
+        " counters fill."
+    ),
+)
+PRIOR_CHANGE = View(
+    "prior_change",
+    prior_change.Settings,
+    prior_change.run,
+    label="A changing prior",
+    question="Which counter follows a change?",
+    introduction=(
+        "Midway, rare letters become common and common ones rare. A leaky memory fades all its rows alike, to half in "
+        "one half-life."
+    ),
+)
+
 PAGES = (
-    Page("", "Write and read", (View("machine", "The memory", "How does a memory recall a word by a vote?"),)),
-    Page(
-        "pictures",
-        "Pictures",
-        (
-            View("pictures", "Clean up", "Can the memory restore a spoilt picture?"),
-            View("prototype", "Prototype", "Can it recall a picture that it never stored?"),
-            View("sequence", "Sequence", "Can one picture call up the next?"),
-            View("damage", "Damage", "What is lost when locations are deleted?"),
-        ),
-        ("own", "builtin", "locations"),
-    ),
-    Page(
-        "geometry",
-        "Geometry",
-        (
-            View("geometry", "Distances", "How far away is everything?"),
-            View("overlap", "Shared rows", "How many rows do two cues share?"),
-        ),
-        ("address_bits", "radius"),
-    ),
-    Page(
-        "capacity",
-        "Capacity",
-        (
-            View("capacity", "Critical distance", "How noisy may a cue be?"),
-            View("load", "Load and radius", "How many words fit?"),
-            View("designer", "Designer", "How large a memory do you need?"),
-        ),
-    ),
-    Page(
-        "overflow",
-        "Overflow",
-        (
-            View("overflow", "One counter", "What happens when a counter runs out of room?"),
-            View("saturation", "The argument", "Does a geometric series cure overflow?"),
-            View("guard", "The guard", "Is the guard really slow?"),
-        ),
-    ),
+    Page("", "Write and read", (MACHINE,)),
+    Page("pictures", "Pictures", (PICTURES, PROTOTYPE, SEQUENCE, DAMAGE), shared=("own", "builtin", "locations")),
+    Page("geometry", "Geometry", (GEOMETRY, OVERLAP), shared=("address_bits", "radius")),
+    Page("capacity", "Capacity", (CAPACITY, LOAD, DESIGNER)),
+    Page("overflow", "Overflow", (OVERFLOW, SATURATION, GUARD)),
     Page(
         "forgetting",
         "Forgetting",
-        (
-            View("history", "Counters", "What does one history leave under each rule?"),
-            View("rehearsal", "Rehearse", "Can rehearsal ruin a memory?"),
-            View("forgetting", "Age", "What does a bounded counter forget?"),
-            View("overwrite", "Overwrite", "How soon does a memory change its mind?"),
-            View("retention", "Best step", "Should SARSA retain or adapt?"),
-        ),
-        ("rules", *_SIZE),
+        (HISTORY, REHEARSAL, FORGETTING, OVERWRITE, RETENTION),
+        shared=("rules", "address_bits", "locations", "radius", "seed"),
     ),
     Page(
         "letters",
         "Letters",
-        (
-            View("letter_cue", "One cue", "Which letter was this?"),
-            View("letter_scatter", "All cues", "How near to Bayes is the memory?"),
-            View("letters", "Figure 3", "How many locations does inference need?"),
-            View("letter_errors", "Sources of error", "Where does the error come from?"),
+        (LETTER_CUE, LETTER_SCATTER, LETTERS, LETTER_ERRORS),
+        shared=(
+            "own",
+            "prior",
+            "edits",
+            "text",
+            "exemplars",
+            "locations",
+            "write_radius",
+            "read_radius",
+            "placement",
+            "seed",
         ),
-        ("own", "prior", "edits", "text", "exemplars", "locations", "write_radius", "read_radius", "placement", "seed"),
     ),
     Page(
         "induction",
         "Property induction",
-        (
-            View("argument", "One argument", "These animals have it. Which others do?"),
-            View("induction", "Sweep", "How many locations does induction need?"),
-            View("people", "People", "Do people reason like this?"),
-        ),
-        ("prior", "rate", "penalty", "exemplars", "sampling", "locations", "write_radius", "ratings", "seed"),
+        (ARGUMENT, INDUCTION, PEOPLE),
+        shared=("prior", "rate", "penalty", "exemplars", "sampling", "locations", "write_radius", "ratings", "seed"),
     ),
-    Page(
-        "prior",
-        "Learning the prior",
-        (
-            View("prior", "Implied prior", "Which counters keep the prior?"),
-            View("prior_step", "A tiny step", "Does a tiny SARSA step save the prior?"),
-            View("prior_change", "A changing prior", "Which counter follows a change?"),
-        ),
-        ("rules", "seed"),
-    ),
+    Page("prior", "Learning the prior", (PRIOR, PRIOR_STEP, PRIOR_CHANGE), shared=("rules", "seed")),
 )
 VIEWS = {view.name: view for page in PAGES for view in page.views}
 PAGE_OF = {view.name: page for page in PAGES for view in page.views}
+_NAMES = {view.settings: name for name, view in VIEWS.items()}
 
 
-def view_name(settings: object) -> str:
+def view_name(settings: BaseSettings) -> str:
     """The name of the view that these settings belong to."""
-    return type(settings).__module__.rpartition(".")[2]
+    return _NAMES[type(settings)]

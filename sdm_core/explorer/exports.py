@@ -1,7 +1,6 @@
 """Results to take away: a table for spreadsheets, and a script that gives the same numbers."""
 
 import re
-from typing import Any
 
 import pandas as pd
 
@@ -18,11 +17,12 @@ def table_csv(table: pd.DataFrame) -> bytes:
     return table.assign(**texts).to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")
 
 
-def _as_text(cell: Any) -> Any:
+def _as_text(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and _MISREAD.match(cell) else cell
 
 
 def snippet(settings: BaseSettings) -> str:
+    """A Python script that runs a view's experiment with these settings."""
     name = view_name(settings)
     arguments = "".join(f"    {field}={value!a},\n" for field, value in settings.model_dump(mode="json").items())
     return (

@@ -23,6 +23,8 @@ MOST_JOBS, MOST_CACHED = 200, 64  # the second holds for quick results and for s
 
 
 class Job:
+    """One run, and the visitors who wait for it."""
+
     def __init__(self, key: Hashable, needs: int) -> None:
         self.key, self.needs = key, needs
         self.future: Future[Any] = Future()
@@ -31,12 +33,15 @@ class Job:
         self.watchers: dict[Hashable, float] = {}  # who waits for it, and when they last asked
 
     def watch(self, watcher: Hashable) -> None:
+        """Note that someone still waits."""
         self.watchers = self.watchers | {watcher: time.monotonic()}
 
     def leave(self, watcher: Hashable) -> None:
+        """Note that someone has stopped waiting."""
         self.watchers = {other: when for other, when in self.watchers.items() if other != watcher}
 
     def stop_if_unwanted(self) -> None:
+        """Raise if nobody has asked for it lately."""
         if time.monotonic() - max(self.watchers.values(), default=-PATIENCE_SECONDS) > PATIENCE_SECONDS:
             raise CancelledError
 
@@ -48,6 +53,8 @@ class _Cached(NamedTuple):
 
 
 class Jobs:
+    """The running jobs and the cached results, within a budget of bytes."""
+
     def __init__(self, budget: int, long_jobs: int = max(1, (os.cpu_count() or 1) // 2)) -> None:
         self.budget, self._long_jobs = budget, long_jobs
         self._changed = threading.Condition()
@@ -83,7 +90,8 @@ class Jobs:
         try:
             with self._changed:
                 self._wait(job, lambda: self._reserved + job.needs <= self.budget)
-                self._reserved += (reserved := job.needs)
+                reserved = job.needs
+                self._reserved += reserved
                 self._evict()
             result = run(self._progress(job))
         except Exception as caught:

@@ -28,7 +28,7 @@ from sdm_core.rules import Clamped, Exact, Leaky, Sarsa, Wrapping, every_rule
 
 
 def run(settings: BaseSettings) -> Any:
-    return VIEWS[view_name(settings)].experiment.run(settings)
+    return VIEWS[view_name(settings)].run(settings)
 
 
 @dataclass(frozen=True, eq=False)

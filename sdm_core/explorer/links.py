@@ -36,12 +36,14 @@ def query(settings: BaseSettings) -> str | None:
 
 
 def link(settings: BaseSettings, server: str = "http://localhost:8501") -> str:
+    """The whole address of a view on a server."""
     if (encoded := query(settings)) is None:
         raise InputError("This work is too large for a link. Save it as a file.")
     return f"{server}/{PAGE_OF[view_name(settings)].path}?{encoded}"
 
 
 def open_link(url: str) -> BaseSettings:
+    """The settings that an address holds."""
     parts = urlsplit(url)
     view = next(
         (page.views[0].name for page in PAGE_OF.values() if page.path == parts.path.rstrip("/").rpartition("/")[2]),
@@ -60,14 +62,15 @@ def from_parameters(parameters: Mapping[str, str], default_view: str) -> BaseSet
     fields = ours(parameters)
     if sum(len(name) + len(text) for name, text in fields.items()) > MAX_LENGTH:
         raise InputError(f"The link is longer than the limit of {MAX_LENGTH:,} characters.")
-    cut_short = ("v" in fields) > (fields.pop("end", None) == "1")
+    has_end = fields.pop("end", None) == "1"
+    cut_short = "v" in fields and not has_end
     if (version := fields.pop("v", VERSION)) != VERSION:
         raise InputError(f"v: the link has format version {version[:20]!r}, and this release reads {VERSION}.")
     if cut_short:
         raise InputError("The link is cut short: it should finish with end=1.")
     if (view := fields.pop("view", default_view)) not in VIEWS:
         raise InputError(f"view: there is no view called {view[:40]!r}.")
-    kind = VIEWS[view].experiment.Settings
+    kind = VIEWS[view].settings
     texts = {
         name.removesuffix(_PACKED): _unpack(name, text) if name.endswith(_PACKED) else text
         for name, text in fields.items()

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sdm_core.errors import InputError
 from sdm_core.experiments._shared.settings import BaseSettings
@@ -19,11 +19,13 @@ class SavedWork(NamedTuple):
 
 
 def dumps(views: Iterable[BaseSettings], shown: str) -> str:
+    """The file for these settings, which opens on the view ``shown``."""
     settings = {view_name(each): each.model_dump(mode="json") for each in views}
     return json.dumps({"format": FORMAT, "version": VERSION, "shown": shown, "views": settings}, indent=1) + "\n"
 
 
 def loads(data: bytes | str) -> SavedWork:
+    """Read a file that `dumps` wrote, and refuse any other."""
     if len(data) > MAX_BYTES:
         raise InputError(f"The file is larger than the limit for saved work, {MAX_BYTES:,} bytes.")
     try:
@@ -39,8 +41,9 @@ def loads(data: bytes | str) -> SavedWork:
     return SavedWork({name: settings_of(name, fields) for name, fields in saved["views"].items()}, saved["shown"])
 
 
-def settings_of(view: str, fields: Any) -> BaseSettings:
+def settings_of(view: str, fields: object) -> BaseSettings:
+    """A view's settings from their JSON form."""
     if view not in VIEWS:
         raise InputError(f"There is no view called {view[:40]!r}.")
     with plain_errors(f"In the view {view!r}: "):
-        return VIEWS[view].experiment.Settings.model_validate(fields)
+        return VIEWS[view].settings.model_validate(fields)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
 from sdm_core.errors import InputError
 from sdm_core.experiments._shared.settings import BaseSettings
@@ -34,7 +34,7 @@ class Entry:
 
 @cache
 def default(view: str) -> BaseSettings:
-    return VIEWS[view].experiment.Settings()
+    return VIEWS[view].settings()
 
 
 class Session:
@@ -54,7 +54,7 @@ class Session:
         self.fields: dict[str, Entry] = {}
         self.jobs: dict[str, Job] = {}
         self.stopped: Hashable = None  # the key of a job that the visitor stopped
-        self.notice: tuple[str, str] | None = None
+        self.notice: tuple[Literal["note", "good", "problem"], str] | None = None
         self.panel: str | None = None
         self.page: Page | None = None  # of the last run
         self.going_to: str | None = None  # a view on another page

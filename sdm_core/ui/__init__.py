@@ -1,7 +1,7 @@
 """The app's frame, controls and state: the only part of the package that imports Streamlit."""
 
-from sdm_core.ui.frame import page, visit
+from sdm_core.ui.frame import draws, page, visit
 from sdm_core.ui.screen import Screen
 from sdm_core.ui.server import ROUTES, lifespan
 
-__all__ = ["ROUTES", "Screen", "lifespan", "page", "visit"]
+__all__ = ["ROUTES", "Screen", "draws", "lifespan", "page", "visit"]

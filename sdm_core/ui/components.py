@@ -5,7 +5,7 @@ from functools import cache
 from html import escape
 from importlib.metadata import version
 from importlib.resources import files
-from typing import Any
+from typing import Any, Literal, TypeAlias, TypedDict, Unpack
 
 import streamlit as st
 from streamlit import runtime
@@ -13,11 +13,13 @@ from streamlit import runtime
 from sdm_core.figures.chart import Chart
 from sdm_core.figures.drawing import Drawing
 
+Level: TypeAlias = Literal["note", "good", "problem"]
 PLOTLY_FILE = f"sdm-plotly-{version('plotly')}.js"
 
 
 @cache
 def asset(name: str) -> str:
+    """The text of a file in ``web/``."""
     return (files("sdm_core.ui") / "web" / name).read_text("utf-8")
 
 
@@ -31,6 +33,7 @@ def _component(script: str, style: str | None, server: int) -> Any:
 
 
 def mount(script: str, key: str, data: dict[str, Any] | None, style: str | None = None, **options: Any) -> Any:
+    """Place a component on the page, and return what it last sent."""
     return _component(script, style, id(runtime.get_instance()))(key=key, data=data, **options)
 
 
@@ -40,25 +43,43 @@ def markup(key: str, html: str) -> None:
 
 
 def figure(key: str, shown: Chart | Drawing) -> None:
+    """Place a chart or a drawing on the page."""
     if isinstance(shown, Drawing):
         markup(f"{key}.drawing", shown.html())
     else:
         mount("chart", f"{key}.chart", shown.spec() | {"title": shown.title, "library": PLOTLY_FILE})
 
 
-def notes(key: str, *lines: tuple[str, str], reveal: bool = False) -> None:
-    """Sentences as plain text, each with its level: "note", "good" or "problem"."""
-    shown = (
+def notes(key: str, *lines: tuple[Level, str], reveal: bool = False) -> None:
+    """Sentences as plain text, each with its level. With ``reveal``, they are scrolled into view."""
+    paragraphs = "".join(
         f'<p class="sdm-note {level}" role="{"alert" if level == "problem" else "status"}">{escape(text)}</p>'
         for level, text in lines
     )
-    markup(key, f'<div class="{"sdm-reveal" * reveal}">{"".join(shown)}</div>')
+    markup(key, f'<div class="{"sdm-reveal" if reveal else ""}">{paragraphs}</div>')
 
 
-def button(event: str, label: str, *, pressed: bool | None = None, primary: bool = False, enabled: bool = True) -> str:
-    state = ("" if pressed is None else f' aria-pressed="{str(pressed).lower()}"') + ' class="primary"' * primary
-    return f'<button data-send="{escape(event)}"{state}{" disabled" * (not enabled)}>{escape(label)}</button>'
+class ButtonLooks(TypedDict, total=False):
+    """How a button looks. Only a switch has ``pressed``."""
+
+    pressed: bool
+    primary: bool
+    enabled: bool
+
+
+def button(event: str, label: str, **looks: Unpack[ButtonLooks]) -> str:
+    """The markup of a button that sends ``event``."""
+    attributes = [f'data-send="{escape(event)}"']
+    if "pressed" in looks:
+        attributes.append(f'aria-pressed="{"true" if looks["pressed"] else "false"}"')
+    if looks.get("primary"):
+        attributes.append('class="primary"')
+    if not looks.get("enabled", True):
+        attributes.append("disabled")
+    return f"<button {' '.join(attributes)}>{escape(label)}</button>"
 
 
 def row(buttons: Iterable[str], caption: str = "") -> str:
-    return f'<div class="sdm-buttons">{f"<span>{escape(caption)}</span>" * bool(caption)}{"".join(buttons)}</div>'
+    """The markup of some buttons in a row that wraps."""
+    label = f"<span>{escape(caption)}</span>" if caption else ""
+    return f'<div class="sdm-buttons">{label}{"".join(buttons)}</div>'

@@ -5,13 +5,14 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from functools import partial
 from html import escape
-from typing import Any
+from typing import Any, NamedTuple
 
 import streamlit as st
+from streamlit.navigation.page import StreamlitPage
 
 from sdm_core.errors import InputError
 from sdm_core.explorer import links
-from sdm_core.explorer.catalogue import PAGE_OF, PAGES, VIEWS, Page, view_name
+from sdm_core.explorer.catalogue import PAGE_OF, PAGES, VIEWS, Page, R, S, View, view_name
 from sdm_core.explorer.glossary import GLOSSARY
 from sdm_core.explorer.session import Session, default
 from sdm_core.model import plain_errors
@@ -25,7 +26,7 @@ _channel: ContextVar[Channel] = ContextVar("channel")
 _BUG = "Something went wrong here. Your work is kept, and Undo takes back the last change."
 
 
-def visit(chosen: Any) -> None:
+def visit(chosen: StreamlitPage) -> None:
     """Take in what the visitor did, and then draw the page that `st.navigation` chose."""
     page = next(page for page in PAGES if page.title == chosen.title)
     st.set_page_config(f"{page.title} · SDM Explorer", components.asset("icon.svg"), "wide")
@@ -64,18 +65,30 @@ def _arrive(page: Page) -> Session:
     return session
 
 
-def page(*views: Callable[[Screen], None]) -> None:
-    """Draw the view that is open. Each function is named after its view, and its docstring introduces it."""
+class Script(NamedTuple):
+    """A view, and the function that draws it."""
+
+    view: View[Any, Any]
+    draw: Callable[[Screen[Any, Any]], None]
+
+
+def draws(view: View[S, R]) -> Callable[[Callable[[Screen[S, R]], None]], Script]:
+    """Mark the function that draws a view, for `page`."""
+    return lambda draw: Script(view, draw)
+
+
+def page(*scripts: Script) -> None:
+    """Draw the view that is open, given a script for each of the page's views."""
     channel = _channel.get()
     session, name = channel.session, channel.session.view_on(channel.page)
-    draw = next(view for view in views if view.__name__ == name)
-    _header(session, channel.page, name, " ".join((draw.__doc__ or "").split()))
+    view, draw = {script.view.name: script for script in scripts}[name]
+    _header(session, channel.page, name, view.introduction)
     above = st.container(key="above")
     with above:
         if session.notice:
             components.notes("notice", session.notice, reveal=session.notice[0] == "problem")
         exports = share_panel.panel(session, name) if session.panel == "share" else None
-    screen = Screen(channel, name, above)
+    screen = Screen(channel, view, above)
     try:
         with plain_errors():
             with screen.side:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import streamlit as st
 
@@ -13,8 +13,9 @@ from sdm_core._wording import count_of, listing
 from sdm_core.bits import format_bits
 from sdm_core.datasets.mammals import ANIMALS
 from sdm_core.errors import InputError
+from sdm_core.experiments import people
 from sdm_core.experiments._shared.pattern_set import PatternSet, most_patterns
-from sdm_core.experiments._shared.settings import BaseSettings
+from sdm_core.explorer.catalogue import R, S
 from sdm_core.figures.drawing import Drawing
 from sdm_core.figures.tiles import tile
 from sdm_core.files import ratings
@@ -23,28 +24,27 @@ from sdm_core.model import plain_errors
 from sdm_core.ui import components, running
 from sdm_core.ui.screen import Screen
 
+T = TypeVar("T")
 _PREVIEWED, _COLUMNS_TO_PICK = 10, 100
 
 
 @dataclass(frozen=True)
-class _Parsed:
-    value: Any
+class _Parsed(Generic[T]):
+    value: T
     nbytes: int
 
 
-def opener(screen: Screen, label: str) -> str:
+def opener(screen: Screen[S, R], label: str) -> str:
     """The button that opens and closes this view's panel."""
     session = screen.session
 
-    def toggle(_: BaseSettings) -> None:
+    def toggle(_: S) -> None:
         session.panel = None if session.panel == "import" else "import"
 
     return screen.button(label, toggle, pressed=session.panel == "import")
 
 
-def patterns(
-    screen: Screen, verb: str, take: Callable[[Any, PatternSet], BaseSettings], image_shape: tuple[int, int]
-) -> None:
+def patterns(screen: Screen[S, R], verb: str, take: Callable[[S, PatternSet], S], image_shape: tuple[int, int]) -> None:
     """If the panel is open, draw it. ``take(settings, patterns)`` gives the settings that use them."""
     if screen.session.panel != "import":
         return
@@ -80,10 +80,10 @@ def patterns(
             components.notes("import.error", ("problem", str(error)))
 
 
-def _parse(screen: Screen, data: bytes, identity: str, read: Callable[..., Any], **options: Any) -> Any:
+def _parse(screen: Screen[S, R], data: bytes, identity: str, read: Callable[..., T], **options: Any) -> T:
     """As a job, so that it counts against the budget and is not repeated. The key is private to this visitor."""
 
-    def run(_: Any) -> _Parsed:
+    def run(_: object) -> _Parsed[T]:
         value = read(data, limits=APP_LIMITS, **options)
         return _Parsed(value, value.bits.nbytes if isinstance(value, Patterns) else len(data))
 
@@ -139,9 +139,7 @@ def _columns(found: Survey, identity: str) -> dict[str, Any]:
     }
 
 
-def _offer(
-    screen: Screen, found: Patterns, verb: str, take: Callable[[Any, PatternSet], BaseSettings], identity: str
-) -> None:
+def _offer(screen: Screen[S, R], found: Patterns, verb: str, take: Callable[[S, PatternSet], S], identity: str) -> None:
     total, width = found.bits.shape
     facts = [f"Found {count_of(total, 'pattern')} of {count_of(width, 'bit')}."]
     facts += [f"Labels: {listing(label[:20] for label in found.labels)}." if found.labels else "No labels."]
@@ -171,7 +169,7 @@ def _offer(
     weights = None if found.weights is None else found.weights[:count]
     chosen, session = PatternSet.of(found.bits[:count], found.labels[:count], found.shape, weights), screen.session
 
-    def accept(settings: BaseSettings) -> BaseSettings | None:
+    def accept(settings: S) -> S | None:
         """Closing the panel also makes a second click harmless."""
         if session.panel != "import":
             return None
@@ -185,7 +183,7 @@ def _offer(
     )
 
 
-def rated_arguments(screen: Screen) -> None:
+def rated_arguments(screen: Screen[people.Settings, R]) -> None:
     """The uploader is replaced once its file is read, so that a file is taken only once."""
     session = screen.session
     with screen.side:

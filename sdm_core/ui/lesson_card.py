@@ -45,14 +45,16 @@ def card(session: Session, view: str) -> None:
         button(f"task {index - 1}", "Back", enabled=index > 0),
         button("answer", "Answer", pressed=revealed),
         button(f"task {index + 1}", "Next", enabled=index < len(TASKS) - 1),
-        button("unveil", "Show the picture", primary=True) * veiled,
-        button("to the task", "Go to the task") * (not here),
     ]
+    if veiled:
+        buttons.append(button("unveil", "Show the picture", primary=True))
+    if not here:
+        buttons.append(button("to the task", "Go to the task"))
     lines = (
         {task.title: task.answer()}
         if revealed
         else {"Homework" if task.homework else "Predict": task.predict, "Do": task.do}
     )
     text = "".join(f"<div><b>{escape(name)}:</b> {escape(line)}</div>" for name, line in lines.items())
-    opening = f'<section class="sdm-note sdm-tour{" sdm-veil" * veiled}" aria-label="Lesson">'
+    opening = f'<section class="sdm-note sdm-tour{" sdm-veil" if veiled else ""}" aria-label="Lesson">'
     components.markup("tour", f'{opening}<nav aria-label="Tasks">{row(numbers)}</nav>{text}{row(buttons)}</section>')

@@ -4,7 +4,7 @@ import hashlib
 import os
 from collections.abc import Callable, Hashable
 from concurrent.futures import CancelledError, wait
-from typing import Any
+from typing import TypeVar
 
 import streamlit as st
 
@@ -19,6 +19,7 @@ from sdm_core.ui import components
 from sdm_core.ui.channel import Channel
 
 JOBS = Jobs(budget=int(float(os.environ.get("SDM_BUDGET_MB", "1400")) * 1e6))
+T = TypeVar("T")
 _PATIENCE = 0.3  # seconds before progress is shown
 
 
@@ -53,7 +54,7 @@ def _sizes(settings: BaseSettings) -> list[str]:
     return [name for name, field in type(settings).model_fields.items() if hints_of(field).is_size]
 
 
-def result_of(channel: Channel, slot: str, key: Hashable, needs: int, run: Callable[[Progress], Any]) -> Any:
+def result_of(channel: Channel, slot: str, key: Hashable, needs: int, run: Callable[[Progress], T]) -> T:
     """Each visitor waits for one job in each ``slot``: asking for another gives up the last."""
     session, watcher = channel.session, (channel.session.token, slot)
     if (earlier := session.jobs.pop(slot, None)) and (earlier.key != key or session.stopped == key):
@@ -72,7 +73,8 @@ def result_of(channel: Channel, slot: str, key: Hashable, needs: int, run: Calla
         return result_of(channel, slot, key, needs, run)
 
 
-def wait_for(session: Session, key: Hashable, needs: int, run: Callable[[Progress], Any]) -> Any:
+def wait_for(session: Session, key: Hashable, needs: int, run: Callable[[Progress], T]) -> T:
+    """Wait for a job without showing its progress."""
     job = JOBS.submit(key, needs, run, session.token)
     while not wait([job.future], 0.2).done:
         job.watch(session.token)

@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any
+from typing import Any, Generic, TypeAlias, TypeVar, Unpack
 
 import numpy as np
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from sdm_core._engine.progress import Progress
 from sdm_core.bits import Array, format_bits, parse_bits
 from sdm_core.errors import InputError
 from sdm_core.experiments._shared.settings import BaseSettings
-from sdm_core.explorer.catalogue import VIEWS
+from sdm_core.explorer.catalogue import R, S, View
 from sdm_core.explorer.session import default
 from sdm_core.figures.chart import Chart
 from sdm_core.figures.drawing import Drawing
@@ -20,22 +21,26 @@ from sdm_core.ui import components, running
 from sdm_core.ui.channel import Channel
 from sdm_core.ui.controls import Setting, control
 
-Action = Callable[..., BaseSettings | None]  # from the settings as they are by then, to new ones
+Action: TypeAlias = Callable[[S], S | None]  # from the settings as they are by then, to new ones
+Line: TypeAlias = tuple[components.Level, str]
+Other = TypeVar("Other", bound=BaseSettings)
+T = TypeVar("T")
 
 
-class Screen:
+class Screen(Generic[S, R]):
     """Main controls go beside the picture, and the rest below them. Figures and sentences go on the stage."""
 
-    def __init__(self, channel: Channel, name: str, above: Any) -> None:
-        self.channel, self.session, self.name, self.above = channel, channel.session, name, above
-        self.settings: Any = self.session.get(name)
-        self.result: Any = None
+    def __init__(self, channel: Channel, view: View[S, R], above: DeltaGenerator) -> None:
+        self.channel, self.session, self.above = channel, channel.session, above
+        self.view, self.name = view, view.name
+        self.settings: S = self.session.get(view.name)
+        self.result: R | None = None
         self.figures: list[Chart | Drawing] = []
         with st.container(key="layout"):
             self.side, self.stage, self.extras = (st.container(key=key) for key in ("controls", "stage", "extras"))
         self._drawn: set[str] = set()
 
-    def controls(self, *paths: str, where: Any = None) -> None:
+    def controls(self, *paths: str, where: DeltaGenerator | None = None) -> None:
         """A control for each field, such as ``"radius"`` or ``"Sarsa.step"``."""
         with where or self.side:
             for path in paths:
@@ -62,7 +67,7 @@ class Screen:
         if rest and (fold := self.fold("More settings")):
             self.controls(*rest, where=fold)
 
-    def fold(self, title: str, where: Any = None) -> Any:
+    def fold(self, title: str, where: DeltaGenerator | None = None) -> DeltaGenerator | None:
         """A container if the fold is open, else None. A closed fold costs nothing."""
         fold = (where or self.extras).expander(title, key=f"fold.{title}", on_change="rerun")
         return fold if fold.open else None
@@ -72,7 +77,7 @@ class Screen:
         if fold := self.fold("The maths", self.stage):
             fold.markdown(markdown)
 
-    def on(self, event: str, action: Action) -> None:
+    def on(self, event: str, action: Callable[[S, Any], S | None]) -> None:
         """When a drawing or a grid sends ``event``, call ``action(settings, value)``."""
         session, name = self.session, self.name
 
@@ -82,17 +87,17 @@ class Screen:
 
         session.handlers[event] = handle
 
-    def button(self, label: str, action: Action, event: str = "", **looks: Any) -> str:
+    def button(self, label: str, action: Action[S], event: str = "", **looks: Unpack[components.ButtonLooks]) -> str:
         """The markup of a button that calls ``action(settings)``, for `buttons`."""
         event = f"{self.name}.{event or label}"
         self.on(event, lambda settings, _: action(settings))
         return components.button(event, label, **looks)
 
-    def once_typed(self, action: Action, *fields: str) -> Action:
+    def once_typed(self, action: Action[S], *fields: str) -> Action[S]:
         """Hold an action back while one of its fields has a refused entry, so that it never uses an older value."""
         entries, keys = self.session.fields, [f"{self.name}.{field}" for field in fields]
 
-        def guarded(settings: BaseSettings) -> BaseSettings | None:
+        def guarded(settings: S) -> S | None:
             for field, key in zip(fields, keys, strict=True):
                 if key in entries and entries[key].error and entries[key].stands_for == getattr(settings, field):
                     raise InputError(f"Nothing was done. Mend the {field} first.")
@@ -100,7 +105,8 @@ class Screen:
 
         return guarded
 
-    def buttons(self, key: str, *buttons: str, caption: str = "", where: Any = None) -> None:
+    def buttons(self, key: str, *buttons: str, caption: str = "", where: DeltaGenerator | None = None) -> None:
+        """A row of what `button` gave."""
         with where or self.side:
             components.markup(f"{self.name}.{key}", components.row(buttons, caption))
 
@@ -108,7 +114,7 @@ class Screen:
         """One-click experiments. Each also takes back what the others set."""
         usual = {name: getattr(default(self.name), name) for changes in presets.values() for name in changes}
 
-        def apply(changes: Mapping[str, Any], settings: BaseSettings) -> BaseSettings:
+        def apply(changes: Mapping[str, Any], settings: S) -> S:
             self.session.forget_refusals()
             return settings.changed(**usual | dict(changes))
 
@@ -119,10 +125,10 @@ class Screen:
             where=self.extras,
         )
 
-    def bit_grid(self, field: str, label: str, bits: Array, columns: int, where: Any) -> None:
+    def bit_grid(self, field: str, label: str, bits: Array, columns: int, where: DeltaGenerator) -> None:
         """Paint the bit string in ``field``."""
 
-        def paint(settings: BaseSettings, stroke: dict[str, Any]) -> BaseSettings:
+        def paint(settings: S, stroke: dict[str, Any]) -> S:
             text = getattr(settings, field)
             word = parse_bits(text) if len(text) == len(bits) else np.zeros_like(bits)
             word[stroke["bits"]] = stroke["to"]
@@ -135,23 +141,24 @@ class Screen:
                 "bit_grid", event, {"name": event, "label": label, "bits": format_bits(bits), "columns": columns}
             )
 
-    def compute(self, run: Callable[[Any, Progress], Any], settings: BaseSettings, needs: int | None = None) -> Any:
-        """``run(settings, progress)``, as one of the server's shared jobs."""
-        needs, slot = running.check_budget(settings) if needs is None else needs, type(settings).__name__
+    def compute(self, run: Callable[[Other, Progress], T], settings: Other, needs: int | None = None) -> T:
+        """``run(settings, progress)``, as one of the server's shared jobs. It ``needs`` so many bytes."""
+        needs = running.check_budget(settings) if needs is None else needs
+        slot = type(settings).__name__
         with self.above:
             return running.result_of(self.channel, slot, running.key_of(settings), needs, partial(run, settings))
 
-    def compute_now(self, run: Callable[[Any, Progress], Any], settings: BaseSettings) -> Any:
+    def compute_now(self, run: Callable[[Other, Progress], T], settings: Other) -> T:
         """The same for an action, which has no place to show progress."""
-        return running.wait_for(
-            self.session, running.key_of(settings), running.check_budget(settings), partial(run, settings)
-        )
+        needs = running.check_budget(settings)
+        return running.wait_for(self.session, running.key_of(settings), needs, partial(run, settings))
 
-    def run(self, needs: int | None = None, **options: Any) -> Any:
-        self.result = self.compute(partial(VIEWS[self.name].experiment.run, **options), self.settings, needs)
-        return self.result
+    def run(self, instead: Callable[[S, Progress], R] | None = None, needs: int | None = None) -> R:
+        """The result of the view's experiment, or of a function that stands in for it, at the present settings."""
+        result = self.result = self.compute(instead or self.view.run, self.settings, needs)
+        return result
 
-    def show(self, *figures: Chart | Drawing, where: Any = None) -> None:
+    def show(self, *figures: Chart | Drawing, where: DeltaGenerator | None = None) -> None:
         """Figures side by side."""
         where = where or self.stage
         for place, figure in zip(where.columns(len(figures)) if len(figures) > 1 else [where], figures, strict=True):
@@ -159,10 +166,13 @@ class Screen:
                 components.figure(f"{self.name}.figure{len(self.figures)}", figure)
             self.figures.append(figure)
 
-    def say(self, *lines: tuple[str, str]) -> None:
+    def say(self, *lines: Line) -> None:
         """Sentences, each with its level. By default, the result's summary."""
+        if not lines:
+            assert self.result, "Run the experiment first."
+            lines = (("note", self.result.summary),)
         with self.stage:
-            components.notes("summary", *(lines or [("note", self.result.summary)]))
+            components.notes("summary", *lines)
 
 
 def _titled_fields(model: Model) -> list[str]:

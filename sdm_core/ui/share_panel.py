@@ -1,9 +1,10 @@
 """The panel "Share and save". Files are built only when their button is pressed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from sdm_core.errors import InputError
 from sdm_core.experiments._shared.results import BaseResult
@@ -16,7 +17,7 @@ from sdm_core.figures.drawing import Drawing
 from sdm_core.ui import components
 
 
-def panel(session: Session, name: str) -> Any:
+def panel(session: Session, name: str) -> DeltaGenerator:
     """Draw what needs no result, and return the place for the rest."""
     settings = session.get(name)
     keep, take = st.container(border=True).columns(2, gap="medium")
@@ -41,7 +42,8 @@ def panel(session: Session, name: str) -> Any:
     return place
 
 
-def results(result: BaseResult, figures: Sequence[Chart | Drawing]) -> None:
+def results(result: BaseResult[Any], figures: Sequence[Chart | Drawing]) -> None:
+    """Draw the exports of a result."""
     name = view_name(result.settings)
     with st.container(horizontal=True):
         _download("Table as CSV", lambda: exports.table_csv(result.table()), f"sdm-{name}.csv", "text/csv")
@@ -49,7 +51,7 @@ def results(result: BaseResult, figures: Sequence[Chart | Drawing]) -> None:
     components.mount("export", "export", {"titles": [figure.title for figure in figures]})
 
 
-def _download(label: str, build: Any, file_name: str, mime: str) -> None:
+def _download(label: str, build: Callable[[], str | bytes], file_name: str, mime: str) -> None:
     st.download_button(label, build, file_name, mime, on_click="ignore", size="small")
 
 
