@@ -18,26 +18,107 @@ from sdm_core.errors import InputError, whole_number
 from sdm_core.memory import Memory
 
 _DIGITS = 48  # binary digits that hold one real value
+_MOST_EXEMPLARS = 10**7
 
 
 def with_total(data: Bits) -> Bits:
-    """Append the bit that is always 1."""
+    """Append a bit that is always 1, so that its counter counts the writes to each location.
+
+    Parameters
+    ----------
+    data : ndarray, shape (words, bits)
+
+    Returns
+    -------
+    ndarray, shape (words, bits + 1)
+
+    Examples
+    --------
+    >>> with_total(np.array([[0, 1], [0, 0]], np.uint8)).tolist()
+    [[0, 1, 1], [0, 0, 1]]
+    """
     return np.column_stack([data, np.ones(len(data), np.uint8)])
 
 
 def store(locations: Bits, addresses: Bits, data: Bits, write_radius: int, progress: Progress = quiet) -> Memory:
-    """A memory that holds these exemplars. Those that reach no location are lost, as in the paper."""
+    """Make a memory and write exemplars to it. Those that reach no location are lost, as in the paper.
+
+    Parameters
+    ----------
+    locations : ndarray, shape (locations, address bits)
+    addresses : ndarray, shape (exemplars, address bits)
+    data : ndarray, shape (exemplars, data bits)
+    write_radius : int
+    progress : callable, optional
+        Is told the share that is done, from 0 to 1.
+
+    Returns
+    -------
+    Memory
+        Its last data bit is the one that `with_total` adds.
+
+    Examples
+    --------
+    >>> from sdm_core.placement import whole_space
+    >>> exemplars = np.array([[0, 1], [0, 1], [1, 1]], np.uint8)
+    >>> memory = store(whole_space(2), exemplars, exemplars, write_radius=0)
+    >>> memory.sums("01").tolist()
+    [-2, 2, 2]
+    """
     memory = Memory.from_addresses(locations, write_radius, data_bits=data.shape[1] + 1)
     write_all(memory, addresses, with_total(data), progress)
     return memory
 
 
 def means(sums: Array) -> Array:
-    """The probability that each data bit is 1, from sums that end in the total. NaN for an empty read."""
-    return (bayes.ratio(sums[..., :-1], sums[..., -1:]) + 1) / 2
+    """Turn the sums of a read into the probability that each data bit is 1.
+
+    Parameters
+    ----------
+    sums : ndarray, shape (..., data bits + 1)
+        The last is the total, from the bit that `with_total` adds.
+
+    Returns
+    -------
+    ndarray, shape (..., data bits)
+        NaN for a read that reached nothing.
+
+    Examples
+    --------
+    Of four exemplars, all, half and one voted for a 1:
+
+    >>> means(np.array([4, 0, -2, 4]))
+    array([1.  , 0.5 , 0.25])
+    """
+    votes = sums[..., :-1]
+    total = sums[..., -1:]
+    mean_vote = bayes.ratio(votes, total)  # from −1 to +1
+    return (mean_vote + 1) / 2
 
 
 class Expectations(NamedTuple):
+    """The three answers of `compare`. Each has the axes of the observations, and then that of the values.
+
+    Attributes
+    ----------
+    exact : ndarray
+        By Bayes' rule.
+    sampled : ndarray
+        By importance sampling. It differs from ``exact`` because the exemplars are few.
+    effective_samples : ndarray
+        For each observation, how many equally weighted exemplars would be as good.
+    sdm : ndarray
+        By the memory. It differs from ``sampled`` because the locations are few, or the write radius is above 0.
+
+    Examples
+    --------
+    The memory has no location for the second pattern, so it loses it:
+
+    >>> found = compare(["0", "1"], [1, 1], lambda words: np.ones(len(words)), locations=["0"])
+    >>> print(found.exact, found.sampled.round(1), found.sdm)
+    [0.5] [0.5] [0.]
+    """
+
     exact: Array
     sampled: Array
     effective_samples: Array
@@ -55,47 +136,106 @@ def compare(
     write_radius: int = 0,
     seed: int = 0,
 ) -> Expectations:
-    """E[f(x*) | observation] by exact Bayes, by importance sampling, and by a memory at ``locations``.
+    """Find E[f(pattern) | observation] by exact Bayes, by importance sampling, and by a memory.
 
-    ``likelihood`` maps a batch of words to p(observation | word); it is asked about the patterns and about the
-    locations, and may return a row for each of several observations. ``values`` has f for each pattern: a number or a
-    row of them, by default the pattern's own bits. An estimate with nothing to go on is NaN.
+    The sampler and the memory get the same exemplars, so the error of sampling can be told from that of the memory.
+
+    Parameters
+    ----------
+    patterns : words, shape (patterns, bits)
+        The hypotheses.
+    prior : array, shape (patterns,)
+        Weights, which need not add up to 1.
+    likelihood : callable
+        Maps words of shape (words, bits) to p(observation | word), of shape (words,) or (observations, words). It is
+        asked about the patterns and about the locations.
+    values : array, shape (patterns,) or (patterns, values), optional
+        f for each pattern. By default, the pattern's own bits.
+    locations : words, shape (locations, bits)
+        The memory's hard addresses.
+    exemplars : int
+        How many patterns to draw from the prior.
+    write_radius : int
+    seed : int
+
+    Returns
+    -------
+    Expectations
+        An estimate with nothing to go on is NaN.
+
+    References
+    ----------
+    Abbott, Hamrick & Griffiths (2013), *Approximating Bayesian inference with a sparse distributed memory system*.
+
+    Examples
+    --------
+    The first bit is seen to be 1. With a location at every address, the memory is the importance sampler:
+
+    >>> from sdm_core.placement import whole_space
+    >>> found = compare(["00", "10", "11"], [4, 3, 1], lambda words: words[:, 0], locations=whole_space(2))
+    >>> found.exact
+    array([1.  , 0.25])
+    >>> np.allclose(found.sdm, found.sampled)
+    True
     """
     words, _ = as_batch(patterns, name="pattern")
-    rows, _ = as_batch(locations, words.shape[1], "location")
-    weights, f = _weights("prior", prior, len(words)), np.asarray(words if values is None else values, float)
-    if weights.ndim != 1 or not weights.any():
+    hard_addresses, _ = as_batch(locations, words.shape[1], "location")
+    prior_weights = _checked_weights("prior", prior, len(words))
+    f = np.asarray(words if values is None else values, float)
+    if prior_weights.ndim != 1 or not prior_weights.any():
         raise InputError("The prior must give some pattern a positive weight.")
     if f.ndim not in (1, 2) or len(f) != len(words) or not np.isfinite(f).all():
         raise InputError(f"values must be finite, with a number or a row for each of the {len(words)} patterns.")
-    table, fit = f.reshape(len(f), -1), _weights("likelihood", likelihood(words), len(words))
-    drawn = Stream(seed, "exemplars").sample(weights, whole_number("exemplars", exemplars, 1, 10**7))
-    data, decode = _as_bits(table)
-    sums = store(rows, words[drawn], data[drawn], write_radius).weighted_sums(
-        _weights("likelihood", likelihood(rows), len(rows))
-    )
-    sampled, shape = bayes.importance_sample(drawn, fit, table), fit.shape[:-1] + f.shape[1:]
-    exact, sdm = bayes.expectation(weights, fit, table), decode(means(sums))
+    value_rows = f.reshape(len(f), -1)
+    pattern_likelihood = _checked_weights("likelihood", likelihood(words), len(words))
+
+    stream = Stream(seed, "exemplars")
+    drawn = stream.sample(prior_weights, whole_number("exemplars", exemplars, 1, _MOST_EXEMPLARS))
+
+    data, decode = _encode(value_rows)
+    memory = store(hard_addresses, words[drawn], data[drawn], write_radius)
+    location_likelihood = _checked_weights("likelihood", likelihood(hard_addresses), len(hard_addresses))
+    sdm = decode(means(memory.weighted_sums(location_likelihood)))
+
+    sampled = bayes.importance_sample(drawn, pattern_likelihood, value_rows)
+    exact = bayes.expectation(prior_weights, pattern_likelihood, value_rows)
+
+    observations_shape = pattern_likelihood.shape[:-1]
+    shape = observations_shape + f.shape[1:]
     return Expectations(
-        exact.reshape(shape), sampled.mean.reshape(shape), sampled.effective_samples, sdm.reshape(shape)
+        exact=exact.reshape(shape),
+        sampled=sampled.mean.reshape(shape),
+        effective_samples=sampled.effective_samples,
+        sdm=sdm.reshape(shape),
     )
 
 
-def _weights(name: str, weights: ArrayLike, count: int) -> Array:
+def _checked_weights(name: str, weights: ArrayLike, count: int) -> Array:
+    """Weights as floats, if the last axis has one for each of ``count`` words and none is negative."""
     array = np.asarray(weights, float)
     if array.shape[-1:] != (count,) or not (np.isfinite(array) & (array >= 0)).all():
         raise InputError(f"The {name} must have a finite weight, 0 or more, for each of the {count:,} words.")
     return array
 
 
-def _as_bits(values: Array) -> tuple[Bits, Callable[[Array], Array]]:
-    """Real values as binary fractions of their range. A mean is linear, so the digits' means give the values' means."""
+def _encode(values: Array) -> tuple[Bits, Callable[[Array], Array]]:
+    """Values as bits that a memory can hold, and a function from the means of those bits to the means of the values.
+
+    A real value becomes a binary fraction of its column's range. A mean is linear, so it can be taken digit by digit.
+    """
     if np.isin(values, (0, 1)).all():
-        return values.astype(np.uint8), lambda shares: shares
-    low, unit = values.min(axis=0), np.ptp(values, axis=0) / (2**_DIGITS - 1)
-    levels = np.rint((values - low) / np.where(unit > 0, unit, 1)).astype(np.int64)
-    digits = (levels[..., None] >> np.arange(_DIGITS) & 1).astype(np.uint8).reshape(len(values), -1)
-    return (
-        digits,
-        lambda shares: low + unit * (shares.reshape(*shares.shape[:-1], -1, _DIGITS) @ 2.0 ** np.arange(_DIGITS)),
-    )
+        return values.astype(np.uint8), lambda bit_means: bit_means
+
+    lowest = values.min(axis=0)
+    step = np.ptp(values, axis=0) / (2**_DIGITS - 1)
+    divisor = np.where(step > 0, step, 1)  # a constant column has no range
+    levels = np.rint((values - lowest) / divisor).astype(np.int64)
+    places = np.arange(_DIGITS)
+    digits = (levels[..., None] >> places) & 1  # (patterns, values, digits)
+
+    def decode(bit_means: Array) -> Array:
+        digit_means = bit_means.reshape(*bit_means.shape[:-1], -1, _DIGITS)
+        mean_levels = digit_means @ 2.0**places
+        return lowest + step * mean_levels
+
+    return digits.astype(np.uint8).reshape(len(values), -1), decode
