@@ -60,10 +60,45 @@ _SETS = {
 
 
 def labels(name: str) -> tuple[str, ...]:
-    return tuple(_SETS.get(name, ()))
+    """The names of the pictures in one set, in the order of `load`.
+
+    Parameters
+    ----------
+    name : str
+        ``"digits"``, ``"letters"`` or ``"shapes"``. Any other name has no pictures.
+
+    Returns
+    -------
+    tuple of str
+
+    Examples
+    --------
+    >>> labels("shapes")[:3]
+    ('ring', 'square', 'triangle')
+    """
+    return tuple(_SETS.get(name, {}))
 
 
 def load(name: str) -> Bits:
-    """The pictures of one set, as (count, 256) bits."""
-    packed = np.frombuffer(bytes.fromhex("".join(_SETS[name].values())), np.uint8)
-    return np.unpackbits(packed).reshape(len(_SETS[name]), -1)
+    """The pictures of one set, in which ink is 1.
+
+    They are mostly blank, and so far more alike than random words: a hard case for uniform locations.
+
+    Parameters
+    ----------
+    name : {"digits", "letters", "shapes"}
+
+    Returns
+    -------
+    ndarray, shape (pictures, 256)
+        Each row can be reshaped to `SHAPE`.
+
+    Examples
+    --------
+    >>> digits = load("digits")
+    >>> print(digits.shape, digits.mean() < 0.5)
+    (10, 256) True
+    """
+    pictures = _SETS[name].values()
+    packed = np.frombuffer(bytes.fromhex("".join(pictures)), np.uint8)
+    return np.unpackbits(packed).reshape(len(pictures), -1)

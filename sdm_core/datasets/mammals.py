@@ -1,4 +1,13 @@
-"""Ten mammals, their tree, and two priors over the 1,024 sets of them. A set is a 10-bit word, in counting order."""
+"""Ten mammals, their tree, and two priors over which of them share a property.
+
+A hypothesis is a set of animals: a 10-bit word, with a bit for each of `ANIMALS`. `SETS` has all 1,024 of them as
+rows, in counting order, and a prior has a probability for each row.
+
+Examples
+--------
+>>> [animal for animal, bit in zip(ANIMALS, SETS[0b1100000000]) if bit]
+['horse', 'cow']
+"""
 
 from collections.abc import Iterator
 from functools import cache
@@ -11,12 +20,30 @@ from sdm_core.bits import Array
 
 Animal = Literal["horse", "cow", "elephant", "rhino", "chimp", "gorilla", "mouse", "squirrel", "dolphin", "seal"]
 ANIMALS: tuple[Animal, ...] = get_args(Animal)
-SETS = (np.arange(1024)[:, None] >> np.arange(9, -1, -1) & 1).astype(np.uint8)
+
+_PLACE_VALUES = 2 ** np.arange(len(ANIMALS))[::-1]  # of each animal's bit, in the number of a set
+_SET_NUMBERS = np.arange(2 ** len(ANIMALS))
+SETS = (_SET_NUMBERS[:, None] // _PLACE_VALUES % 2).astype(np.uint8)
 SETS.flags.writeable = False
 
 
 class Branch(NamedTuple):
-    """The animals ``first:last``, joined at some height."""
+    """A branch of the tree: one animal, or two smaller branches that are joined.
+
+    Attributes
+    ----------
+    first, last : int
+        Its animals are ``ANIMALS[first:last]``.
+    height : int
+        The height of the join, which is 0 for one animal.
+    children : tuple of Branch
+
+    Examples
+    --------
+    >>> land, sea = TREE.children
+    >>> ANIMALS[sea.first : sea.last]
+    ('dolphin', 'seal')
+    """
 
     first: int
     last: int
@@ -24,46 +51,129 @@ class Branch(NamedTuple):
     children: tuple["Branch", ...] = ()
 
     def all(self) -> Iterator["Branch"]:
+        """Yield this branch, and then every branch below it.
+
+        Examples
+        --------
+        >>> len(list(TREE.all()))
+        19
+        """
         yield self
         for child in self.children:
             yield from child.all()
 
 
+def _leaf(animal: Animal) -> Branch:
+    """The branch of one animal."""
+    place = ANIMALS.index(animal)
+    return Branch(first=place, last=place + 1)
+
+
 def _join(left: Branch, right: Branch, height: int) -> Branch:
-    return Branch(left.first, right.last, height, (left, right))
+    """The branch that joins two neighbours."""
+    return Branch(first=left.first, last=right.last, height=height, children=(left, right))
 
 
-_PAIRS = [_join(Branch(index, index + 1), Branch(index + 1, index + 2), 1) for index in range(0, 10, 2)]
-TREE = _join(_join(_join(_join(_PAIRS[0], _PAIRS[1], 2), _PAIRS[2], 3), _PAIRS[3], 4), _PAIRS[4], 5)
+def _tree() -> Branch:
+    """Five pairs of close relatives, joined one after another."""
+    farm_animals = _join(_leaf("horse"), _leaf("cow"), height=1)
+    giants = _join(_leaf("elephant"), _leaf("rhino"), height=1)
+    apes = _join(_leaf("chimp"), _leaf("gorilla"), height=1)
+    rodents = _join(_leaf("mouse"), _leaf("squirrel"), height=1)
+    swimmers = _join(_leaf("dolphin"), _leaf("seal"), height=1)
+    grazers = _join(farm_animals, giants, height=2)
+    large_land_animals = _join(grazers, apes, height=3)
+    land_animals = _join(large_land_animals, rodents, height=4)
+    return _join(land_animals, swimmers, height=5)
+
+
+TREE = _tree()
 
 
 def mutation_prior(rate: float) -> Array:
-    """A property starts at the root with probability ½, and flips along the branches (after Kemp & Tenenbaum 2009)."""
+    """The prior of a property that starts at the root with probability ½, and flips at random along the branches.
 
-    def below(branch: Branch) -> Array:
-        """P(the leaves under this branch | it lacks the property, it has it), for every set."""
-        if not branch.children:
-            return np.array([SETS[:, branch.first] == 0, SETS[:, branch.first] == 1], float)
-        chances = np.ones((2, len(SETS)))
-        for child in branch.children:
-            flip = -np.expm1(-2 * rate * (branch.height - child.height) / TREE.height) / 2
-            leaves = below(child)
-            chances *= (1 - flip) * leaves + flip * leaves[::-1]
-        return chances
+    Close relatives have had little time to differ, so they tend to share it. The empty set is left out.
 
-    weights = below(TREE).mean(axis=0) * SETS.any(axis=1)
+    Parameters
+    ----------
+    rate : float
+        The mean number of flips on the way from the root to an animal.
+
+    Returns
+    -------
+    ndarray, shape (1024,)
+        The probability of each row of `SETS`.
+
+    References
+    ----------
+    After Kemp & Tenenbaum (2009).
+
+    Examples
+    --------
+    >>> prior = mutation_prior(0.5)
+    >>> horse_and_cow, horse_and_seal = 0b1100000000, 0b1000000001
+    >>> print(prior[horse_and_cow] > prior[horse_and_seal])
+    True
+    """
+    weights = _chances_below(TREE, rate).mean(axis=0)
+    is_empty = ~SETS.any(axis=1)
+    weights[is_empty] = 0
     return weights / weights.sum()
 
 
 def cluster_prior(penalty: float) -> Array:
-    """A union of k ≤ 3 branches weighs ``penalty ** -k``, at its smallest k (after Sanjana & Tenenbaum 2003)."""
-    weights = np.where(_fewest_branches() > 0, float(penalty) ** -_fewest_branches(), 0)
+    """The prior of a property that belongs to one, two or three whole branches.
+
+    A set that takes k branches to make weighs ``penalty ** -k``, so simple sets are the likeliest.
+
+    Parameters
+    ----------
+    penalty : float
+        How many times less likely each further branch makes a set.
+
+    Returns
+    -------
+    ndarray, shape (1024,)
+        The probability of each row of `SETS`.
+
+    References
+    ----------
+    After Sanjana & Tenenbaum (2003).
+
+    Examples
+    --------
+    >>> prior = cluster_prior(5)
+    >>> horse_and_cow, horse_and_seal = 0b1100000000, 0b1000000001
+    >>> print(np.count_nonzero(prior), round(prior[horse_and_cow] / prior[horse_and_seal]))
+    411 5
+    """
+    branches = _fewest_branches()
+    weights = np.where(branches > 0, float(penalty) ** -branches, 0)
     return weights / weights.sum()
+
+
+def _chances_below(branch: Branch, rate: float) -> Array:
+    """(2, sets): the chance that a branch's animals are as each set says, if it lacks the property and if it has it."""
+    if not branch.children:
+        has_property = SETS[:, branch.first]
+        return np.array([has_property == 0, has_property == 1], float)
+    chances = np.ones((2, len(SETS)))
+    for child in branch.children:
+        length = branch.height - child.height
+        flip = -np.expm1(-2 * rate * length / TREE.height) / 2  # the chance of an odd number of flips
+        if_kept = _chances_below(child, rate)
+        if_flipped = if_kept[::-1]
+        chances *= (1 - flip) * if_kept + flip * if_flipped
+    return chances
 
 
 @cache
 def _fewest_branches() -> Array:
-    clusters, fewest = [(1024 >> branch.first) - (1024 >> branch.last) for branch in TREE.all()], np.zeros(1024, int)
-    for count in 3, 2, 1:
-        fewest[np.bitwise_or.reduce(list(combinations(clusters, count)), axis=1)] = count
+    """For each set, the fewest branches of which it is the union; or 0, if three are not enough."""
+    branch_sets = [_PLACE_VALUES[branch.first : branch.last].sum() for branch in TREE.all()]
+    fewest = np.zeros(len(SETS), int)
+    for count in (3, 2, 1):  # a smaller count overwrites a larger one
+        unions = np.bitwise_or.reduce(list(combinations(branch_sets, count)), axis=1)
+        fewest[unions] = count
     return fewest

@@ -1,8 +1,23 @@
-"""The 14-segment font of Rumelhart & Siple (1974), with English frequencies in percent from Lewand (2000)."""
+"""The capital letters in a font of 14 segments, and how frequent each is in English.
+
+`BITS` has a row for each of `LETTERS` and a column for each of `SEGMENTS`. `ENGLISH` has each letter's frequency in
+percent, which serves as a prior.
+
+References
+----------
+The font is from Rumelhart & Siple (1974), and the frequencies are from Lewand (2000).
+
+Examples
+--------
+>>> [segment for segment, bit in zip(SEGMENTS, BITS[LETTERS.index("L")]) if bit]
+['lower left', 'upper left', 'bottom']
+>>> LETTERS[ENGLISH.argmax()]
+'E'
+"""
 
 import numpy as np
 
-# Each segment in bit order: its name, and its ends on a grid that is 2 wide and 2 high, from the top left.
+# Each segment in bit order: its name, and its ends (x, y, x, y) on a grid that is 2 wide and 2 high, from the top left.
 SEGMENTS = {
     "lower left": (0, 1, 0, 2),
     "upper left": (0, 0, 0, 1),
@@ -30,9 +45,10 @@ _FONT = """
     H 11011010100000  6.094    Q 11111100000010 0.095    Z 00100100000101 0.074
     I 00100101010000  6.966    R 11110010100010 5.987
 """
-_ROWS = sorted(np.reshape(_FONT.split(), (-1, 3)).tolist())
+_ENTRIES = sorted(np.reshape(_FONT.split(), (-1, 3)).tolist())  # letter, bits and percent, from A to Z
 
-LETTERS: tuple[str, ...] = tuple(row[0] for row in _ROWS)
-BITS = np.array([list(row[1]) for row in _ROWS]).astype(np.uint8)
-ENGLISH = np.array([float(row[2]) for row in _ROWS])
-BITS.flags.writeable = ENGLISH.flags.writeable = False
+LETTERS: tuple[str, ...] = tuple(letter for letter, _, _ in _ENTRIES)
+BITS = np.array([list(bits) for _, bits, _ in _ENTRIES]).astype(np.uint8)
+ENGLISH = np.array([float(percent) for _, _, percent in _ENTRIES])
+BITS.flags.writeable = False
+ENGLISH.flags.writeable = False
