@@ -166,13 +166,13 @@ def test_faults_are_named(text, message):
 def test_columns_that_are_not_binary_need_a_choice():
     data = b"name,hair,eggs,legs,tail,type\ncat,1,0,4,1,1\nhen,0,1,2,1,2\nape,1,0,2,0,1\n"
     for options in ({}, {"threshold": 0.5}):
-        with pytest.raises(InputError, match=r"'legs', 'type'.*Choose the columns"):
+        with pytest.raises(InputError, match=r"'legs' and 'type'.*Choose the columns"):
             load_patterns(data, **options)
     found = survey(data)
     assert (found.kind, found.bit_columns, found.label) == ("table", ["hair", "eggs", "tail"], "name")
     patterns = load_patterns(data, columns=found.bit_columns)
     assert words(patterns) == ["101", "011", "100"]
-    assert "Left out 'legs', 'type'." in patterns.notes
+    assert "Left out 'legs' and 'type'." in patterns.notes
     with pytest.raises(InputError, match="Line 2: 'legs' is '4'"):
         load_patterns(data, columns=["hair", "eggs", "legs", "tail"])
     chosen = load_patterns(data, columns=[3, 1], label="type", threshold=0.5)

@@ -9,6 +9,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from sdm_core._wording import listing
 from sdm_core.bits import Array
 from sdm_core.errors import InputError
 from sdm_core.files.cells import EITHER, KINDS, MINUS_ONE, NUMBER, ONE, TEXT, WORD, ZERO, number, quote
@@ -16,6 +17,8 @@ from sdm_core.files.headers import column_names, counts_up
 from sdm_core.files.tables import Table
 
 Column: TypeAlias = str | int
+
+MOST_LISTED = 9  # columns that a message names
 
 _LABEL = re.compile(r"(.* )?(label|name)s?|class|category|target|digit|letter|character|symbol")
 _ID = re.compile(r"(.* )?(id|index)|idx|no|nr|number|row|unnamed 0|#")
@@ -44,7 +47,9 @@ def assign(
 ) -> Roles:
     """Take the roles that the caller chose, and work out the others from names and contents."""
     names = column_names(header)
-    bits = _find([columns] if isinstance(columns, str | int) else [] if columns is None else columns, names)
+    if isinstance(columns, str | int):
+        columns = [columns]
+    bits = [] if columns is None else _find(columns, names)
     labels, weights = (_find([] if choice in (None, "") else [choice], names) for choice in (label, weight))
     if len({*bits, *labels, *weights}) < len(bits + labels + weights):
         raise InputError("A column is chosen twice. Each can be a bit, the label or the weight.")
@@ -73,19 +78,21 @@ def assign(
         labels = [c for c in named(_LABEL) + texts + ids if filled[c] and c not in bits]
     if weight is None:
         weights = [c for c in named(_WEIGHT) if filled[c] and c not in bits]
-    return Roles(bits, next(iter(labels), None), next(iter(weights), None), _doubt(table, odd, names) if odd else "")
-
-
-def listed(names: Sequence[str]) -> str:
-    """Name a few columns in a message."""
-    return ", ".join(map(quote, names[:8])) + (f" and {len(names) - 8} more" if len(names) > 8 else "")
+    return Roles(
+        bits=bits,
+        label=labels[0] if labels else None,
+        weight=weights[0] if weights else None,
+        doubt=_doubt(table, odd, names) if odd else "",
+    )
 
 
 def _find(choices: Sequence[Column], names: list[str]) -> list[int]:
     places: dict[Column, int] = {key: place for place, name in enumerate(names) for key in (name, place)}
     for choice in choices:
         if isinstance(choice, bool | np.bool_) or choice not in places:
-            raise InputError(f"There is no column {choice!r}. The columns are {listed(names)}.")
+            raise InputError(
+                f"There is no column {choice!r}. The columns are {listing(map(quote, names), MOST_LISTED)}."
+            )
     return [places[choice] for choice in choices]
 
 
@@ -132,7 +139,8 @@ def _sort_out(
 
 def _doubt(table: Table, odd: list[int], names: list[str]) -> str:
     row = int(np.isin(table.kinds[table.codes[:, odd[0]]], (ZERO, ONE, MINUS_ONE)).argmin())
+    unclear = listing([quote(names[column]) for column in odd], MOST_LISTED)
     return (
-        f"It is not clear what to do with {listed([names[c] for c in odd])}: on line {table.lines[row]}, "
+        f"It is not clear what to do with {unclear}: on line {table.lines[row]}, "
         f"{quote(names[odd[0]])} is {quote(table.row(row)[odd[0]])}. Choose the columns to use as bits, or correct it."
     )

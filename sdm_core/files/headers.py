@@ -40,11 +40,12 @@ def split_header(table: Table) -> tuple[list[str], Table]:
         raise InputError("No bits were found below the header.")
     skipped = [row for row in np.flatnonzero(~keep).tolist() if row != start - 1 or not has_header]
     notes = [f"Skipped line {table.lines[r]}: {cells.quote(' '.join(table.row(r)).strip())}." for r in skipped[:5]]
-    notes += [f"Skipped {len(skipped) - 5} more lines."] * (len(skipped) > 5)
-    notes += [f"Line {table.lines[start - 1]} is the header."] * has_header
-    notes += ["No header was found, so numbers in the first row and column count as data."] * bool(
-        not has_header and (kinds == cells.NUMBER).any()
-    )
+    if len(skipped) > 5:
+        notes.append(f"Skipped {len(skipped) - 5} more lines.")
+    if has_header:
+        notes.append(f"Line {table.lines[start - 1]} is the header.")
+    elif (kinds == cells.NUMBER).any():
+        notes.append("No header was found, so numbers in the first row and column count as data.")
     return header, replace(table, codes=table.codes[keep], lines=table.lines[keep], notes=(*table.notes, *notes))
 
 
@@ -88,15 +89,20 @@ def mostly_bits(text: str) -> bool:
 def column_names(header: list[str]) -> list[str]:
     """Give every column a name of its own."""
     uses = Counter(header)
-    return [
-        f"column {place}" if not text else text if uses[text] == 1 else f"{text} (column {place})"
-        for place, text in enumerate(header, 1)
-    ]
+    names = []
+    for place, text in enumerate(header, 1):
+        if not text:
+            names.append(f"column {place}")
+        elif uses[text] > 1:
+            names.append(f"{text} (column {place})")
+        else:
+            names.append(text)
+    return names
 
 
 def counts_up(texts: list[str]) -> bool:
     """Whether the texts are 0, 1, 2, ... or 1, 2, 3, ..."""
-    first = int(texts[:1] == ["1"])
+    first = 1 if texts[:1] == ["1"] else 0
     return len(texts) > 2 and all(text == str(place) for place, text in enumerate(texts, first))
 
 

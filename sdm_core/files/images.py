@@ -9,8 +9,10 @@ from PIL.PngImagePlugin import PngImageFile
 
 from sdm_core.bits import Array, Bits
 from sdm_core.errors import InputError
+from sdm_core.files.kinds import kind_of
 from sdm_core.files.limits import Limits, TooLargeError
 
+_DAMAGED = "The picture is damaged or cut short."
 _DETAIL = 16  # strokes are looked for on a grid this many times finer than the result
 
 
@@ -18,25 +20,40 @@ def image_bits(
     data: bytes, size: tuple[int, int] | None, threshold: float | None, limits: Limits
 ) -> tuple[Bits, float]:
     """Return a picture as (rows, columns) of bits, and the grey level (0 to 255) below which a pixel is ink."""
-    try:
-        image = (PngImageFile if data.startswith(b"\x89PNG") else JpegImageFile)(io.BytesIO(data))
-        limits.check(pixels=image.width * image.height)
-        if size is None and image.width * image.height > limits.width:
-            raise TooLargeError(
-                f"The picture has {image.height} rows of {image.width} pixels, and the limit is {limits.width:,} bits "
-                "a pattern. Give a size to shrink it to, such as (16, 16)."
-            )
-        image.draft("L", image.size)
-        ImageOps.exif_transpose(image, in_place=True)
-        grey, unit = _grey(image)
-    except TooLargeError:
-        raise
-    except Exception as error:  # decoders and EXIF readers fail in many ways
-        raise InputError("The picture is damaged or cut short.") from error
+    image = _open(data)
+    limits.check(pixels=image.width * image.height)
+    if size is None and image.width * image.height > limits.width:
+        raise TooLargeError(
+            f"The picture has {image.height} rows of {image.width} pixels, and the limit is {limits.width:,} bits "
+            "a pattern. Give a size to shrink it to, such as (16, 16)."
+        )
+    grey, unit = _grey(_decode(image))
     if threshold is None:
         threshold = _between_ink_and_paper(grey, unit)
     ink = grey < threshold * unit
     return (ink if size is None else _resize(ink, *size)).view(np.uint8), threshold
+
+
+def _open(data: bytes) -> Image.Image:
+    """Read only the header, so that the size can be checked before any pixel is decoded."""
+    reader = PngImageFile if kind_of(data) == "png" else JpegImageFile
+    try:
+        return reader(io.BytesIO(data))
+    except Exception as error:  # Pillow's readers fail in many ways
+        raise InputError(_DAMAGED) from error
+
+
+def _decode(image: Image.Image) -> Image.Image:
+    """The pixels, upright: in 16-bit grey (mode I), in grey with transparency (LA), or in plain grey (L)."""
+    try:
+        image.draft("L", image.size)
+        ImageOps.exif_transpose(image, in_place=True)
+        image.load()
+        if image.mode.startswith("I"):
+            return image
+        return image.convert("LA" if image.has_transparency_data else "L")
+    except Exception as error:  # Pillow's decoders and EXIF readers fail in many ways
+        raise InputError(_DAMAGED) from error
 
 
 def _grey(image: Image.Image) -> tuple[Array, int]:
@@ -45,9 +62,9 @@ def _grey(image: Image.Image) -> tuple[Array, int]:
         grey = np.array(image)
         grey[grey == image.info.get("transparency", -1)] = 65535
         return grey, 257
-    if not image.has_transparency_data:
-        return np.asarray(image.convert("L")), 1
-    shade, alpha = image.convert("LA").split()
+    if image.mode == "L":
+        return np.asarray(image), 1
+    shade, alpha = image.split()
     paper = Image.new("L", image.size, 255)
     paper.paste(shade, mask=alpha)
     white_ink = np.asarray(paper).min() > 240 and np.asarray(alpha).min() == 0

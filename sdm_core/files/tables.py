@@ -1,27 +1,37 @@
 """Text and workbooks as a grid of cells."""
 
+import codecs
 import csv
 import io
 import itertools
 import re
+import sys
 import zipfile
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
 from sdm_core.bits import Array
 from sdm_core.errors import InputError
 from sdm_core.files import cells
-from sdm_core.files.limits import Limits, TooLargeError
+from sdm_core.files.kinds import kind_of
+from sdm_core.files.limits import Limits
+
+if TYPE_CHECKING:
+    from openpyxl.cell.read_only import ReadOnlyCell
+    from openpyxl.worksheet._read_only import ReadOnlyWorksheet
 
 Rows: TypeAlias = Iterator[tuple[int, list[str]]]
 
 _WRONG_TYPE = "This kind of file cannot be read. Use TXT, CSV, TSV or XLSX, or for patterns also NPY, PNG or JPEG."
-_SPARE_ROWS, _SPARE_COLUMNS = 20, 64  # room for titles and labels
+_DAMAGED = "The file is damaged or cut short, or is an archive other than an XLSX workbook."
+_SPARE_ROWS = 20  # room for titles
+_SPARE_COLUMNS = 64  # room for labels
 _SHEET_ROWS = 2**20
 
 
@@ -37,9 +47,11 @@ class Table:
     notes: tuple[str, ...] = ()
 
     def row(self, index: int) -> list[str]:
+        """The texts in one row."""
         return [self.texts[code] for code in self.codes[index].tolist()]
 
     def column(self, index: int) -> list[str]:
+        """The texts in one column."""
         return [self.texts[code] for code in self.codes[:, index].tolist()]
 
     def amounts(self, index: int, name: str) -> Array:
@@ -62,17 +74,28 @@ class Table:
 
 def read_table(data: bytes, limits: Limits) -> Table:
     """Read a workbook or delimited text."""
-    if data.startswith(b"PK\x03\x04"):
+    kind = kind_of(data)
+    if kind == "zip":
         return _read_workbook(data, limits)
-    if re.match(rb"\x80[\x02-\x05]", data):
+    if kind == "pickle":
         raise InputError("The file is a pickle, which is never opened. Save the patterns as NPY or CSV.")
+    if kind != "text":
+        raise InputError(_WRONG_TYPE)
+    return parse_table(_decode(data), limits)
+
+
+def _decode(data: bytes) -> str:
+    """The text in a file. Its encoding is guessed, unless a byte-order mark rightly says that it is UTF-8."""
+    if data.startswith(codecs.BOM_UTF8):
+        with suppress(UnicodeDecodeError):
+            return data.decode("utf-8-sig")
     from charset_normalizer import from_bytes
 
     readings = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0)
     text = min(map(str, readings), key=len, default=None)  # "Ω" is also valid cp1252, as two letters
-    if text is None or data.startswith((b"%PDF", b"{\\rtf")):
+    if text is None:
         raise InputError(_WRONG_TYPE)
-    return parse_table(text, limits)
+    return text
 
 
 def parse_table(text: str, limits: Limits) -> Table:
@@ -120,42 +143,66 @@ def _text_rows(text: str, delimiter: str, limits: Limits) -> Rows:
         raise InputError(f"Line {line} has an unmatched quotation mark or too long a cell ({error}).") from None
 
 
+@contextmanager
+def _refusing_damage() -> Iterator[None]:
+    """For calls into zipfile and openpyxl only, whose zip, XML and workbook layers each fail in many ways."""
+    try:
+        yield
+    except Exception as error:
+        raise InputError(_DAMAGED) from error
+
+
 def _read_workbook(data: bytes, limits: Limits) -> Table:
+    """The first visible sheet with rows of values, or else the largest."""
     from openpyxl import load_workbook
 
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            limits.check(unpacked_bytes=sum(member.file_size for member in archive.infolist()))
+    with _refusing_damage(), zipfile.ZipFile(io.BytesIO(data)) as archive:
+        members = archive.infolist()
+    limits.check(unpacked_bytes=sum(member.file_size for member in members))
+    with _refusing_damage():
         book = load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
-        sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-        tables = []
-        for sheet in sheets:
-            sheet.reset_dimensions()  # the size that a sheet claims is often wrong
-            notes = (f"Read the sheet {sheet.title!r}, one of {len(sheets)}.",) if len(sheets) > 1 else ()
-            rows = enumerate(([_shown(cell) for cell in row] for row in sheet.iter_rows()), 1)
-            tables.append(table := _collect(rows, "", limits, notes))
-            with_values = (table.kinds[table.codes] >= cells.ZERO).sum(axis=1) > 0
-            if with_values.any() and with_values[len(with_values) // 2 :].mean() >= 0.5:
-                return table
-        return max(tables, key=lambda table: table.codes.size)
-    except TooLargeError:
-        raise
-    except Exception as error:  # the zip, XML and workbook layers each fail in many ways
-        raise InputError("The file is damaged or cut short, or is an archive other than an XLSX workbook.") from error
+    sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+    if not sheets:
+        raise InputError(_DAMAGED)
+    tables = []
+    for sheet in sheets:
+        notes = (f"Read the sheet {sheet.title!r}, one of {len(sheets)}.",) if len(sheets) > 1 else ()
+        rows = ([_shown(cell) for cell in row] for row in _sheet_rows(sheet))
+        table = _collect(enumerate(rows, 1), "", limits, notes)
+        with_values = (table.kinds[table.codes] >= cells.ZERO).sum(axis=1) > 0
+        if with_values.any() and with_values[len(with_values) // 2 :].mean() >= 0.5:
+            return table
+        tables.append(table)
+    return max(tables, key=lambda table: table.codes.size)
 
 
-def _shown(cell: Any) -> str:
+def _sheet_rows(sheet: "ReadOnlyWorksheet") -> Iterator[tuple["ReadOnlyCell", ...]]:
+    """A sheet is parsed as it is read, so damage can turn up at any row."""
+    with _refusing_damage():
+        sheet.reset_dimensions()  # the size that a sheet claims is often wrong
+        yield from sheet.iter_rows()
+
+
+def _shown(cell: "ReadOnlyCell") -> str:
     """A cell as the spreadsheet shows it: with the leading zeros of its format, and no more than 15 digits."""
     if type(value := cell.value) not in (int, float):
         return "" if value is None else str(value)
+    if isinstance(value, int) and abs(value) > sys.float_info.max:  # no spreadsheet writes such a number
+        raise InputError(_DAMAGED)
     if abs(value) >= 1e15:
         return f"{value:.14E}"
     if value % 1:
         return str(value)
-    return str(int(value)).zfill(len(cell.number_format) if set(cell.number_format) == {"0"} else 0)
+    try:
+        number_format = cell.number_format
+    except Exception as error:  # as in `_refusing_damage`, which is too slow to enter for every cell
+        raise InputError(_DAMAGED) from error
+    return str(int(value)).zfill(len(number_format) if set(number_format) == {"0"} else 0)
 
 
-def _collect(rows: Iterable[tuple[int, list[str]]], delimiter: str, limits: Limits, notes: tuple = ()) -> Table:
+def _collect(
+    rows: Iterable[tuple[int, list[str]]], delimiter: str, limits: Limits, notes: tuple[str, ...] = ()
+) -> Table:
     known: dict[str, int] = defaultdict(itertools.count(1).__next__, {"": 0})
     flat, lengths, lines, width, seen = array("H"), [], [], 0, 0
     for line, row in rows:
