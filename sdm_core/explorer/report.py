@@ -7,7 +7,7 @@ from string import Template
 
 from sdm_core.experiments._shared.results import BaseResult
 from sdm_core.explorer.catalogue import PAGE_OF, VIEWS, view_name
-from sdm_core.figures.chart import PLOTLY_JS, Chart
+from sdm_core.figures.chart import Chart, plotly_js
 from sdm_core.figures.drawing import Drawing, shorten
 
 ROWS = 500
@@ -41,7 +41,7 @@ def report(result: BaseResult, figures: Sequence[Chart | Drawing]) -> str:
         title=escape(VIEWS[name].question),
         page=escape(PAGE_OF[name].title),
         summary=escape(result.summary),
-        plotly=f"<script>{PLOTLY_JS.read_text('utf-8')}</script>" if charts else "",
+        plotly=f"<script>{plotly_js()}</script>" if charts else "",
         figures="\n".join(map(_html, figures)),
         settings="".join(settings),
         cut=f"<p>The first {ROWS} of {len(table):,} rows.</p>" if len(table) > ROWS else "",

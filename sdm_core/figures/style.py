@@ -7,30 +7,74 @@ from typing import NamedTuple
 
 from sdm_core.rules import RULES
 
-GREY, RED, GREEN, ORANGE, BLUE, PINK, SKY = "#8a8f98", "#d55e00", "#009e73", "#e69f00", "#2a83cc", "#cc79a7", "#56b4e9"
-POSITIVE, NEGATIVE, ACTIVE, WRONG = BLUE, ORANGE, GREEN, RED
+GREY = "#8a8f98"
+RED = "#d55e00"
+GREEN = "#009e73"
+ORANGE = "#e69f00"
+BLUE = "#2a83cc"
+PINK = "#cc79a7"
+SKY = "#56b4e9"
+
+POSITIVE = BLUE  # a count for 1
+NEGATIVE = ORANGE  # a count for 0
+ACTIVE = GREEN  # an activated row, or what the visitor has chosen
+WRONG = RED
+
+_LINE_WIDTH = 2.5
 
 
 class Look(NamedTuple):
+    """How one series is drawn.
+
+    Parameters
+    ----------
+    colour : str
+        A CSS colour.
+    dash : str
+        ``"solid"``, or the lengths of dashes and gaps, such as ``"9px,5px"``.
+    symbol : str
+        Plotly's name for the shape of a point.
+    width : float
+        Of the line, in pixels.
+
+    Examples
+    --------
+    >>> Look(GREEN, symbol="star")
+    Look(colour='#009e73', dash='solid', symbol='star', width=2.5)
+    """
+
     colour: str
     dash: str = "solid"
     symbol: str = "circle"
-    width: float = 2.5
+    width: float = _LINE_WIDTH
 
 
+GREY_SQUARES = Look(GREY, "solid", "square")
+RED_CROSSES = Look(RED, "solid", "x")
+GREEN_DIAMONDS = Look(GREEN, "10px,3px,2px,3px", "diamond")
+ORANGE_TRIANGLES = Look(ORANGE, "9px,5px", "triangle-up")
+BLUE_CIRCLES = Look(BLUE, "solid", "circle")
+PINK_TRIANGLES = Look(PINK, "3px,3px", "triangle-down")
+SKY_STARS = Look(SKY, "14px,4px", "star")
+
+# The looks of the rules, in the order in which the rules are defined.
 LOOKS = (
-    Look(GREY, "solid", "square"),
-    Look(RED, "solid", "x"),
-    Look(GREEN, "10px,3px,2px,3px", "diamond"),
-    Look(ORANGE, "9px,5px", "triangle-up", 4.5),  # wide, so that it shows under SARSA when the two agree
-    Look(BLUE, "solid", "circle"),
-    Look(PINK, "3px,3px", "triangle-down"),
-    Look(SKY, "14px,4px", "star"),
+    GREY_SQUARES,  # Exact
+    RED_CROSSES,  # Wrapping
+    GREEN_DIAMONDS,  # Clamped
+    ORANGE_TRIANGLES._replace(width=4.5),  # Geometric: wide, so that it shows under SARSA when the two agree
+    BLUE_CIRCLES,  # SARSA
+    PINK_TRIANGLES,  # Leaky
+    SKY_STARS,  # the first rule that a user adds
 )
-MEASURED, THEORY, REFERENCE = LOOKS[4], Look(ORANGE, "9px,5px", "triangle-up"), Look(GREY, "3px,3px")
+_SERIES = (BLUE_CIRCLES, ORANGE_TRIANGLES, GREEN_DIAMONDS, PINK_TRIANGLES, RED_CROSSES, SKY_STARS, GREY_SQUARES)
+
+MEASURED = BLUE_CIRCLES
+THEORY = ORANGE_TRIANGLES
+REFERENCE = Look(GREY, "3px,3px")
 METHODS = {
-    "Exact Bayes": LOOKS[0],
-    "Importance sampling": LOOKS[2],
+    "Exact Bayes": GREY_SQUARES,
+    "Importance sampling": GREEN_DIAMONDS,
     "SDM": MEASURED,
     "Cue alone": Look(PINK),
     "Prior alone": Look(ORANGE),
@@ -38,10 +82,42 @@ METHODS = {
 
 
 def of_rule(label: str) -> Look:
-    """The look of a rule, given its title or its label."""
-    return LOOKS[[kind.title for kind in RULES.values()].index(label.partition("(")[0]) % len(LOOKS)]
+    """Return the look of a counter rule, which is the same on every page.
+
+    Parameters
+    ----------
+    label : str
+        The rule's title, with or without its parameters in brackets.
+
+    Returns
+    -------
+    Look
+
+    Examples
+    --------
+    >>> of_rule("Clamped(15)") == of_rule("Clamped") == GREEN_DIAMONDS
+    True
+    """
+    title, _, _ = label.partition("(")
+    titles = [rule.title for rule in RULES.values()]
+    return LOOKS[titles.index(title) % len(LOOKS)]
 
 
 def nth(index: int) -> Look:
-    """For series that are neither rules nor methods."""
-    return LOOKS[(4, 3, 2, 5, 1, 6, 0)[index % len(LOOKS)]]._replace(width=2.5)
+    """Return a look for one of several series that are neither rules nor methods.
+
+    Parameters
+    ----------
+    index : int
+        The number of the series, from 0. The looks repeat after seven.
+
+    Returns
+    -------
+    Look
+
+    Examples
+    --------
+    >>> nth(0) == nth(7) == BLUE_CIRCLES
+    True
+    """
+    return _SERIES[index % len(_SERIES)]

@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_limits
 
 import sdm_core
 from sdm_core.explorer.warm_up import warm_up
-from sdm_core.figures.chart import PLOTLY_JS
+from sdm_core.figures.chart import plotly_js
 from sdm_core.ui.components import PLOTLY_FILE
 
 
@@ -48,14 +48,14 @@ async def _collect_garbage() -> None:
 
 @cache
 def _plotly_zipped() -> bytes:
-    return gzip.compress(PLOTLY_JS.read_bytes(), 4)
+    return gzip.compress(plotly_js().encode(), 4)
 
 
 def _plotly(request: Request) -> Response:
     headers = {"Cache-Control": "public, max-age=31536000, immutable", "Vary": "Accept-Encoding"}
     if "gzip" in request.headers.get("Accept-Encoding", ""):
         return Response(_plotly_zipped(), headers=headers | {"Content-Encoding": "gzip"}, media_type="text/javascript")
-    return Response(PLOTLY_JS.read_bytes(), headers=headers, media_type="text/javascript")
+    return Response(plotly_js(), headers=headers, media_type="text/javascript")
 
 
 ROUTES = [Route(f"/{{under:path}}{PLOTLY_FILE}", _plotly)]  # under any base path
