@@ -7,11 +7,36 @@ from sdm_core.experiments._shared.results import BaseResult
 from sdm_core.figures import style
 from sdm_core.figures.chart import FROM_ZERO, LOG, PERCENT, Chart, groups, values
 
+_LOST = style.Look(style.RED, "4px,3px")
+_BEST = style.Look(style.BLUE, symbol="star")
+_ERROR_SHADES = [[0, "rgba(213,94,0,0.03)"], [0.2, "rgba(213,94,0,0.45)"], [1, style.WRONG]]
+
 
 def new_against_old(result: capacity.Result) -> Chart:
-    table, half = result.table(), result.settings.address_bits / 2
+    """Chart a cue's distance from its word after one read, against its distance before.
+
+    Below the diagonal, a read brings the cue nearer. The critical distance is where the curve crosses it.
+
+    Parameters
+    ----------
+    result : capacity.Result
+        From `sdm_core.experiments.capacity.run`.
+
+    Returns
+    -------
+    Chart
+
+    Examples
+    --------
+    >>> from sdm_core.experiments import capacity
+    >>> chart = new_against_old(capacity.run(capacity.Settings()))
+    >>> [trace["name"] for trace in chart.traces]
+    ['No change', 'Theory', 'Measured']
+    """
+    table = result.table()
+    half = result.settings.address_bits / 2
     chart = Chart("New distance against old", "Distance before the read (bits)", "Distance after one read (bits)")
-    chart.line("No change", [0, half], [0, half], style.REFERENCE, 1.5)
+    chart.line("No change", [0, half], [0, half], style.REFERENCE, width=1.5)
     chart.line("Theory", table.old_distance, table.theory, style.THEORY)
     chart.points("Measured", table.old_distance, table.new_distance, style.MEASURED)
     if 0 < result.critical < half:
@@ -23,53 +48,121 @@ def new_against_old(result: capacity.Result) -> Chart:
 
 
 def trajectories(result: capacity.Result) -> Chart:
+    """Chart each cue's distance from its word, read after read: some reach the word, and some drift away.
+
+    Parameters
+    ----------
+    result : capacity.Result
+        From `sdm_core.experiments.capacity.run`.
+
+    Returns
+    -------
+    Chart
+
+    Examples
+    --------
+    >>> from sdm_core.experiments import capacity
+    >>> chart = trajectories(capacity.run(capacity.Settings()))
+    >>> [trace["name"] for trace in chart.traces]
+    ['Reach the word', 'Do not']
+    """
     chart = Chart("Iterated reads", "Reads", "Distance from the word (bits)").axes(y=FROM_ZERO)
-    arrived, steps = result.paths[-1] == 0, np.append(np.arange(len(result.paths)), np.nan)
-    for name, look, chosen in (
-        ("Reach the word", style.LOOKS[4], arrived),
-        ("Do not", style.Look(style.RED, "4px,3px"), ~arrived),
-    ):
-        paths = np.vstack([result.paths[:, chosen], np.full(chosen.sum(), np.nan)])  # a gap ends each path
-        chart.line(name if chosen.any() else None, np.tile(steps, chosen.sum()), paths.T.ravel(), look, 1.8)
-    return chart.mark("y", result.critical, "", style.ORANGE) if result.critical else chart
+    arrived = result.paths[-1] == 0
+    reads = np.append(np.arange(len(result.paths)), np.nan)
+    for name, look, chosen in ("Reach the word", style.MEASURED, arrived), ("Do not", _LOST, ~arrived):
+        # All these paths make one trace, in which a NaN parts each from the next.
+        count = chosen.sum()
+        paths = np.vstack([result.paths[:, chosen], np.full(count, np.nan)])
+        chart.line(name if count else None, np.tile(reads, count), paths.T.ravel(), look, width=1.8)
+    if result.critical:
+        chart.mark("y", result.critical, colour=style.ORANGE)
+    return chart
 
 
 def error_by_load(result: BaseResult[load.Settings]) -> Chart:
-    rows = dict(groups(result.table(), "radius"))[result.settings.radius]
-    chart = Chart("Recall against load", "Stored words T", "Bits wrong after one read").axes(
-        LOG, {"tickformat": "~%"} | FROM_ZERO
-    )
+    """Chart the share of bits read wrongly as the memory fills, at the chosen radius.
+
+    Parameters
+    ----------
+    result : BaseResult
+        From `sdm_core.experiments.load.run`.
+
+    Returns
+    -------
+    Chart
+
+    Examples
+    --------
+    >>> from sdm_core.experiments import load
+    >>> chart = error_by_load(load.run(load.Settings(words=50, radius=111)))
+    >>> [trace["name"] for trace in chart.traces]
+    ['Theory', 'Measured at radius 111']
+    """
+    radius = result.settings.radius
+    rows_by_radius = dict(groups(result.table(), "radius"))
+    rows = rows_by_radius[radius]
+    chart = Chart("Recall against load", "Stored words T", "Bits wrong after one read")
+    chart.axes(x=LOG, y={"tickformat": "~%"} | FROM_ZERO)
     chart.line("Theory", rows["words"], rows["theory"], style.THEORY)
-    return chart.points(f"Measured at radius {result.settings.radius}", rows["words"], rows["error"], style.MEASURED)
+    return chart.points(f"Measured at radius {radius}", rows["words"], rows["error"], style.MEASURED)
 
 
 def radius_by_load(result: BaseResult[load.Settings]) -> Chart:
-    table, loads, radii = result.table(), result.settings.loads().astype(str), np.array(result.settings.radii(), str)
-    chart = Chart("Bits wrong, by radius and load", "Stored words T", "Radius r (bits)").axes(
-        {"type": "category", "dtick": 3, "tickangle": 0}, {"type": "category"}
-    )
-    shades = [[0, "rgba(213,94,0,0.03)"], [0.2, "rgba(213,94,0,0.45)"], [1, style.WRONG]]
-    bar = {"title": {"text": "Bits wrong", "side": "right"}, "thickness": 10, "outlinewidth": 0} | PERCENT
+    """Chart the share of wrong bits as a heatmap over radius and load, with a star at each load's best radius.
+
+    Parameters
+    ----------
+    result : BaseResult
+        From `sdm_core.experiments.load.run`.
+
+    Returns
+    -------
+    Chart
+
+    Examples
+    --------
+    >>> from sdm_core.experiments import load
+    >>> chart = radius_by_load(load.run(load.Settings(words=50)))
+    >>> [trace["type"] for trace in chart.traces]
+    ['heatmap', 'scatter']
+    """
+    table = result.table()
+    # Both axes hold texts, so that all cells have one size however the numbers are spaced.
+    loads = result.settings.loads().astype(str)
+    radii = np.array(result.settings.radii(), str)
+    chart = Chart("Bits wrong, by radius and load", "Stored words T", "Radius r (bits)")
+    chart.axes(x={"type": "category", "dtick": 3, "tickangle": 0}, y={"type": "category"})
+
     errors = values(table.error.to_numpy().reshape(len(radii), -1))
-    chart.add(None, loads, radii, type="heatmap", z=errors, zmin=0, zmax=0.5, colorscale=shades, colorbar=bar)
+    scale = {"title": {"text": "Bits wrong", "side": "right"}, "thickness": 10, "outlinewidth": 0} | PERCENT
+    chart.add(None, loads, radii, type="heatmap", z=errors, zmin=0, zmax=0.5, colorscale=_ERROR_SHADES, colorbar=scale)
     best = table[table.best]
-    return chart.points(
-        "Best radius, by theory",
-        best.words.astype(str),
-        best.radius.astype(str),
-        style.Look(style.BLUE, symbol="star"),
-        12,
-    )
+    return chart.points("Best radius, by theory", best.words.astype(str), best.radius.astype(str), _BEST, size=12)
 
 
 def locations_by_radius(result: designer.Result) -> Chart:
+    """Chart how many locations the task needs at each radius, with a star at the design that is advised.
+
+    Parameters
+    ----------
+    result : designer.Result
+        From `sdm_core.experiments.designer.run`.
+
+    Returns
+    -------
+    Chart
+
+    Examples
+    --------
+    >>> from sdm_core.experiments import designer
+    >>> chart = locations_by_radius(designer.run(designer.Settings()))
+    >>> [trace["name"] for trace in chart.traces]
+    ['Theory, with a margin', 'Advice']
+    """
     table = result.table()
-    chart = Chart("Locations needed at each radius", "Radius r (bits)", "Locations needed").axes(
-        y=LOG | {"exponentformat": "SI"}
-    )
+    chart = Chart("Locations needed at each radius", "Radius r (bits)", "Locations needed")
+    chart.axes(y=LOG | {"exponentformat": "SI"})
     chart.line("Theory, with a margin", table.radius, table.locations, style.THEORY, mode="lines+markers")
     if result.design:
-        chart.points(
-            "Advice", [result.design.radius], [result.design.locations], style.Look(style.BLUE, symbol="star"), 18
-        )
+        chart.points("Advice", [result.design.radius], [result.design.locations], _BEST, size=18)
     return chart

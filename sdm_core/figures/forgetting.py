@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from sdm_core.bits import Array
 from sdm_core.datasets import glyphs
 from sdm_core.experiments import forgetting, history, overwrite, rehearsal, retention
 from sdm_core.experiments._shared.results import BaseResult
@@ -10,84 +11,215 @@ from sdm_core.figures.chart import FROM_ZERO, LOG, PERCENT, Chart, by_rule, grou
 from sdm_core.figures.drawing import Drawing, Panel, signed
 from sdm_core.figures.tiles import tile
 
+# The layout of one rule's panel, in pixels: a heatmap above a histogram of the same width.
+_LEFT = 16
+_WIDTH = 256
+_RIGHT = _LEFT + _WIDTH
+_HEATMAP_TOP = 22
+_HEATMAP_HEIGHT = 108
+_HISTOGRAM_BASE = 182
+_TALLEST_BAR = 44
+
 
 def counters(result: history.Result) -> Drawing:
+    """Draw what the same writes leave in the counters under each rule: a heatmap of some, and a histogram of all.
+
+    Parameters
+    ----------
+    result : history.Result
+        From `sdm_core.experiments.history.run`.
+
+    Returns
+    -------
+    Drawing
+
+    Examples
+    --------
+    >>> from sdm_core.experiments import history
+    >>> drawing = counters(history.run(history.Settings()))
+    >>> len(drawing.panels) == len(history.Settings().rules)
+    True
+    """
     panels = []
     for index, (rule, rows) in enumerate(groups(result.table(), "rule")):
-        panel, scale, error = Panel(280, 202), float(result.scales[index]), result.errors[index]
-        panel.text(16, 9, rule, 15, "start", font_weight=600)
-        panel.text(272, 9, "" if np.isnan(error) else f"✗ {error:.0%} wrong" if error else "✓ recalled", 13, "end")
-        panel.heatmap(16, 22, 256, 108, result.counters[index] / scale)
-        panel.frame(16, 22, 256, 108)
-        panel.line(16, 76, 272, 76, stroke_dasharray="4 3")
-        for y, name in (49, "its rows"), (103, "others"):
-            panel.text(7, y, name, 12, transform=f"rotate(-90 7 {y})")
-        width, heights = 256 / len(rows["count"]), 44 * np.sqrt(rows["count"] / rows["count"].max())
-        for sign, colour in (-1, style.NEGATIVE), (0, style.GREY), (1, style.POSITIVE):
-            bars = np.flatnonzero(np.sign(rows["counter"]) == sign)
-            panel.add(
-                "path",
-                d="".join(
-                    f"M{16 + bar * width:.1f} 182h{width - 1:.1f}v{-heights[bar]:.1f}h{1 - width:.1f}z" for bar in bars
-                ),
-                fill=colour,
-            )
-        for x, text, anchor in (
-            (16, signed(-scale), "start"),
-            (144, "counter value", "middle"),
-            (272, signed(scale), "end"),
-        ):
-            panel.text(x, 192, text, 13, anchor)
+        scale = float(result.scales[index])
+        panel = Panel(280, 202)
+        panel.text(_LEFT, 9, rule, 15, "start", font_weight=600)
+        panel.text(_RIGHT, 9, _verdict(result.errors[index]), 13, "end")
+        _draw_heatmap(panel, result.counters[index] / scale)
+        _draw_histogram(panel, rows["counter"], rows["count"], scale)
         panels.append(panel)
     legend = (
         "Heatmaps: 32 bits of the 12 rows nearest the repeated word, and of 12 others. Blue counts for 1, "
-        "orange for 0. "
+        "orange for 0. Bars: how many counters hold each value (square-root scale)."
     )
-    return Drawing(
-        "Counters under each rule", panels, legend + "Bars: how many counters hold each value (square-root scale)."
-    )
+    return Drawing("Counters under each rule", panels, legend)
+
+
+def _verdict(error: float) -> str:
+    """How well the repeated word is recalled, or nothing if it is not stored."""
+    if np.isnan(error):
+        return ""
+    return f"✗ {error:.0%} wrong" if error else "✓ recalled"
+
+
+def _draw_heatmap(panel: Panel, scaled_counters: Array) -> None:
+    """Draw the repeated word's rows above a dashed line, and other rows below it."""
+    panel.heatmap(_LEFT, _HEATMAP_TOP, _WIDTH, _HEATMAP_HEIGHT, scaled_counters)
+    panel.frame(_LEFT, _HEATMAP_TOP, _WIDTH, _HEATMAP_HEIGHT)
+    middle = _HEATMAP_TOP + _HEATMAP_HEIGHT // 2
+    quarter = _HEATMAP_HEIGHT // 4
+    panel.line(_LEFT, middle, _RIGHT, middle, stroke_dasharray="4 3")
+    for y, name in (middle - quarter, "its rows"), (middle + quarter, "others"):
+        panel.text(7, y, name, 12, transform=f"rotate(-90 7 {y})")
+
+
+def _draw_histogram(panel: Panel, counter_values: Array, counts: Array, scale: float) -> None:
+    """Draw how many counters hold each value from -scale to scale, coloured by its sign."""
+    step = _WIDTH / len(counts)
+    bar_width = step - 1
+    heights = _TALLEST_BAR * np.sqrt(counts / counts.max())
+    for sign, colour in (-1, style.NEGATIVE), (0, style.GREY), (1, style.POSITIVE):
+        outline = ""
+        for bar in np.flatnonzero(np.sign(counter_values) == sign):
+            x = _LEFT + bar * step
+            outline += f"M{x:.1f} {_HISTOGRAM_BASE}h{bar_width:.1f}v{-heights[bar]:.1f}h{-bar_width:.1f}z"
+        panel.add("path", d=outline, fill=colour)
+    y = _HISTOGRAM_BASE + 10
+    panel.text(_LEFT, y, signed(-scale), 13, "start")
+    panel.text(_LEFT + _WIDTH // 2, y, "counter value", 13)
+    panel.text(_RIGHT, y, signed(scale), 13, "end")
 
 
 def recalled(result: rehearsal.Result) -> Drawing:
-    outputs = zip(result.settings.rules, result.outputs, strict=True)
-    panels = [
-        tile(rule.title, word, glyphs.SHAPE, 110, note=f"{np.mean(word != result.picture):.0%} wrong")
-        for rule, word in outputs
-    ]
-    return Drawing("The picture as each rule recalls it", [tile("Written", result.picture, glyphs.SHAPE, 110), *panels])
+    """Draw the rehearsed picture as it was written, and then as each rule recalls it.
+
+    Parameters
+    ----------
+    result : rehearsal.Result
+        From `sdm_core.experiments.rehearsal.run`.
+
+    Returns
+    -------
+    Drawing
+
+    Examples
+    --------
+    >>> from sdm_core.experiments import rehearsal
+    >>> drawing = recalled(rehearsal.run(rehearsal.Settings()))
+    >>> len(drawing.panels) == 1 + len(rehearsal.Settings().rules)
+    True
+    """
+    size = 110
+    panels = [tile("Written", result.picture, glyphs.SHAPE, size)]
+    for rule, output in zip(result.settings.rules, result.outputs, strict=True):
+        error = np.mean(output != result.picture)
+        panels.append(tile(rule.title, output, glyphs.SHAPE, size, note=f"{error:.0%} wrong"))
+    return Drawing("The picture as each rule recalls it", panels)
 
 
 def error_by_rehearsal(result: rehearsal.Result) -> Chart:
-    chart = Chart("Error against rehearsals", "Rehearsals", "Bits wrong", 280).axes(
-        y=PERCENT | {"range": [-0.05, 1.05]}
-    )
+    """Chart the share of the picture that each rule gets wrong, against how often it was rehearsed.
+
+    Parameters
+    ----------
+    result : rehearsal.Result
+        From `sdm_core.experiments.rehearsal.run`.
+
+    Returns
+    -------
+    Chart
+
+    Examples
+    --------
+    >>> from sdm_core.experiments import rehearsal
+    >>> chart = error_by_rehearsal(rehearsal.run(rehearsal.Settings()))
+    >>> len(chart.traces) == len(rehearsal.Settings().rules)
+    True
+    """
+    chart = Chart("Error against rehearsals", "Rehearsals", "Bits wrong", height=280)
+    chart.axes(y=PERCENT | {"range": [-0.05, 1.05]})
     return by_rule(chart, result.table(), "rehearsals", "error")
 
 
 def error_by_age(result: BaseResult[forgetting.Settings]) -> Chart:
-    chart = Chart("Recall error by age", "Age of the word (writes since)", "Bits wrong (± 1 SD over runs)", 420).axes(
-        y=PERCENT | FROM_ZERO
-    )
+    """Chart the share of wrong bits against a word's age. The line of a rule that forgets rises.
+
+    Parameters
+    ----------
+    result : BaseResult
+        From `sdm_core.experiments.forgetting.run`.
+
+    Returns
+    -------
+    Chart
+
+    Examples
+    --------
+    >>> from sdm_core.experiments import forgetting
+    >>> chart = error_by_age(forgetting.run(forgetting.Settings(words=100)))
+    >>> len(chart.traces) == len(forgetting.Settings().rules)
+    True
+    """
+    chart = Chart("Recall error by age", "Age of the word (writes since)", "Bits wrong (± 1 SD over runs)", height=420)
+    chart.axes(y=PERCENT | FROM_ZERO)
     for rule, rows in groups(result.table(), "rule"):
         chart.measured(rule, rows["age"], rows["error"], rows["spread"], style.of_rule(rule))
     return chart
 
 
 def writes_needed(result: BaseResult[overwrite.Settings]) -> Chart:
+    """Chart how many writes of new data each rule needs before it gives up the old.
+
+    A rule that never does has NaN in the table. It gets no bar, and the text "never".
+
+    Parameters
+    ----------
+    result : BaseResult
+        From `sdm_core.experiments.overwrite.run`.
+
+    Returns
+    -------
+    Chart
+
+    Examples
+    --------
+    >>> from sdm_core.experiments import overwrite
+    >>> chart = writes_needed(overwrite.run(overwrite.Settings(rehearsals=100)))
+    >>> chart.traces[0]["y"][0], chart.traces[0]["text"][0]
+    ('Exact', '101')
+    """
     table = result.table()
+    never = table.writes_needed.isna()
+    lengths = table.writes_needed.fillna(0)  # Plotly would leave out the text of a bar with no length at all
+    texts = ["never" if is_never else f"{count:,.0f}" for count, is_never in zip(lengths, never, strict=True)]
+    looks = [style.of_rule(rule) for rule in table.rule]
+    hover = {"hoverinfo": "y+text"} if never.any() else {}  # so that "never" is not reported as 0
     chart = Chart("Writes needed to overwrite", "Writes of the new data until it is read back", "Counter rule")
-    return chart.bars(
-        list(table.rule),
-        table.writes_needed,
-        [style.of_rule(rule) for rule in table.rule],
-        [f"{count:,}" for count in table.writes_needed],
-    )
+    return chart.bars(list(table.rule), lengths, looks, texts, **hover)
 
 
 def error_by_step(result: retention.Result) -> Chart:
-    chart = Chart("Retention against adaptation", "SARSA step α", "Bits wrong (± 1 SD over runs)", 420).axes(
-        LOG, PERCENT | FROM_ZERO
-    )
+    """Chart the two errors that SARSA's step trades: a large step loses old words, and a small one is slow to change.
+
+    Parameters
+    ----------
+    result : retention.Result
+        From `sdm_core.experiments.retention.run`.
+
+    Returns
+    -------
+    Chart
+
+    Examples
+    --------
+    >>> from sdm_core.experiments import retention
+    >>> chart = error_by_step(retention.run(retention.Settings(runs=1)))
+    >>> [trace["name"] for trace in chart.traces]
+    ['Retention: words written once', 'Adaptation: changed data']
+    """
+    chart = Chart("Retention against adaptation", "SARSA step α", "Bits wrong (± 1 SD over runs)", height=420)
+    chart.axes(x=LOG, y=PERCENT | FROM_ZERO)
     names = {"Retention": "Retention: words written once", "Adaptation": "Adaptation: changed data"}
     for index, (measure, rows) in enumerate(groups(result.table(), "measure")):
         chart.measured(names[measure], rows["step"], rows["error"], rows["spread"], style.nth(index))

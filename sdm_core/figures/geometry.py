@@ -7,48 +7,117 @@ from sdm_core.figures import style
 from sdm_core.figures.chart import FROM_ZERO, Chart
 from sdm_core.figures.drawing import Drawing, Panel
 
+_SOLID_THEORY = style.THEORY._replace(dash="solid")
+
 
 def distances(result: geometry.Result) -> Chart:
-    """The axis always runs over the whole word, so the peak is seen to narrow as words grow."""
-    table, settings = result.table(), result.settings
-    chart = Chart("Distances from a cue to the locations", "Distance from the cue (bits)", "Locations", 430)
-    chart.axes({"range": [-0.5, settings.address_bits + 0.5]}, FROM_ZERO)
+    """Chart how many locations lie at each distance from a cue, and which of them the radius activates.
+
+    The axis always runs over the whole word, so the peak is seen to narrow as words grow.
+
+    Parameters
+    ----------
+    result : geometry.Result
+        From `sdm_core.experiments.geometry.run`.
+
+    Returns
+    -------
+    Chart
+
+    Examples
+    --------
+    >>> from sdm_core.experiments import geometry
+    >>> chart = distances(geometry.run(geometry.Settings()))
+    >>> [trace["name"] for trace in chart.traces]
+    ['Activated', 'Not activated', 'Theory: binomial']
+    """
+    table = result.table()
+    settings = result.settings
+    chart = Chart("Distances from a cue to the locations", "Distance from the cue (bits)", "Locations", height=430)
+    chart.axes(x={"range": [-0.5, settings.address_bits + 0.5]}, y=FROM_ZERO)
+
+    # The histogram is a filled outline, with two corners for each distance: half a bit to its left and to its right.
+    corners = np.repeat(table.distance.to_numpy(), 2) + np.tile([-0.5, 0.5], len(table))
     inside = (table.distance <= settings.radius).to_numpy()
-    edges = np.repeat(table.distance.to_numpy(), 2) + np.tile([-0.5, 0.5], len(table))
-    for name, colour, rows in ("Activated", style.ACTIVE, inside), ("Not activated", style.GREY, ~inside):
-        counts = np.repeat(table.observed.to_numpy() * rows, 2)
-        chart.add(name, edges, counts, type="scatter", mode="none", fill="tozeroy", fillcolor=colour)
-    chart.line("Theory: binomial", table.distance, table.expected, style.THEORY._replace(dash="solid"), 2)
+    for name, colour, chosen in ("Activated", style.ACTIVE, inside), ("Not activated", style.GREY, ~inside):
+        counts = np.where(chosen, table.observed.to_numpy(), 0)
+        chart.add(name, corners, np.repeat(counts, 2), type="scatter", mode="none", fill="tozeroy", fillcolor=colour)
+    chart.line("Theory: binomial", table.distance, table.expected, _SOLID_THEORY, width=2)
     return chart.mark("x", settings.radius + 0.5, f"radius {settings.radius:,}", style.ACTIVE)
 
 
 def shared_rows(result: overlap.Result, log: bool) -> Chart:
-    table, settings = result.table(), result.settings
-    scale, floor = "log scale" if log else "linear scale", min(0.01, table.exact.max() / 1000)
-    chart = Chart(f"Shared rows, {scale}", "Distance d between the cues (bits)", f"Shared rows ({scale})", 350)
-    chart.axes(
-        {"range": [0, settings.address_bits]},
-        {"type": "log", "dtick": 1, "exponentformat": "power"} if log else FROM_ZERO,
-    )
-    table = table.mask((table < floor) & (table.columns != "distance")) if log else table
-    chart.line("Exact", table.distance, table.exact, style.THEORY._replace(dash="solid"))
-    chart.points("Measured", table.distance, table.measured, style.MEASURED, 6)
+    """Chart how many rows two cues share, against the distance between them.
+
+    The fall is almost exponential, so on a logarithmic axis it is almost straight. That is why softmax attention
+    approximates a read (Bricken & Pehlevan 2021).
+
+    Parameters
+    ----------
+    result : overlap.Result
+        From `sdm_core.experiments.overlap.run`.
+    log : bool
+        Whether the rows are counted on a logarithmic axis.
+
+    Returns
+    -------
+    Chart
+
+    Examples
+    --------
+    >>> from sdm_core.experiments import overlap
+    >>> chart = shared_rows(overlap.run(overlap.Settings()), log=True)
+    >>> [trace["name"] for trace in chart.traces]
+    ['Exact', 'Measured', 'Softmax fit']
+    """
+    table = result.table()
+    settings = result.settings
+    scale = "log scale" if log else "linear scale"
+    chart = Chart(f"Shared rows, {scale}", "Distance d between the cues (bits)", f"Shared rows ({scale})", height=350)
+    chart.axes(x={"range": [0, settings.address_bits]})
+    if log:
+        chart.axes(y={"type": "log", "dtick": 1, "exponentformat": "power"})
+        smallest_shown = min(0.01, table.exact.max() / 1000)  # the far tail would squash all the rest
+        table = table.mask((table < smallest_shown) & (table.columns != "distance"))
+    else:
+        chart.axes(y=FROM_ZERO)
+    chart.line("Exact", table.distance, table.exact, _SOLID_THEORY)
+    chart.points("Measured", table.distance, table.measured, style.MEASURED, size=6)
     if result.beta is not None:
-        chart.line("Softmax fit", table.distance, table.softmax, style.LOOKS[5])
+        chart.line("Softmax fit", table.distance, table.softmax, style.PINK_TRIANGLES)
     return chart.mark("x", settings.distance, f"d = {settings.distance:,}")
 
 
 def two_cues(result: overlap.Result) -> Drawing:
-    """The two cues' rows as bars that overlap by what they share."""
-    first, both, second = result.rows
-    panel, unit = Panel(520, 62), 516 / max(1, sum(result.rows))
-    panel.rect(2 + first * unit, 0, both * unit, 42, style.ACTIVE, 0.3)
-    panel.rect(2, 4, (first + both) * unit, 15, style.BLUE)
-    panel.rect(2 + first * unit, 23, (both + second) * unit, 15, style.PINK)
-    for x, text, anchor in (
-        (2, f"{first:,} rows: first cue only", "start"),
-        (260, f"{both:,} shared", "middle"),
-        (518, f"{second:,}: second cue only", "end"),
-    ):
-        panel.text(x, 53, text, 15, anchor)
+    """Draw the rows of two cues as two bars, which overlap by the rows that they share.
+
+    Parameters
+    ----------
+    result : overlap.Result
+        From `sdm_core.experiments.overlap.run`.
+
+    Returns
+    -------
+    Drawing
+
+    Examples
+    --------
+    >>> from sdm_core.experiments import overlap
+    >>> drawing = two_cues(overlap.run(overlap.Settings(distance=0)))
+    >>> ">0 rows: first cue only" in drawing.html()
+    True
+    """
+    first_only, shared, second_only = result.rows
+    width = 520
+    margin = 2
+    row_width = (width - 2 * margin) / max(1, sum(result.rows))
+    shared_left = margin + first_only * row_width
+
+    panel = Panel(width, 62)
+    panel.rect(shared_left, 0, shared * row_width, 42, style.ACTIVE, opacity=0.3)
+    panel.rect(margin, 4, (first_only + shared) * row_width, 15, style.BLUE)
+    panel.rect(shared_left, 23, (shared + second_only) * row_width, 15, style.PINK)
+    panel.text(margin, 53, f"{first_only:,} rows: first cue only", 15, "start")
+    panel.text(width // 2, 53, f"{shared:,} shared", 15)
+    panel.text(width - margin, 53, f"{second_only:,}: second cue only", 15, "end")
     return Drawing("The rows of two cues", [panel])

@@ -9,113 +9,195 @@ from sdm_core.figures import style
 from sdm_core.figures.chart import Chart, groups
 from sdm_core.figures.drawing import INK, Drawing, Panel, button
 
-_TOP, _ROW = 44, 33
-_HEIGHT = _TOP + 11 * _ROW
-
-
-def _y(row: float) -> float:
-    return _TOP + (row + 0.5) * _ROW
+# The layout of the tree, in pixels. Both panels have a row for each animal, and one more below.
+_TOP = 44
+_ROW_HEIGHT = 33
+_LAST_ROW = len(ANIMALS)
+_HEIGHT = _TOP + (len(ANIMALS) + 1) * _ROW_HEIGHT
+_LEAVES = 88  # where the tree ends, and the animals' buttons begin
+_BRANCH_LENGTH = 17  # for one unit of a join's height
+_BUTTON_WIDTH = 112
+_BUTTON_MIDDLE = _LEAVES + _BUTTON_WIDTH // 2
+_BARS_LEFT = 216
+_BAR_WIDTH = 236  # at probability 1
 
 
 def tree(result: argument.Result) -> Drawing:
+    """Draw the tree of mammals, how likely each is to have the property, and the hypotheses that lead.
+
+    Each animal is a button, which makes it an example.
+
+    Parameters
+    ----------
+    result : argument.Result
+        From `sdm_core.experiments.argument.run`.
+
+    Returns
+    -------
+    Drawing
+
+    Examples
+    --------
+    >>> from sdm_core.experiments import argument
+    >>> drawing = tree(argument.run(argument.Settings(examples=("cow", "seal", "seal"))))
+    >>> "cow ✓" in drawing.html(), "seal ×2" in drawing.html()
+    (True, True)
+    """
     legend = "Click an animal to see it once, twice, three times, or not at all. The orange line is the prior alone."
-    return Drawing("Who has the property", [_animals(result), _leaders(result)], legend)
+    return Drawing("Who has the property", [_animals(result), _leading_hypotheses(result)], legend)
+
+
+def _middle_of(row: int) -> float:
+    """The y of the middle of a row."""
+    return _TOP + (row + 0.5) * _ROW_HEIGHT
 
 
 def _animals(result: argument.Result) -> Panel:
-    panel, table, left, width = Panel(500, _HEIGHT), result.table(), 216, 236
-    _branch(panel, TREE)
-    panel.text(144, 12, "Examples", 15, font_weight=600)
-    panel.text(left, 12, "Probability of the property", 15, "start", font_weight=600)
-    for x, method in (left, "Exact Bayes"), (left + 110, "SDM"):
+    """The tree, with a button and two bars at each leaf."""
+    panel = Panel(500, _HEIGHT)
+    _draw_branch(panel, TREE)
+    panel.text(_BUTTON_MIDDLE, 12, "Examples", 15, font_weight=600)
+    panel.text(_BARS_LEFT, 12, "Probability of the property", 15, "start", font_weight=600)
+    for x, method in (_BARS_LEFT, "Exact Bayes"), (_BARS_LEFT + 110, "SDM"):
         panel.rect(x, 27, 12, 10, style.METHODS[method].colour)
         panel.text(x + 16, 32, method, 13, "start")
+
+    table = result.table()
     for row, (exact, sdm, prior) in enumerate(zip(table.bayes, table.sdm, table.prior_alone, strict=True)):
-        y, seen = _y(row), result.settings.examples.count(ANIMALS[row]) if row < len(ANIMALS) else 0
-        name = (*ANIMALS, "all ten")[row]
-        panel.text(
-            144, y, name + (" ✓" if seen == 1 else f" ×{seen}" if seen else ""), 16, font_weight=700 if seen else 400
-        )
-        if row < len(ANIMALS):
-            target = button("animal", row, f"{name}, seen {seen} times", seen > 0)
-            panel.rect(88, y - 14, 112, 28, style.ACTIVE if seen else INK, 0.28 if seen else 0.06, rx=6, **target)
-        for top, share, method in (y - 13, exact, "Exact Bayes"), (y + 1, sdm, "SDM"):
-            panel.rect(left, top, width * float(np.nan_to_num(share)), 12, style.METHODS[method].colour)
-            panel.text(left + width + 6, top + 6, "empty" if np.isnan(share) else f"{share:.2f}", 13, "start")
-        panel.line(
-            left + width * prior,
-            y - 15,
-            left + width * prior,
-            y + 15,
-            style.METHODS["Prior alone"].colour,
-            stroke_width=2.5,
-        )
+        y = _middle_of(row)
+        if row == _LAST_ROW:
+            panel.text(_BUTTON_MIDDLE, y, "all ten", 16, font_weight=400)
+        else:
+            _draw_button(panel, row, times_seen=result.settings.examples.count(ANIMALS[row]))
+        _draw_bar(panel, y - 13, exact, "Exact Bayes")
+        _draw_bar(panel, y + 1, sdm, "SDM")
+        x = _BARS_LEFT + _BAR_WIDTH * prior
+        panel.line(x, y - 15, x, y + 15, style.METHODS["Prior alone"].colour, stroke_width=2.5)
     return panel
 
 
-def _branch(panel: Panel, branch: Branch) -> tuple[float, float]:
-    """Draw a branch, and return where it joins its parent."""
-    x, ends = 88.0 - 17 * branch.height, [_branch(panel, child) for child in branch.children]
-    for end in ends:
-        panel.add(
-            "path",
-            d=f"M{end[0]} {end[1]}H{x}V{(ends[0][1] + ends[1][1]) / 2}",
-            fill="none",
-            stroke=style.GREY,
-            stroke_width=2,
-        )
-    return x, (ends[0][1] + ends[1][1]) / 2 if ends else _y(branch.first)
+def _draw_button(panel: Panel, row: int, times_seen: int) -> None:
+    """Draw an animal's name on a button, which is lit if the animal is an example."""
+    name = ANIMALS[row]
+    y = _middle_of(row)
+    target = button("animal", row, f"{name}, seen {times_seen} times", pressed=times_seen > 0)
+    if times_seen:
+        mark = "✓" if times_seen == 1 else f"×{times_seen}"
+        panel.text(_BUTTON_MIDDLE, y, f"{name} {mark}", 16, font_weight=700)
+        panel.rect(_LEAVES, y - 14, _BUTTON_WIDTH, 28, style.ACTIVE, opacity=0.28, rx=6, **target)
+    else:
+        panel.text(_BUTTON_MIDDLE, y, name, 16, font_weight=400)
+        panel.rect(_LEAVES, y - 14, _BUTTON_WIDTH, 28, INK, opacity=0.06, rx=6, **target)
 
 
-def _leaders(result: argument.Result) -> Panel:
+def _draw_bar(panel: Panel, top: float, probability: float, method: str) -> None:
+    """Draw one method's probability as a bar and a number. NaN is an empty read."""
+    length = _BAR_WIDTH * float(np.nan_to_num(probability))
+    panel.rect(_BARS_LEFT, top, length, 12, style.METHODS[method].colour)
+    text = "empty" if np.isnan(probability) else f"{probability:.2f}"
+    panel.text(_BARS_LEFT + _BAR_WIDTH + 6, top + 6, text, 13, "start")
+
+
+def _draw_branch(panel: Panel, branch: Branch) -> tuple[float, float]:
+    """Draw a branch, and return the x and y at which it joins its parent."""
+    x = float(_LEAVES - _BRANCH_LENGTH * branch.height)
+    if not branch.children:
+        return x, _middle_of(branch.first)
+    joins = [_draw_branch(panel, child) for child in branch.children]
+    (_, upper_y), (_, lower_y) = joins
+    y = (upper_y + lower_y) / 2
+    for child_x, child_y in joins:
+        panel.add("path", d=f"M{child_x} {child_y}H{x}V{y}", fill="none", stroke=style.GREY, stroke_width=2)
+    return x, y
+
+
+def _leading_hypotheses(result: argument.Result) -> Panel:
+    """A column for each of the likeliest hypotheses, with a dot at each animal that it holds."""
     panel = Panel(320, _HEIGHT)
     panel.text(200, 12, "Leading hypotheses", 15, font_weight=600)
     for row, name in enumerate((*ANIMALS, "posterior")):
-        panel.text(76, _y(row), name, 14, "end")
+        panel.text(76, _middle_of(row), name, 14, "end")
     for column, (members, share) in enumerate(zip(result.leaders, result.shares, strict=True)):
         x = 108 + 46 * column
-        panel.rect(x - 19, _TOP, 38, 10 * _ROW, INK, 0.05, rx=6)
-        panel.text(x, _y(10), f"{share:.0%}" if share >= 0.01 else "<1%", 15)
+        panel.rect(x - 19, _TOP, 38, len(ANIMALS) * _ROW_HEIGHT, INK, opacity=0.05, rx=6)
+        panel.text(x, _middle_of(_LAST_ROW), f"{share:.0%}" if share >= 0.01 else "<1%", 15)
         for row in np.flatnonzero(members).tolist():
-            panel.add("circle", cx=x, cy=_y(row), r=8, fill=style.GREY)
+            panel.add("circle", cx=x, cy=_middle_of(row), r=8, fill=style.GREY)
     return panel
 
 
 def by_locations(result: BaseResult[induction.Settings]) -> list[Chart]:
-    charts, table = [], result.table()
+    """Chart how closely the memory follows exact Bayes as it gains locations, under each kind of sampling.
+
+    This is the sweep of Figure 4 in Abbott, Hamrick & Griffiths (2013), whose values it does not reproduce.
+
+    Parameters
+    ----------
+    result : BaseResult
+        From `sdm_core.experiments.induction.run`.
+
+    Returns
+    -------
+    list of Chart
+
+    Examples
+    --------
+    >>> from sdm_core.experiments import induction
+    >>> charts = by_locations(induction.run(induction.Settings(locations=(128,), write_radii=(0,), runs=1)))
+    >>> [chart.title.lower() for chart in charts]
+    ['weak sampling', 'strong sampling']
+    """
+    table = result.table()
+    lowest = min(table.correlation.min(), table.prior_alone.min())
+    charts = []
     for sampling, part in table.groupby("sampling", sort=False):
-        chart = Chart(
-            f"{sampling} sampling", f"Locations M, {sampling} sampling", "Correlation with exact Bayes (± 1 SE)"
-        )
-        chart.axes(y={"range": [min(table.correlation.min(), table.prior_alone.min()) - 0.06, 1.02]})
+        x_label = f"Locations M, {sampling} sampling"
+        chart = Chart(f"{sampling} sampling", x_label, "Correlation with exact Bayes (± 1 SE)")
+        chart.axes(y={"range": [lowest - 0.06, 1.02]})
         for radius, rows in groups(part, "write_radius"):
-            chart.measured(
-                f"Write radius {radius}",
-                rows["locations"],
-                rows["correlation"],
-                rows["standard_error"],
-                style.nth(radius),
-            )
+            name = f"Write radius {radius}"
+            chart.measured(name, rows["locations"], rows["correlation"], rows["standard_error"], style.nth(radius))
         chart.mark("y", part.examples_alone.iloc[0], "examples alone", style.METHODS["Cue alone"].colour)
-        charts.append(chart.mark("y", part.prior_alone.iloc[0], "prior alone", style.METHODS["Prior alone"].colour))
+        chart.mark("y", part.prior_alone.iloc[0], "prior alone", style.METHODS["Prior alone"].colour)
+        charts.append(chart)
     return charts
 
 
 def ratings(result: BaseResult[people.Settings]) -> list[Chart]:
-    """People against each model; or, until there are ratings, one model against the other."""
-    charts, rated = [], bool(result.settings.ratings)
+    """Chart people's ratings against each model or, until there are ratings, one model against the other.
+
+    A point is one argument. Each kind of argument has its own chart.
+
+    Parameters
+    ----------
+    result : BaseResult
+        From `sdm_core.experiments.people.run`.
+
+    Returns
+    -------
+    list of Chart
+
+    Examples
+    --------
+    >>> from sdm_core.experiments import people
+    >>> charts = ratings(people.run(people.Settings()))
+    >>> [chart.title for chart in charts]
+    ['Arguments about one animal', 'Arguments about all mammals']
+    """
+    charts = []
     for kind, rows in groups(result.table(), "kind"):
         about = "one animal" if kind == "specific" else "all mammals"
-        x, y = (f"Model: P({about})", "People's rating") if rated else (f"Exact Bayes: P({about})", f"SDM: P({about})")
-        chart = Chart(f"Arguments about {about}", x, y)
-        names = [f"{premises} → {end}" for premises, end in zip(rows["premises"], rows["conclusion"], strict=True)]
-        if rated:
+        title = f"Arguments about {about}"
+        arguments = zip(rows["premises"], rows["conclusion"], strict=True)
+        names = [f"{premises} → {conclusion}" for premises, conclusion in arguments]
+        if result.settings.ratings:
+            chart = Chart(title, f"Model: P({about})", "People's rating")
             for method, column in ("Exact Bayes", "bayes"), ("SDM", "sdm"):
                 chart.points(method, rows[column], rows["people"], style.METHODS[method], text=names)
         else:
+            chart = Chart(title, f"Exact Bayes: P({about})", f"SDM: P({about})")
             ends = [rows["bayes"].min(), rows["bayes"].max()]
-            chart.line("Agreement", ends, ends, style.REFERENCE, 1.5).points(
-                "One argument", rows["bayes"], rows["sdm"], style.MEASURED, text=names
-            )
+            chart.line("Agreement", ends, ends, style.REFERENCE, width=1.5)
+            chart.points("One argument", rows["bayes"], rows["sdm"], style.MEASURED, text=names)
         charts.append(chart)
     return charts

@@ -1,8 +1,11 @@
 """Figures for the page "Learning the prior"."""
 
+from itertools import cycle
+
 import numpy as np
 
 from sdm_core import bayes
+from sdm_core.bits import Array
 from sdm_core.experiments import prior, prior_change, prior_step
 from sdm_core.experiments._shared.letter_stream import ENGLISH, FLAT
 from sdm_core.experiments._shared.results import BaseResult
@@ -10,55 +13,134 @@ from sdm_core.figures import style
 from sdm_core.figures.chart import FROM_ZERO, LOG, Chart, by_rule, groups
 from sdm_core.figures.drawing import INK, Drawing, Panel
 
-_DISTANCE = "Distance from the true prior (total variation)"
-_FLAT = float(bayes.total_variation(FLAT, ENGLISH))
+_DISTANCE_LABEL = "Distance from the true prior (total variation)"
+_FLAT_PRIOR_DISTANCE = float(bayes.total_variation(FLAT, ENGLISH))
+_COMMONEST_FIRST = np.argsort(-ENGLISH)
+_STEP_DASHES = ("solid", "12px,4px", "6px,4px", "2px,3px")
+
+# The layout of one rule's panel, in pixels.
+_WIDTH = 430
+_LEFT = 40
+_TOP = 24
+_BASE = 108
+_COLUMN_WIDTH = 15
+_BAR_WIDTH = 13
 
 
 def implied_priors(result: prior.Result) -> Drawing:
-    order, panels, table = np.argsort(-ENGLISH), [], result.table()
-    top = max(0.15, np.ceil(table.implied.max() * 20) / 20)
+    """Draw the letter frequencies that the counters hold under each rule, against those of English.
+
+    A saturating counter stops counting, so its bars flatten: the memory has lost the prior.
+
+    Parameters
+    ----------
+    result : prior.Result
+        From `sdm_core.experiments.prior.run`.
+
+    Returns
+    -------
+    Drawing
+
+    Examples
+    --------
+    >>> from sdm_core.experiments import prior
+    >>> drawing = implied_priors(prior.run(prior.Settings()))
+    >>> len(drawing.panels) == len(prior.Settings().rules)
+    True
+    """
+    table = result.table()
+    top_share = max(0.15, np.ceil(table.implied.max() * 20) / 20)  # the same for all panels, and a multiple of 5%
+    panels = []
     for (rule, rows), distance in zip(groups(table, "rule"), result.distances, strict=True):
-        panel, unit = Panel(430, 132), 84 / top
-        panel.text(40, 9, rule, 15, "start", font_weight=600)
-        panel.text(428, 9, f"distance {distance:.3f}", 14, "end")
-        for y, share in (108, "0%"), (24, f"{top:.0%}"):
-            panel.text(34, y, share, 12, "end")
-            panel.line(38, y, 430, y, stroke_opacity=0.5)
-        panel.text(24, 66, "share", 12, transform="rotate(-90 24 66)")
-        bars = "".join(
-            f"M{41 + 15 * place} 108h13v{-unit * share:.1f}h-13z" for place, share in enumerate(rows["implied"][order])
-        )
-        panel.add("path", d=bars, fill=style.of_rule(rule).colour)
-        truth = "".join(f"V{108 - unit * share:.1f}h15" for share in ENGLISH[order])
-        panel.add("path", d=f"M40 {108 - unit * ENGLISH.max():.1f}{truth}", fill="none", stroke=INK, stroke_width=1.5)
-        panel.texts(40, 120, 15, list(rows["letter"][order]), 13)
-        panel.texts(40, 101, 15, ["×" if clipped else "" for clipped in rows["clipped"][order]], 15)
+        panel = Panel(_WIDTH, 132)
+        panel.text(_LEFT, 9, rule, 15, "start", font_weight=600)
+        panel.text(_WIDTH - 2, 9, f"distance {distance:.3f}", 14, "end")
+        _draw_axis(panel, top_share)
+        _draw_letters(panel, rows, top_share, style.of_rule(rule).colour)
         panels.append(panel)
-    return Drawing(
-        "The prior that each rule implies",
-        panels,
-        "Bars: the prior in the memory. Line: English. × marks a negative counter, which counts as 0.",
-    )
+    legend = "Bars: the prior in the memory. Line: English. × marks a negative counter, which counts as 0."
+    return Drawing("The prior that each rule implies", panels, legend)
+
+
+def _draw_axis(panel: Panel, top_share: float) -> None:
+    """Draw a labelled line at 0% and another at the top of the scale."""
+    for y, label in (_BASE, "0%"), (_TOP, f"{top_share:.0%}"):
+        panel.text(_LEFT - 6, y, label, 12, "end")
+        panel.line(_LEFT - 2, y, _WIDTH, y, stroke_opacity=0.5)
+    middle = (_TOP + _BASE) // 2
+    panel.text(24, middle, "share", 12, transform=f"rotate(-90 24 {middle})")
+
+
+def _draw_letters(panel: Panel, rows: dict[str, Array], top_share: float, colour: str) -> None:
+    """Draw a bar for each letter's implied share, under a staircase of the true shares."""
+    scale = (_BASE - _TOP) / top_share
+    bars = ""
+    for column, share in enumerate(rows["implied"][_COMMONEST_FIRST]):
+        x = _LEFT + 1 + _COLUMN_WIDTH * column
+        bars += f"M{x} {_BASE}h{_BAR_WIDTH}v{-scale * share:.1f}h-{_BAR_WIDTH}z"
+    panel.add("path", d=bars, fill=colour)
+
+    levels = _BASE - scale * ENGLISH[_COMMONEST_FIRST]
+    staircase = "".join(f"V{y:.1f}h{_COLUMN_WIDTH}" for y in levels)
+    panel.add("path", d=f"M{_LEFT} {levels[0]:.1f}{staircase}", fill="none", stroke=INK, stroke_width=1.5)
+
+    crosses = ["×" if clipped else "" for clipped in rows["clipped"][_COMMONEST_FIRST]]
+    panel.texts(_LEFT, _BASE + 12, _COLUMN_WIDTH, list(rows["letter"][_COMMONEST_FIRST]), 13)
+    panel.texts(_LEFT, _BASE - 7, _COLUMN_WIDTH, crosses, 15)
 
 
 def by_step(result: BaseResult[prior_step.Settings]) -> Chart:
-    chart = Chart("Distance from the true prior, by step", "Letters written", _DISTANCE, 420).axes(LOG, FROM_ZERO)
-    steps = ["Exact", *(f"SARSA, α = {step:g}" for step in dict.fromkeys(result.settings.steps))]
-    for index, (name, (_, rows)) in enumerate(zip(steps, groups(result.table(), "rule"), strict=False)):
-        dash = ("solid", "12px,4px", "6px,4px", "2px,3px")[(index - 1) % 4]
-        chart.line(
-            name,
-            rows["letters"],
-            rows["distance"],
-            style.of_rule("SARSA")._replace(dash=dash) if index else style.of_rule(name),
-        )
-    return chart.mark("y", _FLAT, "flat prior", place=0.4)
+    """Chart how far the implied prior is from the true one as letters are written, for each SARSA step.
+
+    A smaller step puts off the loss of the prior, but does not prevent it.
+
+    Parameters
+    ----------
+    result : BaseResult
+        From `sdm_core.experiments.prior_step.run`.
+
+    Returns
+    -------
+    Chart
+
+    Examples
+    --------
+    >>> from sdm_core.experiments import prior_step
+    >>> chart = by_step(prior_step.run(prior_step.Settings(steps=(0.05,), letters=2000)))
+    >>> [trace["name"] for trace in chart.traces]
+    ['Exact', 'SARSA, α = 0.05']
+    """
+    chart = Chart("Distance from the true prior, by step", "Letters written", _DISTANCE_LABEL, height=420)
+    chart.axes(x=LOG, y=FROM_ZERO)
+    series = [("Exact", style.of_rule("Exact"))]
+    distinct_steps = dict.fromkeys(result.settings.steps)
+    for step, dash in zip(distinct_steps, cycle(_STEP_DASHES)):
+        series.append((f"SARSA, α = {step:g}", style.of_rule("SARSA")._replace(dash=dash)))
+    for (name, look), (_, rows) in zip(series, groups(result.table(), "rule"), strict=False):
+        chart.line(name, rows["letters"], rows["distance"], look)
+    return chart.mark("y", _FLAT_PRIOR_DISTANCE, "flat prior", place=0.4)
 
 
 def through_a_change(result: BaseResult[prior_change.Settings]) -> Chart:
-    chart = Chart("Distance from the true prior over time", "Letters written", _DISTANCE, 420).axes(
-        {"exponentformat": "none"}, {"range": [0, 1.02]}
-    )
-    return by_rule(chart, result.table(), "letters", "distance").mark(
-        "x", result.settings.before, "frequencies reverse"
-    )
+    """Chart how far each rule's implied prior is from the true one, before and after the frequencies reverse.
+
+    Parameters
+    ----------
+    result : BaseResult
+        From `sdm_core.experiments.prior_change.run`.
+
+    Returns
+    -------
+    Chart
+
+    Examples
+    --------
+    >>> from sdm_core.experiments import prior_change
+    >>> chart = through_a_change(prior_change.run(prior_change.Settings(before=500, after=300)))
+    >>> [(note["x"], note["text"]) for note in chart.layout["annotations"]]
+    [(500.0, 'frequencies reverse')]
+    """
+    chart = Chart("Distance from the true prior over time", "Letters written", _DISTANCE_LABEL, height=420)
+    chart.axes(x={"exponentformat": "none"}, y={"range": [0, 1.02]})
+    by_rule(chart, result.table(), "letters", "distance")
+    return chart.mark("x", result.settings.before, "frequencies reverse")
