@@ -50,7 +50,14 @@ class EmptyWriteError(InputError):
 
 
 def whole_number(name: str, value: object, low: int, high: int | None = None) -> int:
-    """Return ``value`` as an int, if it is a whole number from ``low`` to ``high``. Otherwise refuse it by name."""
+    """Return ``value`` as an int, if it is a whole number from ``low`` to ``high``. Otherwise refuse it by name.
+
+    Examples
+    --------
+    >>> whole_number("steps", 2.5, 1)
+    Traceback (most recent call last):
+    sdm_core.errors.InputError: steps must be a whole number at least 1, not 2.5.
+    """
     is_array = getattr(value, "ndim", 0) > 0
     if hasattr(value, "__index__") and not isinstance(value, bool) and not is_array:
         number = operator.index(value)
@@ -61,7 +68,14 @@ def whole_number(name: str, value: object, low: int, high: int | None = None) ->
 
 
 def check_fits_machine(locations: int, bytes_each: int) -> None:
-    """Refuse locations that this machine cannot hold, before they are allocated."""
+    """Refuse locations that this machine cannot hold, before they are allocated.
+
+    Examples
+    --------
+    >>> check_fits_machine(10**9, bytes_each=10**6)
+    Traceback (most recent call last):
+    sdm_core.errors.InputError: 1,000,000,000 locations need 1,000.0 TB, and this machine has ...
+    """
     if locations * bytes_each > _MACHINE_BYTES:
         raise InputError(
             f"{locations:,} locations need {format_bytes(locations * bytes_each)}, and this machine has "

@@ -124,7 +124,14 @@ def option(default: T, title: str, meaning: str, *, multiline: bool = False, las
 
 
 def hints_of(field: FieldInfo) -> Hints:
-    """What `knob` or `option` declared for a field."""
+    """What `knob` or `option` declared for a field.
+
+    Examples
+    --------
+    >>> from sdm_core.rules import Wrapping
+    >>> hints_of(Wrapping.model_fields["bits"]).span
+    (2, 64)
+    """
     return next((item for item in field.metadata if isinstance(item, Hints)), Hints())
 
 

@@ -80,6 +80,7 @@ def test_the_font_and_the_baselines():
     assert (scores["Cue alone"], scores["Prior alone"]) == pytest.approx((0.747, 0.411), abs=5e-4)
 
 
+@pytest.mark.slow
 def test_figure_3():
     """The nearest published point is 0.01 inside the 0.06, and one run varies by 0.11: hence so many runs."""
     runs = 200

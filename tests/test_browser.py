@@ -21,6 +21,7 @@ INPUTS = Path(__file__).parent / "inputs"
 IDLE = """window.sdm?.runs && !sdm.queue.length && document.querySelector('.sdm-note, .st-key-stopped')
     && document.querySelector('[data-testid=stApp]').dataset.testScriptState == 'notRunning'"""
 expect.set_options(timeout=30_000)
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")

@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 from naive import step
 
-from sdm_core import Memory, rules
+from sdm_core import InputError, Memory, rules
 from sdm_core.counters import follow
 from sdm_core.experiments import forgetting, guard, history, overflow, overwrite, rehearsal, retention, saturation
+from sdm_core.model import plain_errors
 
 VOTES = np.random.default_rng(0).choice([1, -1], 600, p=[0.8, 0.2])
 
@@ -60,15 +61,15 @@ def test_float32_stalls_where_numpy_does():
 @pytest.mark.parametrize(
     ("kind", "fields", "bound"),
     [
-        (rules.Wrapping, {"bits": 65}, "64"),
-        (rules.Clamped, {"limit": 0}, "1"),
-        (rules.Geometric, {"ratio": 1}, "0.999"),
-        (rules.Sarsa, {"step": 1.5}, "1"),
-        (rules.Leaky, {"half_life": float("nan")}, "finite"),
+        (rules.Wrapping, {"bits": 65}, "less than or equal to 64"),
+        (rules.Clamped, {"limit": 0}, "greater than or equal to 1"),
+        (rules.Geometric, {"ratio": 1}, "less than or equal to 0.999999999"),
+        (rules.Sarsa, {"step": 1.5}, "less than or equal to 1"),
+        (rules.Leaky, {"half_life": float("nan")}, "a finite number"),
     ],
 )
 def test_settings_outside_a_rules_domain_name_the_bound(kind, fields, bound):
-    with pytest.raises(ValueError, match=f"(?s){next(iter(fields))}.*{bound}"):
+    with pytest.raises(InputError, match=f"^{next(iter(fields))}: should be {bound}, not "), plain_errors():
         kind(**fields)
 
 
@@ -173,6 +174,7 @@ print(memory.counters.tolist(), "Latest" in forgetting.counters(result).html())
 """
 
 
+@pytest.mark.slow
 def test_a_new_rule_needs_only_its_class_and_an_edit_is_not_served_from_the_cache(tmp_path):
     for update, gain, first in ("GAIN * vote", 1, 1), ("GAIN * vote", 2, 2), ("-GAIN * vote", 2, -2):
         (tmp_path / "new.py").write_text(NEW_RULE.format(update=update, gain=gain))

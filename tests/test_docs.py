@@ -1,5 +1,6 @@
 """The manual's examples run, its links lead somewhere, and the lesson says what the library finds."""
 
+import ast
 import doctest
 import re
 from pathlib import Path
@@ -7,7 +8,6 @@ from pathlib import Path
 import pytest
 
 from docs import teaching
-from sdm_core import rules
 from sdm_core.explorer.lesson import TASKS, run
 from sdm_core.explorer.links import open_link
 
@@ -19,10 +19,9 @@ LINK = re.compile(r"^\[\d+\]: (\S+)$", re.MULTILINE)
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if "```python" in page.read_text("utf-8")], ids=lambda page: page.name
 )
-def test_examples_print_what_their_comments_say(page, tmp_path, monkeypatch, capsys):
+def test_examples_print_what_their_comments_say(page, tmp_path, monkeypatch, capsys, own_rules):
     """A line that ends in ``# → text`` has to print that text."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(rules, "RULES", dict(rules.RULES))  # an example adds a rule, which other tests must not see
     code = "\n".join(re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL))
     exec(code, {"__name__": "example"})
     expected = re.findall(r"# → (.*)", code)
@@ -54,3 +53,25 @@ def test_the_lessons_links_open_its_tasks_and_its_numbers_are_the_librarys():
         assert opened == task.start
         assert task.explain(run(opened), run(opened.changed(**task.changes))) in text
     assert LINK.sub("", text) == LINK.sub("", teaching.markdown()), "run: make lesson"
+
+
+def public_definitions():
+    """Every function and class without a leading underscore, in the library's public modules."""
+    for path in sorted((ROOT / "sdm_core").rglob("*.py")):
+        parts = path.relative_to(ROOT / "sdm_core").parts
+        is_app_or_private = parts[0] in ("ui", "explorer", "cli.py") or any(part.startswith("_") for part in parts)
+        is_importer_step = parts[0] == "files" and path.stem not in ("patterns", "ratings")
+        if not is_app_or_private and not is_importer_step:
+            for node in ast.parse(path.read_text("utf-8")).body:
+                if isinstance(node, ast.FunctionDef | ast.ClassDef) and not node.name.startswith("_"):
+                    yield "/".join(parts), node
+
+
+def test_every_public_name_is_documented_and_every_function_has_an_example():
+    lacking = []
+    for path, node in public_definitions():
+        text = ast.get_docstring(node) or ""
+        is_overload = any(ast.unparse(decorator) == "overload" for decorator in node.decorator_list)
+        if not is_overload and (not text or (isinstance(node, ast.FunctionDef) and ">>>" not in text)):
+            lacking.append(f"{path}: {node.name}")
+    assert not lacking

@@ -181,7 +181,7 @@ def test_columns_that_are_not_binary_need_a_choice():
 
 @pytest.mark.skipif(not ZOO.exists(), reason="the reference data is not here")
 def test_zoo():
-    with pytest.raises(InputError, match="'legs', 'type'"):
+    with pytest.raises(InputError, match="'legs' and 'type'"):
         load_patterns(ZOO)
     patterns = load_patterns(ZOO, columns=survey(ZOO).bit_columns)
     assert (patterns.bits.shape, patterns.labels[0], words(patterns)[0]) == ((101, 15), "aardvark", "100100111100001")

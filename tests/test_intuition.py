@@ -102,6 +102,7 @@ def test_theory_is_within_about_two_bits_of_the_memory(words, own_address):
 
 
 @pytest.mark.parametrize(("own_address", "reference"), [(True, 231), (False, 155)])
+@pytest.mark.slow
 def test_kanervas_full_size_memory(own_address, reference):
     """A read's distance varies by some 40 bits, and the curve crosses the diagonal at a relative slope of 0.6 or more:
     with 200 cues at each distance, one standard error is under 5 bits."""

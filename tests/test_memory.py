@@ -267,6 +267,7 @@ def run_python(code):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the peak from /proc")
+@pytest.mark.slow
 def test_kanervas_full_memory_fits_in_one_and_a_half_gigabytes():
     output = run_python("""
 from sdm_core import Memory

@@ -1,10 +1,13 @@
 import asyncio
 import re
+import sys
 import tomllib
 import zipfile
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import psutil
+import pytest
 from hatchling.builders.wheel import WheelBuilder
 
 from benchmarks.serving import Server
@@ -20,6 +23,7 @@ def test_requirements_are_in_step_with_the_project():
     assert {name: ".".join(version.split(".")[:2]) for name, version in tested.items()} == floors
 
 
+@pytest.mark.slow
 def test_the_wheel_serves_the_app_from_any_folder(tmp_path, monkeypatch):
     (wheel,) = WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
     zipfile.ZipFile(wheel).extractall(tmp_path / "site")
@@ -35,3 +39,15 @@ def test_the_wheel_serves_the_app_from_any_folder(tmp_path, monkeypatch):
         assert "wraps at vote 128" in asyncio.run(first_sentence(server.port))
         assert {each.laddr.ip for each in psutil.Process(server.process.pid).net_connections()} == {"127.0.0.1"}
     assert list((tmp_path / "site").rglob("*.nbi")), "it ran the wheel's code, and not the checkout's"
+
+
+def test_every_package_that_is_imported_is_declared():
+    imported = set()
+    for path in [ROOT / "app.py", *(ROOT / "pages").glob("*.py"), *(ROOT / "sdm_core").rglob("*.py")]:
+        imported |= set(
+            re.findall(r"^ *(?:from (\w+)[\w.]* import |import (\w+))", path.read_text("utf-8"), re.MULTILINE)
+        )
+    outside = {"".join(match) for match in imported} - {"sdm_core", *sys.stdlib_module_names}
+    distributions = packages_distributions()
+    needed = {distributions[name][0].lower().replace("_", "-") for name in outside}
+    assert needed == set(re.findall(r"^(\S+)==", (ROOT / "requirements.txt").read_text(), re.MULTILINE))

@@ -6,22 +6,19 @@ import subprocess
 import sys
 from pathlib import Path
 from typing import Literal, get_args, get_origin
-from urllib.parse import parse_qsl
 from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
-from streamlit.testing.v1 import AppTest
 
 from sdm_core._engine.streams import Stream
 from sdm_core.experiments._shared.pattern_set import PatternSet
-from sdm_core.explorer import exports, links
+from sdm_core.explorer import exports
 from sdm_core.explorer.catalogue import PAGE_OF, VIEWS, view_name
 from sdm_core.explorer.lesson import TASKS
 from sdm_core.explorer.report import report
 from sdm_core.figures.chart import Chart
 from sdm_core.model import hints_of
-from sdm_core.ui import frame
 from sdm_core.ui.running import JOBS
 
 ROOT = Path(__file__).parent.parent
@@ -38,37 +35,8 @@ def start(view):
     return VIEWS[view].settings(**SMALL.get(view, {}))
 
 
-@pytest.fixture
-def draw(monkeypatch, caplog):
-    """Open a link, and return the view as the page's script left it, with all that it said."""
-
-    class Recorded(frame.Screen):
-        def __init__(self, *arguments):
-            super().__init__(*arguments)
-            self.said = ""
-            drawn.append(self)
-
-        def say(self, *lines):
-            self.said += " ".join(text for _, text in lines) or self.result.summary
-            super().say(*lines)
-
-    def draw(settings):
-        app = AppTest.from_file(ROOT / "tests/driver.py", default_timeout=200)
-        app.query_params.update(parse_qsl(links.query(settings), keep_blank_values=True))
-        app.run()
-        assert not app.exception
-        assert not [record.exc_text for record in caplog.records if record.exc_info]
-        assert drawn[-1].settings == settings
-        return drawn[-1]
-
-    drawn = []
-    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # Streamlit replaces it
-    monkeypatch.setattr(frame, "Screen", Recorded)
-    return draw
-
-
-def check_figures(view):
-    for figure in view.figures:
+def check_figures(screen):
+    for figure in screen.figures:
         if isinstance(figure, Chart):
             json.dumps(figure.spec(), allow_nan=False)
             assert all(figure.layout[axis]["title"]["text"] for axis in ("xaxis", "yaxis"))
@@ -80,21 +48,22 @@ def check_figures(view):
                 *(value for part in tree.iter() for name, value in part.items() if name != "href"),
             ]
             assert not re.search(r"nan\b|\binf\b", " ".join(texts))
-    assert view.said
-    assert not re.search(r"\b(nan|inf)\b", view.said)
+    assert screen.said
+    assert not re.search(r"\b(nan|inf)\b", screen.said)
 
 
 @pytest.mark.parametrize("name", VIEWS)
 def test_each_view_draws_exports_and_has_a_snippet_with_the_same_numbers(name, draw):
-    view = draw(start(name))
-    assert view.figures
-    check_figures(view)
-    page = report(view.result, view.figures)  # this also has Plotly validate each chart
+    screen = draw(start(name))
+    assert screen.figures
+    check_figures(screen)
+    page = report(screen.result, screen.figures)  # this also has Plotly validate each chart
     assert not re.search(r"<(script|link|img)[^>]* (src|href)=", page)
-    assert exports.table_csv(view.result.table()).count(b"\r\n") == len(view.result.table()) + 1
-    exec(exports.snippet(view.settings), script := {})
+    assert exports.table_csv(screen.result.table()).count(b"\r\n") == len(screen.result.table()) + 1
+    exec(exports.snippet(screen.settings), script := {})
     ours, theirs = (
-        each.table().drop(columns="microseconds_per_write", errors="ignore") for each in (view.result, script["result"])
+        each.table().drop(columns="microseconds_per_write", errors="ignore")
+        for each in (screen.result, script["result"])
     )
     pd.testing.assert_frame_equal(ours, theirs, check_exact=True)
 
@@ -115,14 +84,15 @@ def extremes(settings):
                 yield {"rules": (type(rule)(**{name: value}),)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", VIEWS)
 def test_every_control_at_both_ends_of_its_range(name, draw, monkeypatch):
     monkeypatch.setattr(JOBS, "budget", 300_000_000)
     for changes in extremes(start(name)):
         if changes.get("runs", 0) < 1000:  # a thousand runs are only the same run, more often
-            view = draw(start(name).changed(**changes))
-            check_figures(view)
-            assert view.result or re.search("would fit|Raise it|Press the button", view.said), changes
+            screen = draw(start(name).changed(**changes))
+            check_figures(screen)
+            assert screen.result or re.search("would fit|Raise it|Press the button", screen.said), changes
 
 
 @pytest.mark.parametrize("name", VIEWS)
@@ -150,9 +120,9 @@ def test_own_patterns_work_and_their_labels_stay_text(name, draw):
         settings = settings.changed(own=AWKWARD, builtin="none", picture=2)
     else:
         settings = settings.with_own(AWKWARD)
-    view = draw(settings)
-    check_figures(view)
-    page = report(view.result, view.figures)
+    screen = draw(settings)
+    check_figures(screen)
+    page = report(screen.result, screen.figures)
     assert "<b>x</b>" not in page
     assert "&lt;b&gt;x&lt;/b&gt;" in page
     exec(exports.snippet(settings), script := {})
@@ -184,6 +154,7 @@ print(len(warming.buffer), len(later.buffer))
 """
 
 
+@pytest.mark.slow
 def test_a_second_process_compiles_nothing_and_no_view_waits_for_the_compiler():
     outputs = [
         subprocess.run([sys.executable, "-c", WARM], cwd=ROOT, capture_output=True, text=True, check=True)

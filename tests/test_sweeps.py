@@ -8,6 +8,7 @@ import pytest
 
 from sdm_core.experiments import forgetting, induction, letters, load, prior_step, retention
 
+pytestmark = pytest.mark.slow
 SWEEPS = {
     letters: {"locations": (512, 4096), "write_radii": (0, 2), "runs": 3},
     induction: {"locations": (128, 512), "runs": 3},

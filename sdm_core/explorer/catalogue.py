@@ -118,7 +118,9 @@ SEQUENCE = View(
     sequence.run,
     label="Sequence",
     question="Can one picture call up the next?",
-    introduction="Each picture is written at the address of the one before it, so every read gives the cue for the next.",
+    introduction=(
+        "Each picture is written at the address of the one before it, so every read gives the cue for the next."
+    ),
 )
 DAMAGE = View(
     "damage",
@@ -288,7 +290,9 @@ LETTER_SCATTER = View(
     letter_scatter.run,
     label="All cues",
     question="How near to Bayes is the memory?",
-    introduction="Every letter is corrupted in every way, and each method restores it. Click a point to open its cue.",
+    introduction=(
+        "Every letter is corrupted in every way, and each method restores it. Click a point to open its cue."
+    ),
 )
 LETTERS = View(
     "letters",
@@ -329,7 +333,9 @@ INDUCTION = View(
     induction.run,
     label="Sweep",
     question="How many locations does induction need?",
-    introduction="The memory against exact Bayes on many arguments. With 1,024 locations, every set of animals has its own.",
+    introduction=(
+        "The memory against exact Bayes on many arguments. With 1,024 locations, every set of animals has its own."
+    ),
 )
 PEOPLE = View(
     "people",

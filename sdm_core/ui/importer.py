@@ -19,6 +19,7 @@ from sdm_core.explorer.catalogue import R, S
 from sdm_core.figures.drawing import Drawing
 from sdm_core.figures.tiles import tile
 from sdm_core.files import ratings
+from sdm_core.files.kinds import kind_of
 from sdm_core.files.patterns import APP_LIMITS, Patterns, Survey, load_patterns, survey
 from sdm_core.model import plain_errors
 from sdm_core.ui import components, running
@@ -87,8 +88,8 @@ def _parse(screen: Screen[S, R], data: bytes, identity: str, read: Callable[...,
         value = read(data, limits=APP_LIMITS, **options)
         return _Parsed(value, value.bits.nbytes if isinstance(value, Patterns) else len(data))
 
-    is_text = not data.startswith((b"PK", b"\x89PNG", b"\xff\xd8"))
-    needs = min(running.JOBS.budget, 25 * len(data) + (0 if is_text else 4 * APP_LIMITS.unpacked_bytes))
+    is_compressed = kind_of(data) in ("zip", "png", "jpeg")
+    needs = min(running.JOBS.budget, 25 * len(data) + (4 * APP_LIMITS.unpacked_bytes if is_compressed else 0))
     key = screen.session.token, identity, read.__name__, repr(options)
     return running.result_of(screen.channel, read.__name__, key, needs, run).value
 
