@@ -11,8 +11,8 @@ from sdm_core._engine.progress import Progress, quiet
 from sdm_core._wording import count_of, listing
 from sdm_core.bits import Array, format_bits, parse_bits
 from sdm_core.errors import InputError
+from sdm_core.experiments._shared.fields import Word
 from sdm_core.experiments._shared.letter_task import LetterMemorySettings
-from sdm_core.experiments._shared.recipe import Word
 from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.experiments._shared.scores import correlation
 

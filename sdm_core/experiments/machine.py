@@ -1,6 +1,5 @@
 """One write or one read, laid open as in Kanerva's figure."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -10,25 +9,17 @@ from pydantic import Field, model_validator
 from sdm_core import theory
 from sdm_core._engine.progress import Progress, quiet
 from sdm_core._engine.streams import Stream
-from sdm_core._wording import count_of
 from sdm_core.bits import Array, Bits, flip_bit, format_bits, parse_bits
 from sdm_core.datasets import kanerva
 from sdm_core.errors import InputError
 from sdm_core.experiments._shared import diagnosis
+from sdm_core.experiments._shared.explanation import Explanation, explain
+from sdm_core.experiments._shared.fields import Word
+from sdm_core.experiments._shared.findings import Finding, of_counters, of_read, of_write
 from sdm_core.experiments._shared.pattern_set import PatternSet
-from sdm_core.experiments._shared.recipe import (
-    BuiltMemory,
-    Recipe,
-    Step,
-    Word,
-    Write,
-    WritePatterns,
-    WriteRandom,
-    build,
-    size_of,
-    words_of,
-)
+from sdm_core.experiments._shared.recipe import BuiltMemory, Recipe, build
 from sdm_core.experiments._shared.results import BaseResult, tidy
+from sdm_core.experiments._shared.steps import Step, Write, WritePatterns, WriteRandom, size_of, words_of
 from sdm_core.model import knob, option
 from sdm_core.reads import threshold
 
@@ -128,15 +119,6 @@ def random_memory(address_bits: int, locations: int, radius: int, words: int) ->
 
 
 @dataclass(frozen=True)
-class Explanation:
-    """Why one bit reads as it does. Votes are (who, how many), the heaviest first; positive ones are for 1."""
-
-    sentence: str
-    rows: tuple[tuple[str, float], ...]
-    writes: tuple[tuple[str, float], ...]
-
-
-@dataclass(frozen=True)
 class Result(BaseResult[Settings]):
     address: Bits
     data: Bits
@@ -147,7 +129,7 @@ class Result(BaseResult[Settings]):
     activated: int  # in the whole memory
     sums: Array
     empty: bool
-    findings: tuple[diagnosis.Finding, ...]
+    findings: tuple[Finding, ...]
     explanation: Explanation | None
 
 
@@ -160,10 +142,8 @@ def run(settings: Settings, progress: Progress = quiet, built: BuiltMemory | Non
     )
     trace = memory.trace(address)
     votes = diagnosis.audit(built, trace.rows, settings.bit or 0, progress)
-    story = (
-        diagnosis.of_write(built, trace) if settings.step else diagnosis.of_read(settings, built, address, trace, votes)
-    )
-    findings = (*story, *diagnosis.of_counters(votes))
+    story = of_write(built, trace) if settings.step else of_read(settings, built, address, trace, votes)
+    findings = (*story, *of_counters(votes))
     rows = _rows_on_show(trace.distances, NUMBERED_ROWS if settings.address_bits <= NUMBERED_BITS else SHADED_ROWS)
     columns = {"bit": np.arange(len(data)), "address": address, "data": data, "sum": trace.sums, "tie": trace.ties}
     return Result(
@@ -171,7 +151,13 @@ def run(settings: Settings, progress: Progress = quiet, built: BuiltMemory | Non
         " ".join(finding.text for finding in findings),
         tidy([columns | {"output": np.nan if trace.empty else threshold(trace.sums)}]),
         *(address, data, rows, memory.addresses_at(rows), trace.distances[rows], memory.counters_at(rows)),
-        *(len(trace.rows), trace.sums, trace.empty, findings, _explain(settings, built, trace.rows, votes)),
+        *(
+            len(trace.rows),
+            trace.sums,
+            trace.empty,
+            findings,
+            explain(settings, settings.bit, settings.row, built, trace.rows, votes),
+        ),
     )
 
 
@@ -181,41 +167,3 @@ def _rows_on_show(distances: Array, most: int) -> Array:
         return np.arange(len(distances))
     near = np.flatnonzero(distances <= np.searchsorted(np.bincount(distances).cumsum(), most))
     return near[np.argsort(distances[near], kind="stable")[:most]]
-
-
-def _explain(settings: Settings, built: BuiltMemory, rows: Array, votes: diagnosis.Audit) -> Explanation | None:
-    if (bit := settings.bit) is None:
-        return None
-    if settings.row is not None:
-        rows = np.array([settings.row])
-        votes = diagnosis.audit(built, rows, bit, quiet)
-    by_word, total = votes.shared * built.times * np.where(built.data[:, bit], 1, -1), votes.column.sum()
-    cast = f"{count_of(by_word[by_word > 0].sum(), 'vote')} for 1 and {-by_word[by_word < 0].sum():,} for 0"
-    if settings.row is not None:
-        sentence = f"Row {settings.row:,} holds {total:+.6g} for bit {bit}, after {cast}."
-    elif not by_word.any():
-        sentence = f"Nothing has voted on bit {bit} in the activated rows, so there is no output."
-    else:
-        outcome = "a tie" if total == 0 else f"so it reads {int(total > 0)}"
-        sentence = f"Bit {bit} sums to {total:+.6g} over {count_of(len(rows), 'row')}, {outcome}. They took {cast}."
-    if total != by_word.sum():
-        sentence += f" A plain count would give {by_word.sum():+,}; the rule {settings.rule} makes the difference."
-    silent = [f"row {row:,}" for row in rows[votes.column == 0][:3]]
-    if len(silent) > 2:
-        silent = [count_of(np.count_nonzero(votes.column == 0), "more row")]
-    return Explanation(
-        sentence.replace(" -", " −"),
-        _heaviest(votes.column, lambda index: f"row {rows[index]:,}", "row") + tuple((name, 0.0) for name in silent),
-        _heaviest(by_word, lambda word: diagnosis.word_name(settings, built, word), "word"),
-    )
-
-
-def _heaviest(votes: Array, name: Callable[[int], str], noun: str, most: int = 4) -> tuple[tuple[str, float], ...]:
-    """The heaviest few voters on each side, and the rest of that side as one."""
-    named = []
-    for side in votes > 0, votes < 0:
-        voters = np.flatnonzero(side)[np.argsort(-np.abs(votes[side]), kind="stable")]
-        named += [(name(voter), float(votes[voter])) for voter in voters[:most]]
-        if len(rest := voters[most:]):
-            named.append((count_of(len(rest), f"more {noun}"), float(votes[rest].sum())))
-    return tuple(named)

@@ -2,11 +2,14 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, Field
 
+from sdm_core.bits import format_bits, parse_bits
 from sdm_core.errors import InputError
 from sdm_core.model import knob, option
 from sdm_core.rules import AnyRule, Rule
+
+Word = Annotated[str, Field(max_length=20_000), AfterValidator(lambda text: format_bits(parse_bits(text)))]
 
 
 def address_bits_knob(default: int, low: int = 10, high: int = 10_000) -> Any:

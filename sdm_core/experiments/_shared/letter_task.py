@@ -1,9 +1,5 @@
 """The letter task's hypotheses, prior and stimuli, which its experiments share."""
 
-import re
-import unicodedata
-from collections import Counter
-from functools import lru_cache
 from itertools import combinations
 from math import comb
 from typing import Literal, NamedTuple, Self
@@ -27,6 +23,7 @@ from sdm_core.experiments._shared.fields import (
 from sdm_core.experiments._shared.pattern_set import PatternSet
 from sdm_core.experiments._shared.scores import correlation
 from sdm_core.experiments._shared.settings import SeededSettings
+from sdm_core.experiments._shared.typed_weights import count_labels, parse_edits
 from sdm_core.memory import Memory
 from sdm_core.model import knob, option
 
@@ -87,10 +84,10 @@ class LetterSettings(SeededSettings):
         if self.prior == "flat":
             return np.ones(len(self.labels))
         if self.prior == "text":
-            counts = _count(self.text)
+            counts = count_labels(self.text)
             return np.array([counts[label.upper()] for label in self.labels], float)
         weights = np.array(self.own.weights or [1.0] * len(self.labels)) if self.own else segments.ENGLISH.copy()
-        for label, weight in _parse_edits(self.edits) if self.prior == "edited" else ():
+        for label, weight in parse_edits(self.edits) if self.prior == "edited" else ():
             if not (matches := [known.upper() == label.upper() for known in self.labels]).count(True):
                 raise InputError(f"edits: there is no {label[:40]!r} to give a weight to.")
             weights[matches] = weight
@@ -162,23 +159,3 @@ class Stimuli(NamedTuple):
     def score(self, estimates: Array) -> float:
         """The correlation with exact Bayes over the bits, averaged over cues. An empty read scores 0."""
         return float(np.nan_to_num(correlation(self.exact, estimates)).mean())
-
-
-@lru_cache(maxsize=8)
-def _count(text: str) -> Counter[str]:
-    """Letters without their accents, and also whole words, which may be the labels of a visitor's patterns."""
-    words = re.findall(r"\w{2,}", text.upper())
-    return Counter(unicodedata.normalize("NFKD", text).upper()) + Counter(words)
-
-
-def _parse_edits(text: str) -> list[tuple[str, float]]:
-    pairs, position = [], 0
-    entry = re.compile(r"[\s,;]*([^=:,;\n]+)[=:] *(\d{1,12}(?:[.,]\d+)?|\.\d+) *%?(?=[\s,;]|$)")
-    while match := entry.match(text, position):
-        pairs.append((match[1].strip(), float(match[2].replace(",", "."))))
-        position = match.end()
-    if rest := text[position:].strip(" ,;\n\r\t"):
-        raise InputError(
-            f"edits: cannot read {rest[:20]!r}. Write a label, =, and a weight of 0 or more, as in E=12.7."
-        )
-    return pairs

@@ -2,70 +2,24 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import model_validator
 
 from sdm_core._engine.progress import Progress, in_parts, quiet
-from sdm_core._engine.streams import Stream
-from sdm_core.bits import Array, Bits, format_bits, parse_bits
+from sdm_core.bits import Array, Bits
 from sdm_core.datasets import kanerva
 from sdm_core.errors import InputError
 from sdm_core.experiments._shared.fields import address_bits_knob, locations_knob, radius_knob
-from sdm_core.experiments._shared.pattern_set import PatternSet
+from sdm_core.experiments._shared.steps import MAX_WORDS, Step, Write, WriteRandom, size_of, words_of
 from sdm_core.experiments._shared.uniform_memory import UniformMemorySettings
 from sdm_core.memory import Memory
-from sdm_core.model import Model, option
+from sdm_core.model import option
 from sdm_core.rules import AnyRule, Exact, smallest_integer
 from sdm_core.theory import activation_probability
 
-MAX_STEPS, MAX_WORDS = 1000, 200_000
-Word = Annotated[str, Field(max_length=20_000), AfterValidator(lambda text: format_bits(parse_bits(text)))]
-
-
-class Write(Model):
-    """One word, written one or more times."""
-
-    kind: Literal["word"] = "word"
-    address: Word
-    data: Word
-    times: int = Field(default=1, ge=1, le=MAX_WORDS)
-
-
-class WriteRandom(Model):
-    """Random words, each at its own address."""
-
-    kind: Literal["random"] = "random"
-    count: int = Field(ge=1, le=MAX_WORDS)
-    seed: int = Field(ge=0, lt=2**32)
-
-
-class WritePatterns(Model):
-    """Imported patterns, each at its own address."""
-
-    kind: Literal["patterns"] = "patterns"
-    patterns: PatternSet
-
-
-Step = Annotated[Write | WriteRandom | WritePatterns, Field(discriminator="kind")]
-
-
-def size_of(step: Step) -> int:
-    """How many writes a step makes."""
-    if isinstance(step, WritePatterns):
-        return len(step.patterns.labels)
-    return step.times if isinstance(step, Write) else step.count
-
-
-def words_of(step: Step, width: int) -> tuple[Bits, Bits]:
-    """A step's distinct addresses and their data."""
-    if isinstance(step, Write):
-        return parse_bits(step.address)[None], parse_bits(step.data)[None]
-    words = (
-        step.patterns.bits if isinstance(step, WritePatterns) else Stream(step.seed, "words").words(step.count, width)
-    )
-    return words, words
+MAX_STEPS = 1000
 
 
 class Recipe(UniformMemorySettings):
