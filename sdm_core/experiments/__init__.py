@@ -1,1 +1,11 @@
-"""Experiments. Each module has ``Settings`` and ``run(settings)``, whose result has a ``summary`` and a ``table()``."""
+"""The experiments, one module for each view of the app.
+
+Every module has the same three names. ``Settings`` holds all that decides the outcome, ``run(settings)`` does the
+experiment, and its ``Result`` has a ``summary`` in words and a ``table()`` of numbers.
+
+Examples
+--------
+>>> from sdm_core.experiments import overflow
+>>> overflow.run(overflow.Settings(votes=200)).summary
+'The 8-bit integer wraps at vote 128: 127 becomes −128. ...'
+"""

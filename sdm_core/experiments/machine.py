@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from pydantic import Field, model_validator
 
 from sdm_core import theory
@@ -13,24 +14,55 @@ from sdm_core.bits import Array, Bits, flip_bit, format_bits, parse_bits
 from sdm_core.datasets import kanerva
 from sdm_core.errors import InputError
 from sdm_core.experiments._shared import diagnosis
-from sdm_core.experiments._shared.explanation import Explanation, explain
+from sdm_core.experiments._shared.explanation import Explanation, explain_counter, explain_sum
 from sdm_core.experiments._shared.fields import Word
 from sdm_core.experiments._shared.findings import Finding, of_counters, of_read, of_write
-from sdm_core.experiments._shared.pattern_set import PatternSet
+from sdm_core.experiments._shared.pattern_set import MAX_WIDTH, PatternSet
 from sdm_core.experiments._shared.recipe import BuiltMemory, Recipe, build
 from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.experiments._shared.steps import Step, Write, WritePatterns, WriteRandom, size_of, words_of
 from sdm_core.model import knob, option
-from sdm_core.reads import threshold
+from sdm_core.reads import Trace, threshold
 
-NUMBERED_BITS, NUMBERED_ROWS, SHADED_ROWS = 24, 16, 60  # what fits into the picture
+NUMBERED_BITS = 24  # the longest word whose bits and counters the picture shows as numbers
+NUMBERED_ROWS = 16  # the rows that fit into the picture as numbers
+SHADED_ROWS = 60  # and as shades
+
+_EXAMPLE_ADDRESS, _EXAMPLE_DATA = kanerva.WRITES[-1]
+_FEWEST_LOCATIONS = 2000  # in a memory that is laid out for imported patterns
+_FEWEST_ACTIVATED = 20
 
 
 class Settings(Recipe):
+    """A memory with its writes, two registers, and what to look at. The defaults are Kanerva's worked example.
+
+    The memory's own fields are inherited from `Recipe`: ``address_bits``, ``locations``, ``radius``, ``addresses``,
+    ``rule``, ``writes`` and ``seed``. Settings never change, so each action below returns new ones.
+
+    Parameters
+    ----------
+    address, data : str
+        The registers, as bit strings. A write uses both, and a read takes ``address`` as its cue.
+    noise : float
+        The share of bits that `made_noisy` flips.
+    many : int
+        How many writes the app's buttons for many writes make.
+    step : int
+        Show the memory just after this write, counting from 1. At 0, read the finished memory.
+    bit, row : int, optional
+        Explain this bit's sum; or, with a row, its counter in that row.
+
+    Examples
+    --------
+    >>> written = Settings(address="1111100000", data="1010101010").after_write()
+    >>> len(written.writes), written.step
+    (3, 3)
+    """
+
     viewing = frozenset({"step", "bit", "row"})
 
-    address: Word = option(kanerva.WRITES[1][0], "Address", "Where to write, or the cue to read from.")
-    data: Word = option(kanerva.WRITES[1][1], "Data", "What to write.")
+    address: Word = option(_EXAMPLE_ADDRESS, "Address", "Where to write, or the cue to read from.")
+    data: Word = option(_EXAMPLE_DATA, "Data", "What to write.")
     noise: float = knob(0.1, 0, 1, "Noise (share of bits)", "How much of a word the Noise button flips.")
     many: int = knob(200, 1, 100_000, "How many writes", "For writing a word many times, or many random words.")
     step: int = Field(
@@ -41,92 +73,245 @@ class Settings(Recipe):
 
     @model_validator(mode="after")
     def _registers_fit(self) -> Self:
-        for name in "address", "data":
-            if len(getattr(self, name)) != self.address_bits:
-                raise InputError(f"The {name} has {len(getattr(self, name))} bits, but {self.address_bits} are needed.")
+        for name, word in ("address", self.address), ("data", self.data):
+            if len(word) != self.address_bits:
+                raise InputError(f"The {name} has {len(word)} bits, but {self.address_bits} are needed.")
         return self
 
     def ceilings(self) -> dict[str, int]:
+        """The step, the bit and the row in view have to exist."""
         return super().ceilings() | {"step": len(self.writes), "bit": self.address_bits - 1, "row": self.locations - 1}
 
     def consequences(self, changes: dict[str, Any]) -> dict[str, Any]:
-        follow = super().consequences(changes)
-        if "writes" in follow:
-            word = format_bits(Stream(self.seed, "register").words(1, min(4096, max(1, changes["address_bits"])))[0])
-            follow |= {"address": word, "data": word}
-        return follow | ({"step": 0} if {"address", "data"} & set(changes) else {})
+        """Another word length fills the registers afresh, and editing a register turns to the read."""
+        following = super().consequences(changes)
+        if self._is_changed("address_bits", changes):
+            width = min(MAX_WIDTH, max(1, changes["address_bits"]))  # the new length has not been checked yet
+            word = _random_word(Stream(self.seed, "register"), width)
+            following |= {"address": word, "data": word}
+        if "address" in changes or "data" in changes:
+            following["step"] = 0
+        return following
 
     def bytes_to_look(self) -> int:
-        """What `run` needs beside the memory: the distances, and the rows that it audits at once."""
-        active = self.locations * theory.activation_probability(self.address_bits, self.radius)
-        words = sum(map(size_of, self.writes))
-        return int(40 * self.locations + (30 * min(2 * active, diagnosis.ROWS_AT_ONCE) + 2 * words) * self.address_bits)
+        """What `run` needs beside the memory: the distances, the rows that it audits at once, and the words."""
+        activated = self.locations * theory.activation_probability(self.address_bits, self.radius)
+        audited = min(2 * activated, diagnosis.ROWS_AT_ONCE)
+        writes = sum(size_of(step) for step in self.writes)
+        return int(40 * self.locations + (30 * audited + 2 * writes) * self.address_bits)
 
     def recipe(self) -> Recipe:
-        """The memory as it stands at the step in view."""
+        """The memory as it stands at the step in view. It leaves out the registers, so many views share one memory.
+
+        Examples
+        --------
+        >>> len(Settings(step=1).recipe().writes)
+        1
+        """
         fields = {name: getattr(self, name) for name in Recipe.model_fields}
-        fields["writes"] = self.writes[: self.step or None]
+        if self.step > 0:
+            fields["writes"] = self.writes[: self.step]
         return Recipe.model_construct(**fields)
 
     def at_step(self, step: int) -> Self:
-        """Look at one write, with its words in the registers. Step 0 reads from the address."""
-        if not step:
+        """Look at one write, with its last word in the registers.
+
+        Parameters
+        ----------
+        step : int
+            The write, counting from 1. Step 0 reads from the address register.
+
+        Examples
+        --------
+        >>> Settings().at_step(1).data
+        '1011101010'
+        """
+        if step == 0:
             return self.changed(step=0)
         addresses, data = words_of(self.writes[step - 1], self.address_bits)
         return self.changed(step=step, address=format_bits(addresses[-1]), data=format_bits(data[-1]))
 
     def after(self, step: Step) -> Self:
-        return self.changed(writes=(*self.writes, step)).at_step(len(self.writes) + 1)
+        """Add a write, and look at it.
+
+        Parameters
+        ----------
+        step : Write, WriteRandom or WritePatterns
+
+        Examples
+        --------
+        >>> Settings().after(Write(address="1111100000", data="0000011111")).data
+        '0000011111'
+        """
+        writes = (*self.writes, step)
+        return self.changed(writes=writes).at_step(len(writes))
 
     def after_write(self, times: int = 1) -> Self:
+        """Write the data register at the address register.
+
+        Parameters
+        ----------
+        times : int
+            How many times over.
+
+        Examples
+        --------
+        >>> Settings().after_write(5).writes[-1]
+        Write(kind='word', address='0101010110', data='0001110101', times=5)
+        """
         return self.after(Write(address=self.address, data=self.data, times=times))
 
     def after_random_words(self, count: int) -> Self:
-        return self.after(WriteRandom(count=count, seed=self._draw("words").seed() % 2**32))
+        """Write random words, each at its own address.
+
+        Parameters
+        ----------
+        count : int
+
+        Examples
+        --------
+        >>> Settings().after_random_words(30).writes[-1].count
+        30
+        """
+        seed = self._stream("words").seed() % 2**32
+        return self.after(WriteRandom(count=count, seed=seed))
 
     def after_patterns(self, patterns: PatternSet) -> Self:
-        """Patterns of another width get a fresh memory, laid out for them."""
-        fitting = self
-        if patterns.width != self.address_bits:
-            locations = max(self.locations, 2000)
-            radius = theory.radius_for(
-                patterns.width, max(20 / locations, theory.best_probability(locations, len(patterns.labels)))
-            )
-            fitting = self.changed(address_bits=patterns.width, locations=locations, radius=radius)
-        return fitting.after(WritePatterns(patterns=patterns))
+        """Write patterns, each at its own address. Those of another width get a fresh memory, laid out for them.
+
+        Parameters
+        ----------
+        patterns : PatternSet
+
+        Examples
+        --------
+        >>> wider = Settings().after_patterns(PatternSet.of(["01" * 32]))
+        >>> wider.address_bits, wider.locations
+        (64, 2000)
+        """
+        step = WritePatterns(patterns=patterns)
+        if patterns.width == self.address_bits:
+            return self.after(step)
+        locations = max(self.locations, _FEWEST_LOCATIONS)
+        best_share = theory.best_probability(locations, len(patterns.labels))
+        radius = theory.radius_for(patterns.width, max(_FEWEST_ACTIVATED / locations, best_share))
+        return self.changed(address_bits=patterns.width, locations=locations, radius=radius).after(step)
 
     def flipped(self, register: str, bit: int) -> Self:
-        return self.changed(**{register: flip_bit(getattr(self, register), bit)})
+        """Flip one bit of a register.
+
+        Parameters
+        ----------
+        register : {"address", "data"}
+        bit : int
+            Its place, counting from 0.
+
+        Examples
+        --------
+        >>> Settings(data="0000000000").flipped("data", 2).data
+        '0010000000'
+        """
+        word = flip_bit(getattr(self, register), bit)
+        return self.changed(**{register: word})
 
     def randomised(self, register: str) -> Self:
-        return self.changed(**{register: format_bits(self._draw(register).words(1, self.address_bits)[0])})
+        """Put a random word into a register.
+
+        Parameters
+        ----------
+        register : {"address", "data"}
+
+        Examples
+        --------
+        >>> Settings().randomised("data").data == Settings().data
+        False
+        """
+        word = _random_word(self._stream(register), self.address_bits)
+        return self.changed(**{register: word})
 
     def made_noisy(self, register: str) -> Self:
-        flips = max(1, round(self.noise * self.address_bits)) if self.noise else 0
-        return self.changed(
-            **{register: format_bits(self._draw(register).flip(parse_bits(getattr(self, register)), flips))}
-        )
+        """Flip the share ``noise`` of a register's bits: at least one, unless that share is 0.
 
-    def _draw(self, purpose: str) -> Stream:
+        Parameters
+        ----------
+        register : {"address", "data"}
+
+        Examples
+        --------
+        >>> Settings(data="0000000000", noise=0.3).made_noisy("data").data.count("1")
+        3
+        """
+        flips = max(1, round(self.noise * self.address_bits)) if self.noise > 0 else 0
+        word = parse_bits(getattr(self, register))
+        noisy = self._stream(register).flip(word, flips)
+        return self.changed(**{register: format_bits(noisy)})
+
+    def _stream(self, purpose: str) -> Stream:
         """Chance that depends on the registers and the writes, so each press differs, yet a replay is the same."""
         return Stream(self.seed, purpose, self.address, self.data, len(self.writes))
 
 
 def random_memory(address_bits: int, locations: int, radius: int, words: int) -> Settings:
-    """A uniform memory that holds some random words, ready to read the last one."""
-    empty = Settings().changed(address_bits=address_bits, locations=locations, radius=radius, addresses="uniform")
-    return empty.changed(writes=()).after_random_words(words).at_step(0)
+    """Describe a uniform memory that holds some random words, ready to read the last one.
+
+    Parameters
+    ----------
+    address_bits, locations, radius : int
+        The memory's size: N, M and r.
+    words : int
+        How many words it holds, each at its own address.
+
+    Returns
+    -------
+    Settings
+
+    Examples
+    --------
+    >>> run(random_memory(256, 2000, 111, words=20)).summary
+    'Recalled word 20 of write 1 exactly, from its own address.'
+    """
+    resized = Settings().changed(address_bits=address_bits, locations=locations, radius=radius, addresses="uniform")
+    return resized.changed(writes=()).after_random_words(words).at_step(0)
 
 
 @dataclass(frozen=True)
 class Result(BaseResult[Settings]):
+    """The state of the machine during one write or one read.
+
+    The table has a row for each bit, with the columns ``bit``, ``address``, ``data``, ``sum``, ``tie`` and ``output``.
+    The output is NaN after an empty read.
+
+    Attributes
+    ----------
+    address, data : ndarray, shape (bits,)
+        The registers.
+    rows : ndarray, shape (shown,)
+        The rows on show: all of them if they fit, and otherwise the nearest.
+    addresses : ndarray, shape (shown, bits)
+        Their hard addresses.
+    distances : ndarray, shape (shown,)
+        Their distances from the address register.
+    counters : ndarray, shape (shown, bits)
+        Their counters.
+    activated : int
+        How many rows are activated in the whole memory.
+    sums : ndarray, shape (bits,)
+        The counters of those rows, added up.
+    empty : bool
+        Whether none of those rows was ever written.
+    findings : tuple of Finding
+        The summary, remark by remark.
+    explanation : Explanation or None
+        The votes behind ``settings.bit``, if a bit is chosen.
+    """
+
     address: Bits
     data: Bits
-    rows: Array  # the rows on show; the next three go with them
+    rows: Array
     addresses: Bits
     distances: Array
     counters: Array
-    activated: int  # in the whole memory
+    activated: int
     sums: Array
     empty: bool
     findings: tuple[Finding, ...]
@@ -134,36 +319,87 @@ class Result(BaseResult[Settings]):
 
 
 def run(settings: Settings, progress: Progress = quiet, built: BuiltMemory | None = None) -> Result:
-    """Pass ``built`` to reuse ``build(settings.recipe())``."""
-    built = built or build(settings.recipe(), progress)
+    """Carry out the writes, then lay open the write or the read that is in view, and say what it came to.
+
+    Parameters
+    ----------
+    settings : Settings
+    progress : callable, optional
+        Hears the share of the run that is done.
+    built : BuiltMemory, optional
+        ``build(settings.recipe())``, if it is at hand. That saves replaying the writes.
+
+    Returns
+    -------
+    Result
+
+    References
+    ----------
+    Kanerva, *A Cerebellar-Model Associative Memory as a Generalized Random-Access Memory*, Figures 6 and 7.
+
+    Examples
+    --------
+    >>> run(Settings()).sums.tolist()
+    [-3, -5, -3, 5, 5, 3, -3, 3, -3, 3]
+    """
+    if built is None:
+        built = build(settings.recipe(), progress)
     memory = built.memory
-    address, data = (
-        (built.addresses[-1], built.data[-1]) if settings.step else map(parse_bits, (settings.address, settings.data))
-    )
+    shows_a_write = settings.step > 0
+    address = built.addresses[-1] if shows_a_write else parse_bits(settings.address)
+    data = built.data[-1] if shows_a_write else parse_bits(settings.data)
+
     trace = memory.trace(address)
-    votes = diagnosis.audit(built, trace.rows, settings.bit or 0, progress)
-    story = of_write(built, trace) if settings.step else of_read(settings, built, address, trace, votes)
-    findings = (*story, *of_counters(votes))
-    rows = _rows_on_show(trace.distances, NUMBERED_ROWS if settings.address_bits <= NUMBERED_BITS else SHADED_ROWS)
-    columns = {"bit": np.arange(len(data)), "address": address, "data": data, "sum": trace.sums, "tie": trace.ties}
+    audit = diagnosis.audit(built, trace.rows, settings.bit or 0, progress)
+    outcome = of_write(built, trace) if shows_a_write else of_read(settings, built, address, trace, audit)
+    findings = (*outcome, *of_counters(audit))
+
+    most_rows = NUMBERED_ROWS if settings.address_bits <= NUMBERED_BITS else SHADED_ROWS
+    rows = _rows_on_show(trace.distances, most_rows)
     return Result(
-        settings,
-        " ".join(finding.text for finding in findings),
-        tidy([columns | {"output": np.nan if trace.empty else threshold(trace.sums)}]),
-        *(address, data, rows, memory.addresses_at(rows), trace.distances[rows], memory.counters_at(rows)),
-        *(
-            len(trace.rows),
-            trace.sums,
-            trace.empty,
-            findings,
-            explain(settings, settings.bit, settings.row, built, trace.rows, votes),
-        ),
+        settings=settings,
+        summary=" ".join(finding.text for finding in findings),
+        _table=_table(address, data, trace),
+        address=address,
+        data=data,
+        rows=rows,
+        addresses=memory.addresses_at(rows),
+        distances=trace.distances[rows],
+        counters=memory.counters_at(rows),
+        activated=len(trace.rows),
+        sums=trace.sums,
+        empty=trace.empty,
+        findings=findings,
+        explanation=_explanation(settings, built, trace, audit),
     )
+
+
+def _random_word(stream: Stream, width: int) -> str:
+    return format_bits(stream.words(1, width)[0])
 
 
 def _rows_on_show(distances: Array, most: int) -> Array:
-    """Every row in order, if they fit. Otherwise the nearest first, which puts the activated rows first."""
+    """Every row in order, if they fit. Otherwise the nearest, nearest first."""
     if len(distances) <= most:
         return np.arange(len(distances))
-    near = np.flatnonzero(distances <= np.searchsorted(np.bincount(distances).cumsum(), most))
-    return near[np.argsort(distances[near], kind="stable")[:most]]
+    rows_within = np.bincount(distances).cumsum()  # for each distance; this spares sorting a million rows
+    farthest_shown = np.searchsorted(rows_within, most)
+    candidates = np.flatnonzero(distances <= farthest_shown)
+    nearest_first = np.argsort(distances[candidates], kind="stable")
+    return candidates[nearest_first[:most]]
+
+
+def _table(address: Bits, data: Bits, trace: Trace) -> pd.DataFrame:
+    output = np.nan if trace.empty else threshold(trace.sums)
+    bits = np.arange(len(data))
+    return tidy(
+        [{"bit": bits, "address": address, "data": data, "sum": trace.sums, "tie": trace.ties, "output": output}]
+    )
+
+
+def _explanation(settings: Settings, built: BuiltMemory, trace: Trace, audit: diagnosis.Audit) -> Explanation | None:
+    if settings.bit is None:
+        return None
+    if settings.row is None:
+        return explain_sum(settings, built, settings.bit, trace.rows, audit)
+    return explain_counter(settings, built, settings.bit, settings.row)

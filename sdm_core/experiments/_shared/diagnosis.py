@@ -1,4 +1,4 @@
-"""Who voted in a read."""
+"""Gather the evidence on a read: who voted in its rows, and what exact counters would have made of the votes."""
 
 from typing import NamedTuple
 
@@ -14,24 +14,50 @@ ROWS_AT_ONCE = 4096
 
 
 class Audit(NamedTuple):
-    shared: Array  # for each stored word, how many of the rows it was written to
-    column: Array  # the rows' counters for one bit
-    wrapped: int  # how many of their counters an integer's wrap has spoilt
-    exact_sums: Array | None  # what exact counters would sum to, under a rule that is not exact
+    """The votes behind some rows of a memory.
+
+    Attributes
+    ----------
+    shared : ndarray, shape (words,)
+        For each stored word, how many of the rows it was written to.
+    column : ndarray, shape (rows,)
+        The rows' counters for one bit.
+    wrapped : int
+        How many of their counters an integer's wrap has spoilt.
+    exact_sums : ndarray, shape (bits,), or None
+        What exact counters would sum to. None if the memory's own counters are exact.
+    """
+
+    shared: Array
+    column: Array
+    wrapped: int
+    exact_sums: Array | None
 
 
 def audit(built: BuiltMemory, rows: Array, bit: int, progress: Progress) -> Audit:
     """Replay the writes into these rows alone, with exact counters."""
-    memory, shared, columns, wrapped = built.memory, np.zeros(len(built.times), int), [np.zeros(0, int)], 0
-    inexact = not isinstance(memory.rule, Exact)
-    data, times = (built.data, built.times) if inexact else (built.data[:, :1], np.ones_like(built.times))
-    sums, starts = np.zeros(data.shape[1], int), range(0, len(rows), ROWS_AT_ONCE)
+    memory = built.memory
+    is_exact = isinstance(memory.rule, Exact)
+    if is_exact:  # then only who reached the rows is unknown, and one write of one bit tells that
+        data = built.data[:, :1]
+        times = np.ones_like(built.times)
+    else:
+        data = built.data
+        times = built.times
+
+    shared = np.zeros(len(built.times), int)
+    sums = np.zeros(data.shape[1], int)
+    columns = [np.zeros(0, int)]  # gives an empty column when there are no rows
+    wrapped = 0
+    starts = range(0, len(rows), ROWS_AT_ONCE)
     for index, start in enumerate(starts):
         part = rows[start : start + ROWS_AT_ONCE]
         exact = Memory.from_addresses(memory.addresses_at(part), memory.radius, data_bits=data.shape[1])
         shared += replay(exact, built.addresses, data, times, nth_of(progress, index, len(starts)))
-        counters, counts = memory.counters_at(part), exact.counters
-        wrapped += int(np.count_nonzero(counts != counters)) if isinstance(memory.rule, Wrapping) else 0
-        sums += counts.sum(axis=0)
-        columns.append(counters[:, bit].copy())
-    return Audit(shared, np.concatenate(columns), wrapped, sums if inexact else None)
+        counters = memory.counters_at(part)
+        exact_counters = exact.counters
+        if isinstance(memory.rule, Wrapping):
+            wrapped += int(np.count_nonzero(exact_counters != counters))
+        sums += exact_counters.sum(axis=0)
+        columns.append(counters[:, bit].copy())  # a view would keep all the other columns alive
+    return Audit(shared=shared, column=np.concatenate(columns), wrapped=wrapped, exact_sums=None if is_exact else sums)

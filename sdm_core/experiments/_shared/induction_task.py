@@ -1,8 +1,12 @@
-"""The property-induction task's prior, likelihood and memory, which its experiments share."""
+"""The property-induction task's prior, likelihood and memory, which its experiments share.
+
+A hypothesis is the set of animals that have a property, as a 10-bit word. An argument gives some animals that have
+it, its *premises*, and asks about a *conclusion*: another animal, or all of them.
+"""
 
 from collections.abc import Sequence
 from itertools import combinations
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
@@ -22,25 +26,58 @@ Examples = Annotated[tuple[Animal, ...], Field(max_length=30)]
 Rating = tuple[Examples, Animal | Literal["all"], float]  # premises, conclusion, strength
 
 CONCLUSIONS = (*ANIMALS, "all")
-FACTS = np.column_stack([SETS, SETS.all(axis=1)]).astype(np.uint8)  # "all" is no product of marginals, so it gets a bit
-PAIRS, TRIPLES = list(combinations(ANIMALS[1:], 2)), list(combinations(ANIMALS, 3))
+# Whether each conclusion holds in each set. "all" is no product of the animals' own probabilities, so it gets a bit.
+FACTS = np.column_stack([SETS, SETS.all(axis=1)]).astype(np.uint8)
+
+# The premises of the standard arguments. A pair's conclusion is "horse", and a triple's is "all".
+PAIRS = list(combinations([animal for animal in ANIMALS if animal != "horse"], 2))
+TRIPLES = list(combinations(ANIMALS, 3))
 
 
-def ratings_field() -> Any:
+def ratings_field() -> tuple[Rating, ...]:
+    """Declare people's ratings, which come from a file and have no control."""
     return Field((), max_length=2000, description="People's ratings of arguments.")
 
 
+def animals_only(answers: Array) -> Array:
+    """Leave out the conclusion "all", which is last on the last axis."""
+    return answers[..., : len(ANIMALS)]
+
+
 def likelihood(arguments: Sequence[Sequence[str]], sampling: Sampling) -> Array:
-    """(arguments, sets). Strong sampling draws each example from the set, so small sets explain them better."""
-    examples = np.array([[premises.count(animal) for animal in ANIMALS] for premises in arguments], float)
-    holds = examples @ (1.0 - SETS.T) == 0
+    """p(premises | set), shaped (arguments, sets).
+
+    Under weak sampling it is 1 for every set that holds the examples. Strong sampling draws each of n examples from
+    the set, which gives 1 / size^n, so small sets explain them better.
+    """
+    times_seen = np.array([[premises.count(animal) for animal in ANIMALS] for premises in arguments], float)
+    examples_outside = times_seen @ (1.0 - SETS.T)
+    holds_all = examples_outside == 0
     if sampling == "weak":
-        return holds * 1.0
-    by_size = np.maximum(np.arange(len(ANIMALS) + 1), 1) ** -examples.sum(axis=1, keepdims=True)
-    return holds * by_size[:, SETS.sum(axis=1)]
+        return holds_all.astype(float)
+    sizes = np.maximum(np.arange(len(ANIMALS) + 1), 1)  # the empty set counts as 1, so as not to divide by 0
+    examples = times_seen.sum(axis=1, keepdims=True)
+    chance_by_size = sizes**-examples
+    return holds_all * chance_by_size[:, SETS.sum(axis=1)]
 
 
 class InductionSettings(SeededSettings):
+    """The prior over sets of animals, and how many samples of it a memory gets.
+
+    Parameters
+    ----------
+    prior : {"mutation", "clusters"}
+        The property flips along the branches of the tree, or it covers one to three whole branches.
+    rate : float
+        The mutation rate λ.
+    penalty : float
+        The cluster penalty φ.
+    exemplars : int
+        How many sets are drawn from the prior and written.
+    seed : int
+        Decides the exemplars and the locations.
+    """
+
     prior: Literal["mutation", "clusters"] = option(
         "mutation", "Prior", "Mutation: the property flips along the tree. Clusters: it covers one to three branches."
     )
@@ -51,21 +88,38 @@ class InductionSettings(SeededSettings):
     exemplars: int = exemplars_knob()
 
     def probabilities(self) -> Array:
-        return mammals.mutation_prior(self.rate) if self.prior == "mutation" else mammals.cluster_prior(self.penalty)
+        """The prior of each of the 1,024 sets."""
+        if self.prior == "mutation":
+            return mammals.mutation_prior(self.rate)
+        return mammals.cluster_prior(self.penalty)
 
     def exact(self, weights: Array) -> Array:
-        """(arguments, conclusions): each one's probability by exact Bayes, given the likelihood of every set."""
+        """Each conclusion's probability by exact Bayes, shaped (arguments, conclusions), given `likelihood` weights."""
         return bayes.expectation(self.probabilities(), weights, FACTS)
 
     def estimate(self, weights: Array, locations: int, write_radius: int, progress: Progress, run: int = 0) -> Array:
         """The same from a memory. Each location is weighted by the likelihood of its own address."""
-        drawn = Stream(self.seed, "exemplars", run).sample(self.probabilities(), self.exemplars)
-        chosen = Stream(self.seed, "locations", run).order(len(SETS))[:locations]
-        memory = inference.store(SETS[chosen], SETS[drawn], FACTS[drawn], write_radius, progress)
-        return inference.means(memory.weighted_sums(weights[:, chosen]))
+        exemplars = Stream(self.seed, "exemplars", run).sample(self.probabilities(), self.exemplars)
+        sets_with_a_row = Stream(self.seed, "locations", run).order(len(SETS))[:locations]
+        memory = inference.store(SETS[sets_with_a_row], SETS[exemplars], FACTS[exemplars], write_radius, progress)
+        return inference.means(memory.weighted_sums(weights[:, sets_with_a_row]))
 
 
 class InductionMemorySettings(InductionSettings):
+    """The induction task, given to one memory.
+
+    Parameters
+    ----------
+    sampling : {"weak", "strong"}
+        Whether the examples just happen to have the property, or were drawn from the animals that have it.
+    locations : int
+        How many of the 1,024 addresses have a location.
+    write_radius : int
+        An exemplar is written to the rows at most this far away.
+    prior, rate, penalty, exemplars, seed
+        See `InductionSettings`.
+    """
+
     sampling: Sampling = option(
         "strong", "Sampling", "Weak: the examples just happen to have it. Strong: they were drawn from those that do."
     )
@@ -73,6 +127,6 @@ class InductionMemorySettings(InductionSettings):
     write_radius: int = write_radius_knob(0, len(ANIMALS))
 
     def answers(self, arguments: Sequence[Sequence[str]], progress: Progress) -> tuple[Array, Array]:
-        """By exact Bayes, and by the memory."""
+        """Each conclusion's probability by exact Bayes, and by the memory. Both are shaped (arguments, conclusions)."""
         weights = likelihood(arguments, self.sampling)
         return self.exact(weights), self.estimate(weights, self.locations, self.write_radius, progress)

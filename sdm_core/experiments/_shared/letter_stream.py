@@ -13,28 +13,44 @@ from sdm_core.datasets import segments
 from sdm_core.memory import Memory
 from sdm_core.rules import Rule
 
+BYTES_PER_LETTER = 64  # to draw it, spell it in bits and write it
+
+
+def _with_ranks_reversed(prior: Array) -> Array:
+    """The same probabilities, dealt so that the rarest letter becomes the commonest."""
+    rarest_first = np.argsort(prior)
+    reversed_prior = np.empty_like(prior)
+    reversed_prior[rarest_first] = prior[rarest_first[::-1]]
+    return reversed_prior
+
+
 ENGLISH = segments.ENGLISH / segments.ENGLISH.sum()
 FLAT = np.full(len(ENGLISH), 1 / len(ENGLISH))
-REVERSED = np.sort(ENGLISH)[::-1][ENGLISH.argsort().argsort()]  # the rarest letter becomes the commonest
+REVERSED = _with_ranks_reversed(ENGLISH)
 
 
 def totals(rule: Rule, letters: Array, stops: Array, progress: Progress) -> Array:
-    """(stops, letters): the counter of a bit that is always 1, at each letter's address, after so many writes."""
-    memory = Memory.from_addresses(segments.BITS, 0, data_bits=1, rule=rule)
-    words, ones, counters, done = segments.BITS.take(letters, axis=0), np.ones((len(letters), 1), np.uint8), [], 0
+    """The counter of a bit that is always 1, at each letter's address, after so many writes. Shaped (stops, 26)."""
+    memory = Memory.from_addresses(segments.BITS, radius=0, data_bits=1, rule=rule)
+    addresses = segments.BITS.take(letters, axis=0)
+    ones = np.ones((len(letters), 1), np.uint8)
+    counters = []
+    written = 0
     for stop in stops:
-        memory.write(words[done:stop], ones[done:stop], allow_empty=True)
+        memory.write(addresses[written:stop], ones[written:stop], allow_empty=True)
+        written = stop
         counters.append(memory.counters[:, 0])
-        progress((done := stop) / len(letters))
+        progress(written / len(letters))
     return np.array(counters, float)
 
 
 def implied(totals: Array) -> Array:
-    """Clip at 0 and normalise. All zeros if no counter is positive."""
+    """The prior that these counters imply: clipped at 0 and normalised. All zeros if no counter is positive."""
     clipped = np.maximum(totals, 0)
     return np.nan_to_num(bayes.ratio(clipped, clipped.sum(axis=-1, keepdims=True)))
 
 
 def error(totals: Array, truth: Array) -> Array:
     """The total variation distance of the implied prior from the true one: 1 if nothing is implied."""
-    return np.where((totals > 0).any(axis=-1), bayes.total_variation(implied(totals), truth), 1.0)
+    implies_a_prior = (totals > 0).any(axis=-1)
+    return np.where(implies_a_prior, bayes.total_variation(implied(totals), truth), 1.0)

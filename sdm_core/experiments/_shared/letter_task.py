@@ -27,11 +27,54 @@ from sdm_core.experiments._shared.typed_weights import count_labels, parse_edits
 from sdm_core.memory import Memory
 from sdm_core.model import knob, option
 
-MOST_CUES, MOST_CUE_BITS, MOST_LOCATIONS = 2600, 400_000, 65_536
+MOST_CUES = 2600
+MOST_CUE_BITS = 400_000  # over all cues
+MOST_LOCATIONS = 65_536
+WIDEST_FOR_UNIFORM = 16  # bits; wider patterns would hardly ever reach a uniform location
+NEAR_FLIP_CHANCE = 0.1  # for each bit of a location that is placed near a pattern
+NEAR_FLIPPED_BITS = 1.4  # what that comes to for a letter; wider patterns get no more
+
+
+class Stimuli(NamedTuple):
+    """Corrupted patterns, and the right answer to each.
+
+    Attributes
+    ----------
+    cues : ndarray, shape (cues, bits)
+    exact : ndarray, shape (cues, bits)
+        The posterior mean for each cue, by exact Bayes.
+    """
+
+    cues: Bits
+    exact: Array
+
+    def score(self, estimates: Array) -> float:
+        """The correlation with exact Bayes over the bits, averaged over cues. An empty read scores 0."""
+        return float(np.nan_to_num(correlation(self.exact, estimates)).mean())
 
 
 class LetterSettings(SeededSettings):
-    own: PatternSet | None = None  # hypotheses to use in place of the letters
+    """The task: from a corrupted pattern, infer the original. The patterns are 14-segment letters by default.
+
+    Parameters
+    ----------
+    own : PatternSet, optional
+        Patterns to use in place of the letters.
+    prior : {"English", "own", "flat", "edited", "text"}
+        How common each pattern is.
+    edits, text : str
+        The weights for the prior "edited", and the text to count for the prior "text".
+    exemplars : int
+        How many samples from the prior are written.
+    read_radius : int
+        The radius of a read, and the most bits by which a cue is corrupted.
+    placement : {"uniform", "near"}
+        Whether locations lie anywhere, or near the exemplars.
+    seed : int
+        Decides the exemplars and the locations.
+    """
+
+    own: PatternSet | None = None
     prior: Literal["English", "own", "flat", "edited", "text"] = option(
         "English", "Prior", "How common each letter is. Own: your patterns' frequencies. Text: counted from your text."
     )
@@ -49,34 +92,44 @@ class LetterSettings(SeededSettings):
 
     @model_validator(mode="after")
     def _has_a_prior(self) -> Self:
-        if not self._weights().sum() > 0:
+        if not self._weights().any():
             raise InputError("The text has none of the letters." if self.prior == "text" else "All weights are 0.")
         return self
 
     def ceilings(self) -> dict[str, int]:
+        """The read radius is at most the patterns' width."""
         return {"read_radius": self.width}
 
     def lost_in(self, new: Self) -> str:
+        """A sentence if the visitor's own patterns have gone."""
         return self.own.loss_in(new.own) if self.own else ""
 
     def unavailable(self) -> set[str]:
-        return {"English" if self.own else "own"}
+        """The prior "English" needs the letters, and the prior "own" needs other patterns."""
+        return {"English"} if self.own else {"own"}
 
     def bytes_at(self, locations: int) -> int:
-        return self.width * (8 * locations + 4 * self.exemplars) + 50 * MOST_CUES * len(self.labels)
+        """About how much a run takes with this many locations."""
+        for_memory = self.width * (8 * locations + 4 * self.exemplars)
+        for_likelihoods = 50 * MOST_CUES * len(self.labels)
+        return for_memory + for_likelihoods
 
     @property
     def width(self) -> int:
+        """The bits in a pattern."""
         return self.own.width if self.own else len(segments.SEGMENTS)
 
     @property
     def labels(self) -> tuple[str, ...]:
+        """The name of each pattern."""
         return self.own.labels if self.own else segments.LETTERS
 
     def patterns(self) -> Bits:
+        """The hypotheses, shaped (patterns, width)."""
         return self.own.bits if self.own else segments.BITS
 
     def probabilities(self) -> Array:
+        """The prior of each pattern."""
         weights = self._weights()
         return weights / weights.sum()
 
@@ -86,54 +139,70 @@ class LetterSettings(SeededSettings):
         if self.prior == "text":
             counts = count_labels(self.text)
             return np.array([counts[label.upper()] for label in self.labels], float)
-        weights = np.array(self.own.weights or [1.0] * len(self.labels)) if self.own else segments.ENGLISH.copy()
-        for label, weight in parse_edits(self.edits) if self.prior == "edited" else ():
-            if not (matches := [known.upper() == label.upper() for known in self.labels]).count(True):
+        if self.prior == "edited":
+            return self._edited_weights()
+        return self._usual_weights()
+
+    def _usual_weights(self) -> Array:
+        if self.own is None:
+            return segments.ENGLISH.copy()
+        return np.array(self.own.weights) if self.own.weights else np.ones(len(self.labels))
+
+    def _edited_weights(self) -> Array:
+        weights = self._usual_weights()
+        for label, weight in parse_edits(self.edits):
+            has_label = [known.upper() == label.upper() for known in self.labels]
+            if not any(has_label):
                 raise InputError(f"edits: there is no {label[:40]!r} to give a weight to.")
-            weights[matches] = weight
+            weights[has_label] = weight
         return weights
 
     def with_own(self, own: PatternSet | None) -> Self:
-        """Wide patterns need locations near them, since no uniform ones would ever be reached."""
-        return self.changed(
-            own=own, prior="own" if own else "English", placement="near" if own and own.width > 16 else "uniform"
-        )
+        """A copy that uses these patterns, or the letters again. Wide patterns get locations near them."""
+        if own is None:
+            return self.changed(own=None, prior="English", placement="uniform")
+        return self.changed(own=own, prior="own", placement="near" if own.width > WIDEST_FOR_UNIFORM else "uniform")
 
     def likelihood(self, cues: Bits) -> Array:
+        """p(cue | pattern) up to a constant, shaped (cues, patterns): 1 within the read radius, and 0 outside."""
         return bayes.within(cues, self.patterns(), self.read_radius)
 
     def draw(self, run: int = 0) -> Array:
+        """The exemplars: indices of patterns, sampled from the prior."""
         return Stream(self.seed, "exemplars", run).sample(self.probabilities(), self.exemplars)
 
     def from_exemplars(self, likelihood: Array) -> Array:
         """The posterior mean with the drawn exemplars in place of the prior, which is importance sampling."""
-        return bayes.expectation(np.bincount(self.draw(), minlength=len(self.labels)), likelihood, self.patterns())
+        times_drawn = np.bincount(self.draw(), minlength=len(self.labels))
+        return bayes.expectation(times_drawn, likelihood, self.patterns())
 
     def memory(self, locations: int, write_radius: int, progress: Progress = quiet, run: int = 0) -> Memory:
-        """Addresses are drawn with replacement, unless there are enough of them to fill the space."""
-        words, seed = self.patterns()[self.draw(run)], Stream(self.seed, "run", run).seed()
+        """A memory that holds the exemplars. Uniform addresses may repeat, until enough fill the whole space."""
+        words = self.patterns()[self.draw(run)]
+        seed = Stream(self.seed, "run", run).seed()
         if self.placement == "near":
-            rows = placement.near(words, locations, min(0.1, 1.4 / self.width), seed, allow_fewer=True)
+            flip = min(NEAR_FLIP_CHANCE, NEAR_FLIPPED_BITS / self.width)
+            addresses = placement.near(words, locations, flip, seed, allow_fewer=True)
         elif locations >= 2**self.width:
-            rows = placement.whole_space(self.width)
+            addresses = placement.whole_space(self.width)
         else:
-            rows = placement.uniform(self.width, locations, seed)
-        return inference.store(rows, words, words, write_radius, progress)
+            addresses = placement.uniform(self.width, locations, seed)
+        return inference.store(addresses, words, words, write_radius, progress)
 
-    def stimuli(self) -> "Stimuli":
+    def stimuli(self) -> Stimuli:
         """Every pattern alike, with exactly ``read_radius`` bits flipped: in all ways, or in a sample of them."""
-        patterns = self.patterns()[self.probabilities() > 0]
+        prior = self.probabilities()
+        sources = self.patterns()[prior > 0]
         most = min(MOST_CUES, MOST_CUE_BITS // self.width)
-        if len(patterns) * comb(self.width, self.read_radius) <= most:
-            places = list(combinations(range(self.width), self.read_radius))
-            flips = np.eye(self.width, dtype=np.uint8)[np.array(places, int)].sum(axis=1, dtype=np.uint8)
-            cues = (patterns[:, None] ^ flips).reshape(-1, self.width)
+        if len(sources) * comb(self.width, self.read_radius) <= most:
+            cues = _flipped_in_all_ways(sources, self.read_radius)
         else:
             stream = Stream(self.seed, "cues")
-            cues = stream.flip(patterns[np.resize(stream.order(len(patterns)), most)], self.read_radius)
-        return Stimuli(cues, bayes.expectation(self.probabilities(), self.likelihood(cues), self.patterns()))
+            taking_turns = np.resize(stream.order(len(sources)), most)
+            cues = stream.flip(sources[taking_turns], self.read_radius)
+        return Stimuli(cues=cues, exact=bayes.expectation(prior, self.likelihood(cues), self.patterns()))
 
-    def baselines(self, stimuli: "Stimuli") -> dict[str, float]:
+    def baselines(self, stimuli: Stimuli) -> dict[str, float]:
         """The scores of two answers that infer nothing."""
         return {
             "Cue alone": stimuli.score(stimuli.cues),
@@ -142,20 +211,34 @@ class LetterSettings(SeededSettings):
 
 
 class LetterMemorySettings(LetterSettings):
+    """The letter task, given to one memory.
+
+    Parameters
+    ----------
+    locations : int
+        The number of hard locations.
+    write_radius : int
+        An exemplar is written to the rows at most this far away.
+    own, prior, edits, text, exemplars, read_radius, placement, seed
+        See `LetterSettings`.
+    """
+
     locations: int = locations_knob(4096, MOST_LOCATIONS)
     write_radius: int = write_radius_knob(2, 14)
 
     def ceilings(self) -> dict[str, int]:
+        """Both radii are at most the patterns' width."""
         return super().ceilings() | {"write_radius": self.width}
 
     def bytes_needed(self) -> int:
+        """Room for the memory, the exemplars and the likelihoods."""
         return self.bytes_at(self.locations)
 
 
-class Stimuli(NamedTuple):
-    cues: Bits
-    exact: Array  # the posterior mean for each cue
-
-    def score(self, estimates: Array) -> float:
-        """The correlation with exact Bayes over the bits, averaged over cues. An empty read scores 0."""
-        return float(np.nan_to_num(correlation(self.exact, estimates)).mean())
+def _flipped_in_all_ways(patterns: Bits, flips: int) -> Bits:
+    """Each pattern in turn, with every choice of so many bits flipped."""
+    width = patterns.shape[1]
+    choices = np.array(list(combinations(range(width), flips)), int)
+    masks = np.zeros((len(choices), width), np.uint8)
+    np.put_along_axis(masks, choices, 1, axis=1)
+    return (patterns[:, None] ^ masks).reshape(-1, width)

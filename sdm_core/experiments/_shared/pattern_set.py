@@ -13,15 +13,39 @@ from sdm_core.bits import Array, Bits, Words, as_batch
 from sdm_core.errors import InputError
 from sdm_core.model import Model
 
-MAX_PATTERNS, MAX_WIDTH, MAX_TOTAL_BITS, MAX_LABEL = 2000, 4096, 2_000_000, 60
-_NUMBERED = re.compile("#[0-9]+")
+MAX_PATTERNS = 2000
+MAX_WIDTH = 4096
+MAX_TOTAL_BITS = 2_000_000
+MAX_LABEL = 60  # characters
+_NUMBERED = re.compile("#(?P<number>[0-9]+)")
 
 
 def most_patterns(width: int) -> int:
+    """How many patterns of this width a set can hold."""
     return min(MAX_PATTERNS, MAX_TOTAL_BITS // width)
 
 
 class PatternSet(Model):
+    """Labelled patterns of one shape. Make one with `of`.
+
+    Attributes
+    ----------
+    rows, columns : int
+        The shape in which a pattern is drawn.
+    packed : str
+        The bits, as text.
+    labels : tuple of str
+        One for each pattern.
+    weights : tuple of float
+        How common each pattern is, or empty if that is not known.
+
+    Examples
+    --------
+    >>> patterns = PatternSet.of(["110011", "000111"])
+    >>> patterns.shape, patterns.labels
+    ((2, 3), ('#1', '#2'))
+    """
+
     rows: int = Field(ge=1)
     columns: int = Field(ge=1)
     packed: str = Field(description="Each pattern in whole bytes, first bit highest, all in URL-safe Base64.")
@@ -36,20 +60,23 @@ class PatternSet(Model):
         shape: tuple[int, int] | None = None,
         weights: Array | None = None,
     ) -> Self:
-        """Without labels, patterns are numbered. Without a shape, they are laid out as squarely as they divide."""
+        """Pack patterns. Without labels they are numbered, and without a shape they are as square as they divide."""
         bits, _ = as_batch(patterns, name="pattern")
-        width = bits.shape[1]
-        rows = shape[0] if shape else max(n for n in range(1, math.isqrt(width) + 1) if width % n == 0)
+        count, width = bits.shape
+        rows = shape[0] if shape else _squarest_rows(width)
+        names = tuple(label[:MAX_LABEL] for label in labels)
+        if not names:
+            names = tuple(f"#{number}" for number in range(1, count + 1))
         return cls(
             rows=rows,
             columns=width // rows,
             packed=base64.urlsafe_b64encode(np.packbits(bits, axis=1).tobytes()).decode(),
-            labels=tuple(label[:MAX_LABEL] for label in labels) or tuple(f"#{n + 1}" for n in range(len(bits))),
+            labels=names,
             weights=() if weights is None else tuple(weights),
         )
 
     @model_validator(mode="after")
-    def _whole(self) -> Self:
+    def _parts_agree(self) -> Self:
         count = len(self.labels)
         if not 2 <= self.width <= MAX_WIDTH:
             raise InputError(f"Patterns must have 2 to {MAX_WIDTH:,} bits, not {self.width:,}.")
@@ -59,34 +86,58 @@ class PatternSet(Model):
             data = base64.urlsafe_b64decode(self.packed)
         except ValueError:
             raise InputError("The patterns are not in Base64.") from None
-        if len(data) != count * -(-self.width // 8):
+        bytes_each = math.ceil(self.width / 8)
+        if len(data) != count * bytes_each:
             raise InputError("The patterns do not match their labels and shape.")
         if self.weights and (len(self.weights) != count or not any(self.weights)):
             raise InputError("Weights must be one for each pattern, and not all zero.")
         return self
 
     def shares_a_pattern_with(self, other: "PatternSet") -> bool:
-        return self is other or not {*map(bytes, self.bits)}.isdisjoint(map(bytes, other.bits))
+        """Whether some pattern is in both sets, whatever its label."""
+        if self is other:
+            return True
+        known = {pattern.tobytes() for pattern in self.bits}
+        return any(pattern.tobytes() in known for pattern in other.bits)
 
     def loss_in(self, kept: "PatternSet | None") -> str:
         """A sentence if none of these patterns is among those that are kept."""
-        return "" if kept and self.shares_a_pattern_with(kept) else "Your own patterns have gone."
+        if kept and self.shares_a_pattern_with(kept):
+            return ""
+        return "Your own patterns have gone."
 
     def followed_by(self, other: "PatternSet") -> Self:
         """Both sets. Patterns that have only a number go on counting."""
-        last = max((int(label[1:]) for label in self.labels if _NUMBERED.fullmatch(label)), default=0)
-        later = (f"#{last + int(label[1:])}" if _NUMBERED.fullmatch(label) else label for label in other.labels)
-        return self.of(np.vstack([self.bits, other.bits]), (*self.labels, *later), self.shape)
+        highest = max(_number_in(label) or 0 for label in self.labels)
+        labels = list(self.labels)
+        for label in other.labels:
+            number = _number_in(label)
+            labels.append(label if number is None else f"#{highest + number}")
+        return self.of(np.vstack([self.bits, other.bits]), labels, self.shape)
 
     @property
     def width(self) -> int:
+        """The bits in a pattern."""
         return self.rows * self.columns
 
     @property
     def shape(self) -> tuple[int, int]:
+        """A pattern's rows and columns."""
         return self.rows, self.columns
 
     @property
     def bits(self) -> Bits:
-        packed = np.frombuffer(base64.urlsafe_b64decode(self.packed), np.uint8).reshape(len(self.labels), -1)
-        return np.unpackbits(packed, axis=1, count=self.width)
+        """The patterns, shaped (patterns, width)."""
+        data = np.frombuffer(base64.urlsafe_b64decode(self.packed), np.uint8)
+        return np.unpackbits(data.reshape(len(self.labels), -1), axis=1, count=self.width)
+
+
+def _squarest_rows(width: int) -> int:
+    """The largest divisor of the width that is at most its square root."""
+    return max(rows for rows in range(1, math.isqrt(width) + 1) if width % rows == 0)
+
+
+def _number_in(label: str) -> int | None:
+    """7 for the label "#7", and None for a label that is more than a number."""
+    match = _NUMBERED.fullmatch(label)
+    return int(match["number"]) if match else None

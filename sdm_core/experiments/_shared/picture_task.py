@@ -18,6 +18,26 @@ from sdm_core.model import knob, option
 
 
 class PictureSettings(SeededSettings):
+    """Which pictures are stored, in what memory, and how noisy a cue is.
+
+    Parameters
+    ----------
+    builtin : {"digits", "letters", "shapes", "none"}
+        The built-in 16×16 pictures to store.
+    own : PatternSet, optional
+        More pictures, which come after the built-in ones.
+    picture : int
+        The one to start from, counting from 0.
+    noise : float
+        The share of a cue's bits that are flipped.
+    placement : {"near", "uniform"}
+        Whether locations lie near the pictures, or anywhere.
+    locations, nearest : int
+        How many hard locations there are, and how many of the nearest a cue activates.
+    seed : int
+        Decides the locations and the noise.
+    """
+
     builtin: Literal["digits", "letters", "shapes", "none"] = option(
         "digits", "Built-in pictures", "Stored with your own."
     )
@@ -37,38 +57,61 @@ class PictureSettings(SeededSettings):
         return self
 
     def ceilings(self) -> dict[str, int]:
+        """The chosen picture has to exist, and so have the activated rows."""
         return {"picture": max(0, len(self.labels) - 1), "nearest": self.locations}
 
     def lost_in(self, new: Self) -> str:
+        """A sentence if the visitor's own pictures have gone."""
         return self.own.loss_in(new.own) if self.own else ""
 
     def unavailable(self) -> set[str]:
+        """Choices of built-in pictures that would leave nothing to store, or would mix two shapes."""
         if self.own is None:
             return {"none"}
-        return set() if self.shape == glyphs.SHAPE else {"digits", "letters", "shapes"}
+        if self.shape != glyphs.SHAPE:
+            return {"digits", "letters", "shapes"}
+        return set()
 
     def bytes_needed(self) -> int:
-        return 8 * (self.locations + 4 * len(self.labels)) * self.shape[0] * self.shape[1]
+        """Room for the locations as they are drawn, their counters, and the reads of every picture."""
+        return 8 * (self.locations + 4 * len(self.labels)) * self.width
 
     @property
     def shape(self) -> tuple[int, int]:
+        """A picture's rows and columns."""
         return self.own.shape if self.own else glyphs.SHAPE
 
     @property
+    def width(self) -> int:
+        """The bits in a picture."""
+        rows, columns = self.shape
+        return rows * columns
+
+    @property
     def labels(self) -> tuple[str, ...]:
-        return glyphs.labels(self.builtin) + (self.own.labels if self.own else ())
+        """The name of each picture."""
+        own_labels = self.own.labels if self.own else ()
+        return glyphs.labels(self.builtin) + own_labels
 
     def pictures(self) -> Bits:
-        builtin = [] if self.builtin == "none" else [glyphs.load(self.builtin)]
-        return np.concatenate([*builtin, self.own.bits] if self.own else builtin)
+        """The built-in pictures and then the visitor's own, shaped (pictures, width)."""
+        sets = []
+        if self.builtin != "none":
+            sets.append(glyphs.load(self.builtin))
+        if self.own:
+            sets.append(self.own.bits)
+        return np.concatenate(sets)
 
     def noisy(self, pictures: Bits, purpose: str = "noise") -> Bits:
-        return Stream(self.seed, purpose).flip(pictures, round(self.noise * pictures.shape[-1]))
+        """Copies of these pictures, each with the share ``noise`` of its bits flipped."""
+        flips = round(self.noise * pictures.shape[-1])
+        return Stream(self.seed, purpose).flip(pictures, flips)
 
     def memory(self, patterns: Bits) -> Memory:
         """An empty memory, laid out for these patterns."""
         if self.placement == "uniform":
             return Memory(patterns.shape[1], self.locations, nearest=self.nearest, seed=self.seed)
-        rows = placement.near(patterns, self.locations, seed=self.seed, allow_fewer=True)
-        share = max(1, len(rows) // (2 * len(patterns)))  # wider, and a picture's write would spill onto its neighbours
-        return Memory.from_addresses(rows, nearest=min(self.nearest, share))
+        addresses = placement.near(patterns, self.locations, seed=self.seed, allow_fewer=True)
+        rows_each = len(addresses) // len(patterns)
+        most_activated = max(1, rows_each // 2)  # with more, a picture's write would spill onto its neighbours' rows
+        return Memory.from_addresses(addresses, nearest=min(self.nearest, most_activated))

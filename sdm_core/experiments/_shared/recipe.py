@@ -12,7 +12,16 @@ from sdm_core.bits import Array, Bits
 from sdm_core.datasets import kanerva
 from sdm_core.errors import InputError
 from sdm_core.experiments._shared.fields import address_bits_knob, locations_knob, radius_knob
-from sdm_core.experiments._shared.steps import MAX_WORDS, Step, Write, WriteRandom, size_of, words_of
+from sdm_core.experiments._shared.steps import (
+    MAX_WORDS,
+    Step,
+    Write,
+    has_width,
+    size_of,
+    times_of,
+    word_count,
+    words_of,
+)
 from sdm_core.experiments._shared.uniform_memory import UniformMemorySettings
 from sdm_core.memory import Memory
 from sdm_core.model import option
@@ -20,11 +29,27 @@ from sdm_core.rules import AnyRule, Exact, smallest_integer
 from sdm_core.theory import activation_probability
 
 MAX_STEPS = 1000
+EXAMPLE_BITS = 10
+EXAMPLE_LOCATIONS = 12
 
 
 class Recipe(UniformMemorySettings):
-    address_bits: int = address_bits_knob(10, 2, 4096)
-    locations: int = locations_knob(12)
+    """How to make a memory. The defaults are Kanerva's worked example.
+
+    Parameters
+    ----------
+    addresses : {"example", "uniform"}
+        The twelve hard addresses of the example, or random ones.
+    rule : Rule
+        How a counter takes a vote.
+    writes : tuple of Write, WriteRandom or WritePatterns
+        The steps, in order.
+    address_bits, locations, radius, seed
+        See `UniformMemorySettings`.
+    """
+
+    address_bits: int = address_bits_knob(EXAMPLE_BITS, 2, 4096)
+    locations: int = locations_knob(EXAMPLE_LOCATIONS)
     radius: int = radius_knob(kanerva.RADIUS)
     addresses: Literal["example", "uniform"] = "example"
     rule: AnyRule = option(Exact(), "Counter rule", "How a counter takes a vote.")
@@ -32,59 +57,75 @@ class Recipe(UniformMemorySettings):
 
     @model_validator(mode="after")
     def _writes_fit(self) -> Self:
-        if self.addresses == "example" and (self.address_bits, self.locations) != (10, 12):
+        has_example_size = self.address_bits == EXAMPLE_BITS and self.locations == EXAMPLE_LOCATIONS
+        if self.addresses == "example" and not has_example_size:
             raise InputError('addresses: the example has 10 bits and 12 locations. Choose "uniform" for another size.')
-        if len(self.writes) > MAX_STEPS or sum(map(size_of, self.writes)) > MAX_WORDS:
+        if len(self.writes) > MAX_STEPS or sum(size_of(step) for step in self.writes) > MAX_WORDS:
             raise InputError(f"writes: a memory here takes {MAX_STEPS:,} steps, and {MAX_WORDS:,} words in all.")
         for number, step in enumerate(self.writes, 1):
-            if isinstance(step, WriteRandom):
-                continue
-            widths = {len(step.address), len(step.data)} if isinstance(step, Write) else {step.patterns.width}
-            if widths != {self.address_bits}:
+            if not has_width(step, self.address_bits):
                 raise InputError(f"writes: the words of write {number} do not have {self.address_bits} bits.")
         return self
 
     def consequences(self, changes: dict[str, Any]) -> dict[str, Any]:
-        moved = {
-            name
-            for name in ("address_bits", "locations", "seed")
-            if changes.get(name, getattr(self, name)) != getattr(self, name)
-        }
-        follow = super().consequences(changes) | ({"addresses": "uniform"} if moved else {})
-        return follow | ({"writes": ()} if "address_bits" in moved else {})
+        """Another size or seed leaves the example's addresses behind, and another word length leaves the writes."""
+        following = super().consequences(changes)
+        if any(self._is_changed(name, changes) for name in ("address_bits", "locations", "seed")):
+            following["addresses"] = "uniform"
+        if self._is_changed("address_bits", changes):
+            following["writes"] = ()
+        return following
+
+    def _is_changed(self, name: str, changes: dict[str, Any]) -> bool:
+        return name in changes and changes[name] != getattr(self, name)
 
     def lost_in(self, new: Self) -> str:
-        gone = new.writes[: len(self.writes)] != self.writes
-        return "The earlier writes have gone." if gone else ""
+        """A sentence, unless the new writes begin with these."""
+        are_kept = new.writes[: len(self.writes)] == self.writes
+        return "" if are_kept else "The earlier writes have gone."
 
     def bytes_needed(self) -> int:
         """The whole memory, or more if repeated writes make exact counters widen; and the words themselves."""
-        times = [step.times if isinstance(step, Write) else 1 for step in self.writes]
-        distinct = sum(size_of(step) // each for step, each in zip(self.writes, times, strict=True))
+        words = sum(word_count(step) for step in self.writes)
         share = activation_probability(self.address_bits, self.radius)
         needed = self.memory_bytes(self.address_bits, self.rule.dtype.itemsize)
         if self.rule.widens:
-            repeated = sum(each for each in times if each > 1)
-            width = smallest_integer(repeated + min(distinct, int(1.5 * share * distinct) + 30)).itemsize
-            written = min(1.0, 1.2 * share * distinct) * self.locations * self.address_bits
+            repeated = sum(times_of(step) for step in self.writes if times_of(step) > 1)
+            width = smallest_integer(repeated + min(words, int(1.5 * share * words) + 30)).itemsize
+            written = min(1.0, 1.2 * share * words) * self.locations * self.address_bits
             needed = max(needed, self.memory_bytes(0) + int(written * width * (1.5 if width > 1 else 1)))
-        return needed + 4 * distinct * self.address_bits
+        return needed + 4 * words * self.address_bits
 
 
 @dataclass(frozen=True)
 class BuiltMemory:
-    """A recipe carried out. ``addresses``, ``data``, ``times``, ``steps`` and ``reached`` go word by word."""
+    """A recipe carried out, with a record of every word that went in.
+
+    Attributes
+    ----------
+    memory : Memory
+        Frozen, so that it can be shared.
+    addresses, data : ndarray, shape (words, address_bits)
+        The words in the order of writing. One that a step repeats is listed once.
+    times : ndarray, shape (words,)
+        How often each was written.
+    steps : ndarray, shape (words,)
+        The step that wrote it, counting from 1.
+    reached : ndarray, shape (words,)
+        How many rows it went to.
+    """
 
     memory: Memory
     addresses: Bits
     data: Bits
     times: Array
-    steps: Array  # the step that wrote the word, from 1
-    reached: Array  # how many rows the word went to
+    steps: Array
+    reached: Array
 
     @cached_property
     def nbytes(self) -> int:
-        return self.memory.nbytes + 2 * self.addresses.nbytes
+        """About how much room this takes in a cache."""
+        return self.memory.nbytes + self.addresses.nbytes + self.data.nbytes
 
 
 def build(recipe: Recipe, progress: Progress = quiet) -> BuiltMemory:
@@ -93,20 +134,35 @@ def build(recipe: Recipe, progress: Progress = quiet) -> BuiltMemory:
         memory = Memory.from_addresses(kanerva.ADDRESSES, recipe.radius, rule=recipe.rule)
     else:
         memory = recipe.memory(rule=recipe.rule)
-    none = recipe.random_words(0)
-    pairs = [words_of(step, recipe.address_bits) for step in recipe.writes]
-    addresses, data = (np.concatenate([none, *(pair[side] for pair in pairs)]) for side in (0, 1))
-    steps = np.repeat(np.arange(len(pairs)) + 1, [len(pair[0]) for pair in pairs])
-    times = np.array([0, *(step.times if isinstance(step, Write) else 1 for step in recipe.writes)])[steps]
+    addresses, data = _all_words(recipe)
+    counts = [word_count(step) for step in recipe.writes]
+    steps = np.repeat(np.arange(1, len(recipe.writes) + 1), counts)
+    times = np.repeat(np.array([times_of(step) for step in recipe.writes], int), counts)
     reached = replay(memory, addresses, data, times, progress)
     for array in addresses, data, times, steps, reached:
         array.flags.writeable = False
-    return BuiltMemory(memory.freeze(), addresses, data, times, steps, reached)
+    return BuiltMemory(
+        memory=memory.freeze(), addresses=addresses, data=data, times=times, steps=steps, reached=reached
+    )
+
+
+def _all_words(recipe: Recipe) -> tuple[Bits, Bits]:
+    """The addresses and the data of every step, joined."""
+    no_words = np.zeros((0, recipe.address_bits), np.uint8)  # gives the shape when there are no steps
+    addresses = [no_words]
+    data = [no_words]
+    for step in recipe.writes:
+        step_addresses, step_data = words_of(step, recipe.address_bits)
+        addresses.append(step_addresses)
+        data.append(step_data)
+    return np.concatenate(addresses), np.concatenate(data)
 
 
 def replay(memory: Memory, addresses: Bits, data: Bits, times: Array, progress: Progress) -> Array:
     """Write each word its number of times. Return how many rows each one reached."""
-    order, reached = np.repeat(np.arange(len(times)), times), np.zeros(len(times), int)
+    order = np.repeat(np.arange(len(times)), times)
+    reached = np.zeros(len(times), int)
     for part in in_parts(memory, len(order), progress):
-        reached[order[part]] = memory.write(addresses[order[part]], data[order[part]], allow_empty=True)
+        words = order[part]
+        reached[words] = memory.write(addresses[words], data[words], allow_empty=True)
     return reached

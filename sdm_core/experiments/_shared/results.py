@@ -1,21 +1,33 @@
 """What an experiment returns."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from sdm_core.bits import Array
 from sdm_core.experiments._shared.settings import BaseSettings
 
 S = TypeVar("S", bound=BaseSettings)
+Block: TypeAlias = Mapping[str, ArrayLike]  # some rows of a table, column by column
+
+_BYTES_PER_CELL = 16
 
 
 @dataclass(frozen=True)
 class BaseResult(Generic[S]):
-    """What a run found. It cannot be changed, so it can be shared."""
+    """What a run found. It cannot be changed, so it can be shared.
+
+    Attributes
+    ----------
+    settings : Settings
+        What was run.
+    summary : str
+        The finding, in a few sentences.
+    """
 
     settings: S
     summary: str
@@ -26,20 +38,31 @@ class BaseResult(Generic[S]):
             array.flags.writeable = False
 
     def table(self) -> pd.DataFrame:
-        """The numbers, one observation a row."""
+        """The numbers, one observation a row. Each experiment's ``Result`` lists its columns."""
         return self._table.copy(deep=False)  # pandas copies on write
 
     @property
     def nbytes(self) -> int:
-        return 16 * self._table.size + sum(array.nbytes for array in self._arrays())
+        """About how much room the result takes in a cache."""
+        return _BYTES_PER_CELL * self._table.size + sum(array.nbytes for array in self._arrays())
 
     def _arrays(self) -> list[Array]:
         return [value for value in vars(self).values() if isinstance(value, np.ndarray)]
 
 
-def tidy(blocks: Iterable[dict[str, Any]]) -> pd.DataFrame:
-    """Stack blocks of columns. Within a block, a single value stands for a whole column."""
-    parts = [
-        dict(zip(block, np.broadcast_arrays(*np.atleast_1d(0, *block.values())[1:]), strict=True)) for block in blocks
-    ]
-    return pd.DataFrame({name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
+def tidy(blocks: Iterable[Block]) -> pd.DataFrame:
+    """Stack blocks of rows into one table. Within a block, a single value stands for a whole column.
+
+    Examples
+    --------
+    >>> tidy([{"rule": "a", "error": [0, 1]}, {"rule": "b", "error": [2]}]).to_dict("list")
+    {'rule': ['a', 'a', 'b'], 'error': [0, 1, 2]}
+    """
+    filled = [_with_equal_columns(block) for block in blocks]
+    names = filled[0].keys()
+    return pd.DataFrame({name: np.concatenate([block[name] for block in filled]) for name in names})
+
+
+def _with_equal_columns(block: Block) -> dict[str, Array]:
+    columns = [np.atleast_1d(column) for column in block.values()]
+    return dict(zip(block, np.broadcast_arrays(*columns), strict=True))

@@ -8,14 +8,27 @@ COLUMNS = 32  # Columns of counters do not affect one another, so these experime
 
 
 class FewColumnsSettings(UniformMemorySettings):
+    """A uniform memory that keeps only the first 32 bits of each word. `UniformMemorySettings` has the fields."""
+
     address_bits: int = address_bits_knob(256, COLUMNS, 1000)
     locations: int = locations_knob(2000, 100_000)
 
     def bytes_needed(self) -> int:
-        return self.memory_bytes(COLUMNS, 24)
+        """Room for up to three memories of 64-bit counters."""
+        return self.memory_bytes(COLUMNS, counter_bytes=24)
 
 
 class RuleComparisonSettings(FewColumnsSettings):
+    """The same memory under several counter rules.
+
+    Parameters
+    ----------
+    rules : tuple of Rule
+        At most one of each kind. The defaults are tuned so that a short history shows how they differ.
+    address_bits, locations, radius, seed
+        See `UniformMemorySettings`.
+    """
+
     rules: Rules = rules_option(
         *every_rule(Wrapping(bits=4), Clamped(limit=5), Geometric(ratio=0.8), Sarsa(step=0.1), Leaky(half_life=200))
     )

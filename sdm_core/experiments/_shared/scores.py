@@ -5,23 +5,38 @@ import numpy as np
 from sdm_core.bits import Array, Bits
 from sdm_core.reads import threshold
 
+_ROUNDING_ERROR = 1e-18
+
 
 def spread(runs: Array) -> Array:
-    """The standard deviation over the first axis, or 0 for a single run."""
-    return runs.std(axis=0, ddof=min(1, len(runs) - 1))
+    """The sample standard deviation over the first axis, or 0 for a single run."""
+    return runs.std(axis=0, ddof=1 if len(runs) > 1 else 0)
+
+
+def standard_error(runs: Array) -> Array:
+    """The standard error of the mean over the first axis."""
+    return spread(runs) / len(runs) ** 0.5
 
 
 def correlation(first: Array, second: Array) -> Array:
     """Pearson correlation along the last axis. A constant row, such as an empty read, scores 0."""
-    a, b = _centred(first), _centred(second)
-    scale = np.sqrt(np.einsum("...i,...i", a, a) * np.einsum("...i,...i", b, b))
-    return np.einsum("...i,...i", a, b) / np.where(scale > 1e-18, scale, np.inf)
+    a = _centred(first)
+    b = _centred(second)
+    scale = np.sqrt(_dot(a, a) * _dot(b, b))
+    return _dot(a, b) / np.where(scale > _ROUNDING_ERROR, scale, np.inf)
 
 
 def _centred(rows: Array) -> Array:
-    return rows - (np.einsum("...i->...", rows) / rows.shape[-1])[..., None]
+    means = np.einsum("...i->...", rows) / rows.shape[-1]  # einsum is quicker than mean on many short rows
+    return rows - means[..., None]
+
+
+def _dot(first: Array, second: Array) -> Array:
+    return np.einsum("...i,...i", first, second)
 
 
 def wrong_share(sums: Array, truth: Bits) -> Array:
     """The share of bits read wrongly, for each read. A read with no votes at all is a guess: one half."""
-    return np.where(sums.any(axis=-1), (threshold(sums) != truth).mean(axis=-1), 0.5)
+    has_votes = sums.any(axis=-1)
+    wrong = threshold(sums) != truth
+    return np.where(has_votes, wrong.mean(axis=-1), 0.5)

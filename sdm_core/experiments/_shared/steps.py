@@ -1,4 +1,4 @@
-"""The steps of a recipe."""
+"""The steps of a recipe: one word, many random words, or imported patterns."""
 
 from typing import Annotated, Literal
 
@@ -40,18 +40,40 @@ class WritePatterns(Model):
 Step = Annotated[Write | WriteRandom | WritePatterns, Field(discriminator="kind")]
 
 
+def word_count(step: Step) -> int:
+    """How many words a step has, not counting repeats."""
+    if isinstance(step, Write):
+        return 1
+    if isinstance(step, WriteRandom):
+        return step.count
+    return len(step.patterns.labels)
+
+
+def times_of(step: Step) -> int:
+    """How many times a step writes each of its words."""
+    return step.times if isinstance(step, Write) else 1
+
+
 def size_of(step: Step) -> int:
     """How many writes a step makes."""
+    return word_count(step) * times_of(step)
+
+
+def has_width(step: Step, width: int) -> bool:
+    """Whether a step's words have this many bits. Random words are drawn to fit."""
+    if isinstance(step, Write):
+        return len(step.address) == width and len(step.data) == width
     if isinstance(step, WritePatterns):
-        return len(step.patterns.labels)
-    return step.times if isinstance(step, Write) else step.count
+        return step.patterns.width == width
+    return True
 
 
 def words_of(step: Step, width: int) -> tuple[Bits, Bits]:
-    """A step's distinct addresses and their data."""
+    """A step's addresses and their data, each shaped (words, width), without repeats."""
     if isinstance(step, Write):
         return parse_bits(step.address)[None], parse_bits(step.data)[None]
-    words = (
-        step.patterns.bits if isinstance(step, WritePatterns) else Stream(step.seed, "words").words(step.count, width)
-    )
+    if isinstance(step, WritePatterns):
+        words = step.patterns.bits
+        return words, words
+    words = Stream(step.seed, "words").words(step.count, width)
     return words, words

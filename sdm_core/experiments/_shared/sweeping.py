@@ -1,24 +1,41 @@
 """Do many independent runs, here or on an executor."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
-from typing import Any, TypeVar
+from typing import NamedTuple, TypeVar
 
 from sdm_core._engine.progress import Progress, nth_of, quiet
 
-T = TypeVar("T")
+Task = TypeVar("Task")
+Outcome = TypeVar("Outcome")
 
 
 def sweep(
-    do_task: Callable[[Any, Progress], T], tasks: Sequence[Any], progress: Progress, executor: Executor | None = None
-) -> list[T]:
-    """Do every task, in order or on an executor. Tasks carry their own seeds, so the results are the same."""
+    do_task: Callable[[Task, Progress], Outcome],
+    tasks: Sequence[Task],
+    progress: Progress,
+    executor: Executor | None = None,
+) -> list[Outcome]:
+    """Do every task, in order or on an executor. Tasks carry their own seeds, so the outcomes are the same."""
     if executor:
         pending = executor.map(do_task, tasks, [quiet] * len(tasks))
     else:
         pending = (do_task(task, nth_of(progress, index, len(tasks))) for index, task in enumerate(tasks))
-    results = []
-    for result in pending:
-        results.append(result)
-        progress(len(results) / len(tasks))
-    return results
+    outcomes = []
+    for outcome in pending:
+        outcomes.append(outcome)
+        progress(len(outcomes) / len(tasks))
+    return outcomes
+
+
+class Layout(NamedTuple):
+    """One memory in a sweep over write radii and sizes."""
+
+    write_radius: int
+    locations: int
+
+
+def layouts_of(write_radii: Iterable[int], locations: Iterable[int]) -> list[Layout]:
+    """Every pair of a write radius and a number of locations, once each and in rising order."""
+    sizes = sorted(set(locations))
+    return [Layout(write_radius=radius, locations=size) for radius in sorted(set(write_radii)) for size in sizes]
