@@ -9,49 +9,114 @@ from sdm_core._engine.progress import Progress, quiet
 from sdm_core._wording import count_of
 from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.experiments._shared.uniform_memory import UniformMemorySettings
+from sdm_core.reads import Trace
+
+_VISIBLE = 1e-3  # of the histogram's peak
 
 
 class Settings(UniformMemorySettings):
+    """A uniform memory. It has only the fields of `UniformMemorySettings`.
+
+    Parameters
+    ----------
+    address_bits, locations, radius : int
+        N, M and r.
+    seed : int
+        Decides the locations and the cue.
+    """
+
     def bytes_needed(self) -> int:
-        return self.memory_bytes(1, 16)
+        """Room for the addresses, and for a distance to each."""
+        return self.memory_bytes(data_bits=1, counter_bytes=16)
 
 
 @dataclass(frozen=True)
 class Result(BaseResult[Settings]):
-    """The table covers the distances at which a location is at all likely."""
+    """A histogram of the distances from one cue to every location.
+
+    The table has a row for each ``distance`` at which a location is at all likely, with the number of locations
+    ``observed`` there and the number ``expected``.
+
+    Attributes
+    ----------
+    expected : float
+        How many rows the radius activates on average.
+    observed : int
+        How many it activates for this cue.
+    """
 
     expected: float
     observed: int
 
 
 def run(settings: Settings, progress: Progress = quiet) -> Result:
-    width, count = settings.address_bits, settings.locations
-    trace = settings.memory(data_bits=1).trace(settings.random_words(1, "cue")[0])
-    observed, expected = np.bincount(trace.distances, minlength=width + 1), count * theory.distance_distribution(width)
-    seen = np.flatnonzero((observed > 0) | (expected > 1e-3 * expected.max()))
-    span = np.arange(seen[0], seen[-1] + 1)
-    low, high = (theory.radius_for(width, share) for share in (0.005, 0.995))
-    active = count * theory.activation_probability(width, settings.radius)
+    """Measure the distance from a random cue to every location, and compare with the binomial distribution.
+
+    With long words, nearly everything is about half the word length away. A radius a little under that activates only
+    a small share of the rows.
+
+    Parameters
+    ----------
+    settings : Settings
+    progress : callable, optional
+        Hears the share of the run that is done.
+
+    Returns
+    -------
+    Result
+
+    References
+    ----------
+    Kanerva (1988), *Sparse Distributed Memory*.
+
+    Examples
+    --------
+    >>> run(Settings(address_bits=1000)).summary
+    '99% of all addresses lie 459 to 541 bits from the cue: ...'
+    """
+    width = settings.address_bits
+    (cue,) = settings.random_words(1, "cue")
+    trace = settings.memory(data_bits=1).trace(cue)
+
+    observed = np.bincount(trace.distances, minlength=width + 1)
+    expected = settings.locations * theory.distance_distribution(width)
+    visible = np.flatnonzero((observed > 0) | (expected > _VISIBLE * expected.max()))
+    distances = np.arange(visible[0], visible[-1] + 1)
+
+    expected_rows = settings.locations * theory.activation_probability(width, settings.radius)
+    return Result(
+        settings=settings,
+        summary=_summary(settings, trace, expected_rows),
+        _table=tidy([{"distance": distances, "observed": observed[distances], "expected": expected[distances]}]),
+        expected=expected_rows,
+        observed=len(trace.rows),
+    )
+
+
+def _summary(settings: Settings, trace: Trace, expected_rows: float) -> str:
+    width = settings.address_bits
+    low = theory.radius_for(width, 0.005)
+    high = theory.radius_for(width, 0.995)
+    activated = len(trace.rows)
     summary = (
         f"99% of all addresses lie {low:,} to {high:,} bits from the cue: "
         f"{low / width:.0%} to {high / width:.0%} of its length. "
+        f"Radius {settings.radius:,} activates {count_of(activated, 'row')} of {settings.locations:,}, "
+        f"and theory expects {_expectation(settings, expected_rows)}."
     )
-    summary += (
-        f"Radius {settings.radius:,} activates {count_of(len(trace.rows), 'row')} of {count:,}, "
-        f"and theory expects {_number(settings, active)}."
-    )
-    if not len(trace.rows):
+    if activated == 0:
         summary += f" Nothing can be written or read: the nearest row is {trace.distances.min():,} bits away."
-    elif len(trace.rows) == count:
+    elif activated == settings.locations:
         summary += " With every row activated, all words land on top of one another."
-    table = tidy([{"distance": span, "observed": observed[span], "expected": expected[span]}])
-    return Result(settings, summary, table, active, len(trace.rows))
+    return summary
 
 
-def _number(settings: Settings, active: float) -> str:
-    if active >= 0.001:
-        return f"{active:,.1f}" if active >= 1 else f"{active:.2g}"
-    power = np.log10(settings.locations) + theory.log_activation_probability(
-        settings.address_bits, settings.radius
-    ) / np.log(10)
+def _expectation(settings: Settings, expected_rows: float) -> str:
+    """The expected rows in words. A tiny number comes from logarithms, since a float would round it to 0."""
+    if expected_rows >= 1:
+        return f"{expected_rows:,.1f}"
+    if expected_rows >= 0.001:
+        return f"{expected_rows:.2g}"
+    log_share = theory.log_activation_probability(settings.address_bits, settings.radius)
+    power = np.log10(settings.locations) + log_share / np.log(10)
     return f"1 in 10^{-power:,.0f} cues to find one"

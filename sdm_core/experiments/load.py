@@ -1,6 +1,7 @@
 """Recall against load, for a range of radii."""
 
 from concurrent.futures import Executor
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -10,16 +11,33 @@ from sdm_core._engine.progress import Progress, quiet, stage, write_all
 from sdm_core._engine.streams import Stream
 from sdm_core.bits import Array
 from sdm_core.experiments._shared.fields import address_bits_knob, locations_knob, own_address_option
-from sdm_core.experiments._shared.results import BaseResult, tidy
+from sdm_core.experiments._shared.results import BaseResult, Block, tidy
 from sdm_core.experiments._shared.scores import wrong_share
 from sdm_core.experiments._shared.sweeping import sweep
 from sdm_core.experiments._shared.uniform_memory import UniformMemorySettings
 from sdm_core.model import knob
 
-LOADS, RADII, CUES, COLUMNS = 10, 9, 40, 64  # columns do not affect one another, so only the first few are stored
+LOADS = 10
+RADII = 9
+CUES = 40  # read at each load
+COLUMNS = 64  # columns of counters do not affect one another, so only the first few are stored
+
+_LARGEST_SHARE = 0.25  # of the rows, that a swept radius activates
 
 
 class Settings(UniformMemorySettings):
+    """How far to fill a memory. Its size and the seed are inherited from `UniformMemorySettings`.
+
+    Parameters
+    ----------
+    words : int
+        The heaviest load.
+    noise : float
+        The share of each cue's bits that are flipped.
+    own_address : bool
+        Whether each word is stored at its own address.
+    """
+
     address_bits: int = address_bits_knob(256, 10, 1000)
     locations: int = locations_knob(2000, 100_000)
     words: int = knob(1000, 1, 30_000, "Most words T", "The heaviest load to try.", log=True, is_size=True)
@@ -27,61 +45,124 @@ class Settings(UniformMemorySettings):
     own_address: bool = own_address_option(False)
 
     def bytes_needed(self) -> int:
+        """Room for one memory, the addresses and the data."""
         return self.memory_bytes(COLUMNS, 3) + 2 * self.words * self.address_bits
 
     def loads(self) -> Array:
-        return np.unique(np.geomspace(min(10, self.words), self.words, LOADS).round().astype(int))
+        """The numbers of stored words at which the memory is read: up to ten, at equal ratios.
+
+        Examples
+        --------
+        >>> Settings(words=5120).loads().tolist()
+        [10, 20, 40, 80, 160, 320, 640, 1280, 2560, 5120]
+        """
+        lightest = min(10, self.words)
+        return np.unique(np.geomspace(lightest, self.words, LOADS).round().astype(int))
 
     def radii(self) -> list[int]:
-        shares = np.geomspace(min(0.25, 1 / self.locations), 0.25, RADII)
-        return sorted({self.radius, *(theory.radius_for(self.address_bits, share) for share in shares)})
+        """The radii to try: ``radius``, and others that activate from about one row to a quarter of all.
+
+        Examples
+        --------
+        >>> Settings(radius=90).radii()
+        [90, 102, ..., 123]
+        """
+        smallest_share = min(_LARGEST_SHARE, 1 / self.locations)
+        shares = np.geomspace(smallest_share, _LARGEST_SHARE, RADII)
+        swept = {theory.radius_for(self.address_bits, share) for share in shares}
+        return sorted(swept | {self.radius})
 
 
-def run(settings: Settings, progress: Progress = quiet, executor: Executor | None = None) -> BaseResult[Settings]:
-    """``best`` marks, for each load, the radius that theory favours at this noise."""
-    width, loads, radii = settings.address_bits, settings.loads(), settings.radii()
-    errors = np.array(sweep(partial(_errors, settings), radii, progress, executor))
-    flips = round(settings.noise * width)
-    expected = (
-        np.array(
-            [theory.next_distance(width, settings.locations, r, loads, flips, settings.own_address) for r in radii]
-        )
-        / width
-    )
-    best = expected.argmin(axis=0)
-    table = tidy(
+@dataclass(frozen=True)
+class Result(BaseResult[Settings]):
+    """The error at each radius and load.
+
+    The table has a row for each ``radius`` and number of stored ``words``. ``error`` is the measured share of wrong
+    bits, and ``theory`` the expected one. ``best`` marks, for each load, the radius that theory favours at this noise.
+    """
+
+
+def run(settings: Settings, progress: Progress = quiet, executor: Executor | None = None) -> Result:
+    """Fill a memory at each of several radii, and measure how the error grows with the load.
+
+    A small radius gives a word too few rows, and a large one makes words share too many.
+
+    Parameters
+    ----------
+    settings : Settings
+    progress : callable, optional
+        Hears the share of the run that is done.
+    executor : concurrent.futures.Executor, optional
+        Where to do the independent parts. The numbers are the same without one.
+
+    Returns
+    -------
+    Result
+
+    References
+    ----------
+    Kanerva (1993), *Sparse Distributed Memory and Related Models*.
+
+    Examples
+    --------
+    >>> run(Settings(words=20)).summary
+    'At radius 111, 99% of bits are right up to 20 words. ...'
+    """
+    loads = settings.loads()
+    radii = settings.radii()
+    errors = np.array(sweep(partial(_errors, settings), radii, progress, executor))  # (radii, loads)
+    expected = np.array([_expected_errors(settings, radius, loads) for radius in radii])
+    best = expected.argmin(axis=0)  # for each load, an index into the radii
+    blocks: list[Block] = [
         {"radius": radius, "words": loads, "error": errors[index], "theory": expected[index], "best": best == index}
         for index, radius in enumerate(radii)
-    )
-    own = errors[radii.index(settings.radius)]
-    held = loads[np.logical_and.accumulate(own <= 0.01)]
-    summary = f"At radius {settings.radius}, "
-    summary += (
-        f"99% of bits are right up to {held[-1]:,} words. "
-        if len(held)
-        else f"over 1% of bits are wrong even with {loads[0]:,} stored. "
-    )
-    summary += (
-        f"With {loads[-1]:,} stored, {own[-1]:.0%} are wrong. Theory favours radius {radii[best[-1]]} there, "
-        f"which measures {errors[best[-1], -1]:.0%}."
-    )
-    if settings.locations * theory.activation_probability(width, settings.radius) < 1:
-        summary += " Your radius seldom reaches a row, and an empty read counts as half wrong."
-    return BaseResult(settings, summary, table)
+    ]
+    summary = _summary(settings, loads, dict(zip(radii, errors, strict=True)), best_radius=radii[best[-1]])
+    return Result(settings=settings, summary=summary, _table=tidy(blocks))
 
 
 def _errors(settings: Settings, radius: int, progress: Progress) -> list[float]:
     """Fill one memory, and stop at each load to read some words back."""
+    width = settings.address_bits
     addresses = settings.random_words(settings.words)
-    data = (addresses if settings.own_address else settings.random_words(settings.words, "data"))[:, :COLUMNS]
-    memory, errors, stored = settings.changed(radius=radius).memory(data_bits=data.shape[1]), [], 0
-    noise = Stream(settings.seed, "noise").flip(
-        np.zeros((CUES, settings.address_bits), np.uint8), round(settings.noise * settings.address_bits)
-    )
+    data = addresses if settings.own_address else settings.random_words(settings.words, "data")
+    data = data[:, :COLUMNS]
+    memory = settings.changed(radius=radius).memory(data_bits=data.shape[1])
+    blank = np.zeros((CUES, width), np.uint8)
+    noise = Stream(settings.seed, "noise").flip(blank, round(settings.noise * width))  # a 1 for each bit to flip
+
+    errors = []
+    stored = 0
     for load in settings.loads():
-        write_all(
-            memory, addresses[stored:load], data[stored:load], stage(progress, stored / len(data), load / len(data))
-        )
-        stored, chosen = load, np.arange(CUES) * load // CUES
-        errors.append(wrong_share(memory.sums(addresses[chosen] ^ noise), data[chosen]).mean())
+        writing = stage(progress, stored / settings.words, load / settings.words)
+        write_all(memory, addresses[stored:load], data[stored:load], writing)
+        stored = load
+        chosen = np.arange(CUES) * load // CUES  # spread evenly over the stored words
+        sums = memory.sums(addresses[chosen] ^ noise)
+        errors.append(wrong_share(sums, data[chosen]).mean())
     return errors
+
+
+def _expected_errors(settings: Settings, radius: int, loads: Array) -> Array:
+    width = settings.address_bits
+    flips = round(settings.noise * width)
+    return theory.next_distance(width, settings.locations, radius, loads, flips, settings.own_address) / width
+
+
+def _summary(settings: Settings, loads: Array, errors_by_radius: dict[int, Array], best_radius: int) -> str:
+    """``best_radius`` is what theory favours at the heaviest load."""
+    errors = errors_by_radius[settings.radius]
+    all_good_so_far = np.logical_and.accumulate(errors <= 0.01)
+    good_loads = loads[all_good_so_far]
+    if len(good_loads) > 0:
+        verdict = f"99% of bits are right up to {good_loads[-1]:,} words"
+    else:
+        verdict = f"over 1% of bits are wrong even with {loads[0]:,} stored"
+    summary = (
+        f"At radius {settings.radius}, {verdict}. With {loads[-1]:,} stored, {errors[-1]:.0%} are wrong. "
+        f"Theory favours radius {best_radius} there, which measures {errors_by_radius[best_radius][-1]:.0%}."
+    )
+    activated = settings.locations * theory.activation_probability(settings.address_bits, settings.radius)
+    if activated < 1:
+        summary += " Your radius seldom reaches a row, and an empty read counts as half wrong."
+    return summary

@@ -1,62 +1,144 @@
 """The rows that two cues share, as they move apart."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from sdm_core import theory
 from sdm_core._engine.progress import Progress, quiet
 from sdm_core._engine.streams import Stream
+from sdm_core.bits import Array
 from sdm_core.experiments._shared.fields import locations_knob, runs_knob
 from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.experiments._shared.uniform_memory import UniformMemorySettings
 from sdm_core.model import knob
 
+_POINTS = 41  # distances on the curve
+
 
 class Settings(UniformMemorySettings):
+    """Two cues in a uniform memory, whose size and seed are inherited from `UniformMemorySettings`.
+
+    Parameters
+    ----------
+    distance : int
+        In how many bits the two cues differ.
+    runs : int
+        How many memories the measured curve is averaged over.
+    """
+
     locations: int = locations_knob(10_000)
     distance: int = knob(20, 0, 10_000, "Distance d between the cues (bits)", "In how many bits the two cues differ.")
     runs: int = runs_knob(10)
 
     def ceilings(self) -> dict[str, int]:
+        """The radius and the distance are at most the word length."""
         return super().ceilings() | {"distance": self.address_bits}
 
     def bytes_needed(self) -> int:
-        return self.memory_bytes(1, 16)
+        """Room for the addresses, and for marking the activated rows."""
+        return self.memory_bytes(data_bits=1, counter_bytes=16)
 
 
 @dataclass(frozen=True)
 class Result(BaseResult[Settings]):
-    rows: tuple[int, int, int]  # in the first run: of the first cue alone, of both, of the second alone
-    beta: float | None  # of the softmax fit
+    """How the shared rows fall with distance.
+
+    The table has a row for each ``distance`` between two cues, with their shared rows as ``measured``, by the
+    ``exact`` formula, and by the ``softmax`` fit (NaN without one).
+
+    Attributes
+    ----------
+    rows : tuple of three int
+        At ``settings.distance`` in the first run: the rows of the first cue alone, of both, and of the second alone.
+    beta : float or None
+        The inverse temperature of the softmax fit. None if the radius is too small to fit one.
+    """
+
+    rows: tuple[int, int, int]
+    beta: float | None
+
+
+class _Counts(NamedTuple):
+    """The activated rows in one run."""
+
+    first: int
+    second: int  # of the cue at the chosen distance
+    shared: Array  # with the first cue, at every distance
 
 
 def run(settings: Settings, progress: Progress = quiet) -> Result:
-    """Write at one cue. The written rows that the other cue reaches are the shared ones."""
-    width, radius, count = settings.address_bits, settings.radius, settings.locations
-    distances = np.union1d(np.linspace(0, width, 41).astype(int), settings.distance)
-    here, shared = int(np.searchsorted(distances, settings.distance)), []
-    for run in range(settings.runs):
-        memory, cue = settings.memory(run, data_bits=1), settings.random_words(1, "cue", run)[0]
-        others = cue ^ (Stream(settings.seed, "walk", run).order(width) < distances[:, None])
-        written = memory.write(cue, "1", allow_empty=True)
-        shared.append(memory.reached(others))
-        if not run:
-            both = int(shared[0][here])
-            rows = written - both, both, len(memory.activated(others[here])) - both
-        progress(len(shared) / settings.runs)
-    exact, fit = count * theory.overlap(width, radius, distances), theory.softmax_fit(width, radius)
-    softmax = count * np.exp(fit.intercept + fit.beta * (1 - 2 * distances / width)) if fit else np.nan
-    table = tidy([{"distance": distances, "measured": np.mean(shared, axis=0), "exact": exact, "softmax": softmax}])
-    summary = f"Two cues {settings.distance:,} bits apart share {both:,} of the first one's {sum(rows[:2]):,} rows. "
-    summary += f"Theory expects {exact[here]:,.1f} of {exact[0]:,.1f}. "
-    if exact[0] < 1:
-        summary += "This radius seldom reaches a row at all, so there is next to nothing to share."
-    elif radius >= width / 2:
-        summary += "A radius of half the word or more takes in most of the space, so even unrelated cues share rows."
-    elif fit:
-        summary += (
-            f"The fall is nearly exponential (β = {fit.beta:.3g}), "
-            "like the softmax weights in a transformer's attention."
-        )
-    return Result(settings, summary, table, rows, fit.beta if fit else None)
+    """Count the rows that two cues both activate, at every distance between them.
+
+    That count is the weight which a read gives a stored word. It falls almost exponentially, as attention weights do.
+
+    Parameters
+    ----------
+    settings : Settings
+    progress : callable, optional
+        Hears the share of the run that is done.
+
+    Returns
+    -------
+    Result
+
+    References
+    ----------
+    Bricken & Pehlevan (2021), for the softmax fit.
+
+    Examples
+    --------
+    >>> round(run(Settings(address_bits=64, radius=11, locations=100, runs=1)).beta, 2)
+    14.41
+    """
+    width = settings.address_bits
+    distances = np.union1d(np.linspace(0, width, _POINTS).astype(int), settings.distance)
+    chosen = int(np.searchsorted(distances, settings.distance))
+    runs = []
+    for run_index in range(settings.runs):
+        runs.append(_count_rows(settings, distances, chosen, run_index))
+        progress(len(runs) / settings.runs)
+    measured = np.mean([counts.shared for counts in runs], axis=0)
+
+    exact = settings.locations * theory.overlap(width, settings.radius, distances)
+    fit = theory.softmax_fit(width, settings.radius)
+    cosines = 1 - 2 * distances / width
+    softmax = settings.locations * np.exp(fit.intercept + fit.beta * cosines) if fit else np.nan
+
+    example = runs[0]
+    both = int(example.shared[chosen])
+    summary = (
+        f"Two cues {settings.distance:,} bits apart share {both:,} of the first one's {example.first:,} rows. "
+        f"Theory expects {exact[chosen]:,.1f} of {exact[0]:,.1f}. {_remark(settings, exact[0], fit)}"
+    )
+    return Result(
+        settings=settings,
+        summary=summary,
+        _table=tidy([{"distance": distances, "measured": measured, "exact": exact, "softmax": softmax}]),
+        rows=(example.first - both, both, example.second - both),
+        beta=fit.beta if fit else None,
+    )
+
+
+def _count_rows(settings: Settings, distances: Array, chosen: int, run_index: int) -> _Counts:
+    """Write at one cue. The written rows that another cue reaches are the shared ones."""
+    memory = settings.memory(run_index, data_bits=1)
+    (cue,) = settings.random_words(1, "cue", run_index)
+    flip_order = Stream(settings.seed, "walk", run_index).order(settings.address_bits)
+    is_flipped = flip_order < distances[:, None]  # each cue keeps the flips of the one before, and adds more
+    others = cue ^ is_flipped
+    written = memory.write(cue, "1", allow_empty=True)
+    return _Counts(first=written, second=len(memory.activated(others[chosen])), shared=memory.reached(others))
+
+
+def _remark(settings: Settings, expected_rows: float, fit: theory.SoftmaxFit | None) -> str:
+    if expected_rows < 1:
+        return "This radius seldom reaches a row at all, so there is next to nothing to share."
+    if settings.radius >= settings.address_bits / 2:
+        return "A radius of half the word or more takes in most of the space, so even unrelated cues share rows."
+    if fit is None:
+        return ""
+    return (
+        f"The fall is nearly exponential (β = {fit.beta:.3g}), like the softmax weights in a transformer's attention."
+    )

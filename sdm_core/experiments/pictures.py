@@ -13,106 +13,259 @@ from sdm_core.bits import Array, Bits, distance, parse_bits
 from sdm_core.errors import InputError
 from sdm_core.experiments._shared.pattern_set import PatternSet
 from sdm_core.experiments._shared.picture_task import PictureSettings
-from sdm_core.experiments._shared.results import BaseResult, tidy
+from sdm_core.experiments._shared.results import BaseResult, Block, tidy
 from sdm_core.model import option
+from sdm_core.reads import Recall
 
-READS, TESTED = 6, 200
+READS = 6  # at most, for each cue
+TESTED = 200  # the most pictures that are scored
+
+_LOCATIONS_PER_PICTURE = 20  # that an import makes sure of
 
 
 class Settings(PictureSettings):
+    """How the cue is made. The pictures, the noise and the memory are inherited from `PictureSettings`.
+
+    Parameters
+    ----------
+    erase : {"nothing", "top", "bottom", "left", "right"}
+        The third of the cue that is blanked, after the noise.
+    canvas : str
+        The drawing in progress, as a bit string.
+    from_canvas : bool
+        Whether the cue is that drawing as it is, and not a spoilt picture.
+    """
+
     viewing = frozenset({"picture", "from_canvas"})
 
     erase: Literal["nothing", "top", "bottom", "left", "right"] = option(
         "nothing", "Erase", "Blank a third of the cue."
     )
-    canvas: Annotated[str, Field(pattern="^[01]*$", max_length=4096)] = ""  # the drawing in progress
-    from_canvas: bool = False  # read from the drawing as it is, not from a spoilt picture
+    canvas: Annotated[str, Field(pattern="^[01]*$", max_length=4096)] = ""
+    from_canvas: bool = False
 
     def consequences(self, changes: dict[str, Any]) -> dict[str, Any]:
-        return {"from_canvas": False} if {"picture", "noise", "erase"} & set(changes) else {}
+        """Choosing or spoiling a picture makes it the cue again."""
+        if any(name in changes for name in ("picture", "noise", "erase")):
+            return {"from_canvas": False}
+        return {}
 
     def drawing(self) -> Bits:
-        width = self.shape[0] * self.shape[1]
-        return parse_bits(self.canvas) if len(self.canvas) == width else np.zeros(width, np.uint8)
+        """The canvas as bits, shaped (width,). It is blank unless it has the size of the pictures.
+
+        Examples
+        --------
+        >>> Settings(canvas="1" + "0" * 255).drawing()[:3].tolist()
+        [1, 0, 0]
+        """
+        if len(self.canvas) != self.width:
+            return np.zeros(self.width, np.uint8)
+        return parse_bits(self.canvas)
 
     def with_drawing_stored(self) -> Self:
-        if not self.drawing().any():
+        """A copy in which the drawing is one of the pictures, and the canvas is blank again.
+
+        Examples
+        --------
+        >>> Settings(canvas="10" * 128).with_drawing_stored().labels[-2:]
+        ('9', '#1')
+        """
+        drawing = self.drawing()
+        if not drawing.any():
             raise InputError("The canvas is blank. Draw something first.")
-        return self.with_imported(PatternSet.of(self.drawing(), shape=self.shape)).changed(canvas="")
+        return self.with_imported(PatternSet.of(drawing, shape=self.shape)).changed(canvas="")
 
     def with_imported(self, new: PatternSet) -> Self:
-        """Add pictures, with enough locations for them. Those of another shape take the place of all the others."""
+        """A copy with more pictures, and enough locations for them. The first new one is chosen.
+
+        Parameters
+        ----------
+        new : PatternSet
+            If these have another shape, they take the place of all the others.
+
+        Examples
+        --------
+        >>> Settings().with_imported(PatternSet.of(["1001", "0110"], ["down", "up"])).labels
+        ('down', 'up')
+        """
         if new.shape != self.shape:
-            return self.changed(own=new, builtin="none", picture=0, locations=max(self.locations, 20 * len(new.labels)))
+            return self.changed(own=new, builtin="none", picture=0, locations=self._locations_for(new))
         own = self.own.followed_by(new) if self.own else new
-        return self.changed(own=own, picture=len(self.labels), locations=max(self.locations, 20 * len(own.labels)))
+        return self.changed(own=own, picture=len(self.labels), locations=self._locations_for(own))
+
+    def _locations_for(self, own: PatternSet) -> int:
+        return max(self.locations, _LOCATIONS_PER_PICTURE * len(own.labels))
 
     def with_picture_removed(self) -> Self:
-        """Without the chosen picture, if it is one of the visitor's own."""
-        index = self.picture - len(self.labels) + (len(self.own.labels) if self.own else 0)
-        if self.own is None or index < 0:
+        """A copy without the chosen picture, which has to be one of the visitor's own.
+
+        Examples
+        --------
+        >>> two = Settings().with_imported(PatternSet.of(["1001", "0110"], ["down", "up"]))
+        >>> two.with_picture_removed().labels
+        ('up',)
+        """
+        own_labels = list(self.own.labels) if self.own else []
+        builtin_count = len(self.labels) - len(own_labels)
+        if self.own is None or self.picture < builtin_count:
             raise InputError("Choose one of your own pictures first.")
-        labels = self.own.labels[:index] + self.own.labels[index + 1 :]
-        if not labels:
+        index = self.picture - builtin_count
+        del own_labels[index]
+        if not own_labels:
             return self.without_own()
-        return self.changed(own=PatternSet.of(np.delete(self.own.bits, index, axis=0), labels, self.shape))
+        bits = np.delete(self.own.bits, index, axis=0)
+        return self.changed(own=PatternSet.of(bits, own_labels, self.shape))
 
     def without_own(self) -> Self:
+        """A copy with built-in pictures alone: the digits, if there were none.
+
+        Examples
+        --------
+        >>> Settings(builtin="none", own=PatternSet.of(["1001"])).without_own().builtin
+        'digits'
+        """
         return self.changed(own=None, builtin="digits" if self.builtin == "none" else self.builtin)
 
 
 @dataclass(frozen=True)
 class Result(BaseResult[Settings]):
-    """The table has a row for each of the first 200 pictures."""
+    """The clean-up of one cue, read by read, and the outcome for every picture.
+
+    The table has a row for each ``picture`` of the first 200: its wrong bits in the cue (``cue_errors``) and at the
+    end (``final_errors``), whether a read was ``empty``, and whether it was ``recalled`` exactly.
+
+    Attributes
+    ----------
+    pictures : ndarray, shape (pictures, bits)
+        All that are stored.
+    target : int
+        The picture that the film is scored against.
+    film : ndarray, shape (frames, bits)
+        The cue, then each read that changed it.
+    empty : bool
+        Whether the film ends in an empty read.
+    recalled : ndarray of bool, shape (tested,)
+        The table's last column.
+    """
 
     pictures: Bits
-    target: int  # the picture that the film is scored against
-    film: Bits  # the cue, then each read that changed it
-    empty: bool  # the film ends in an empty read
+    target: int
+    film: Bits
+    empty: bool
     recalled: Array
 
 
 def run(settings: Settings, progress: Progress = quiet) -> Result:
+    """Store each picture at its own address, spoil it, and read again and again from the output.
+
+    Parameters
+    ----------
+    settings : Settings
+    progress : callable, optional
+        Hears the share of the run that is done.
+
+    Returns
+    -------
+    Result
+
+    References
+    ----------
+    Kanerva (1988), *Sparse Distributed Memory*.
+
+    Examples
+    --------
+    >>> run(Settings(noise=0.1)).summary
+    'The cue is 26 bits off “3”. After 1 read it is 0 bits off. 10 of 10 pictures come back exactly.'
+    """
     pictures = settings.pictures()
-    memory, tested = settings.memory(pictures), pictures[: max(TESTED, settings.picture + 1)]
+    memory = settings.memory(pictures)
     write_all(memory, pictures, pictures, stage(progress, 0, 0.7))
-    cues = _erased(settings.noisy(tested), settings)
-    cue = settings.drawing() if settings.from_canvas else cues[settings.picture]
-    target = int(distance(pictures, cue).argmin()) if settings.from_canvas else settings.picture
-    tested, cues = tested[:TESTED], cues[:TESTED]
-    every, one = (memory.recall(start, READS, allow_empty=True) for start in (cues, cue))
-    recalled = every.found(tested)
-    errors = {"cue_errors": distance(cues, tested), "final_errors": distance(every.output, tested)}
-    table = tidy([{"picture": settings.labels[:TESTED], **errors, "empty": every.empty, "recalled": recalled}])
-    film = one.trajectory[: max(2 - one.empty, len(one.trajectory) - int(one.converged | one.empty))]
-    name = f"“{settings.labels[target]}”" + (" (the nearest stored picture)" if settings.from_canvas else "")
-    start, end = (count_of(distance(word, pictures[target]), "bit") for word in (cue, film[-1]))
-    outcome = (
-        "A read reached no written row, so nothing is recalled"
-        if one.empty
-        else f"After {count_of(len(film) - 1, 'read')} it is {end} off"
-    )
-    summary = (
-        f"The cue is {start} off {name}. {outcome}. {recalled.sum():,} of {len(tested):,} pictures come back exactly."
-    )
+
+    spoilt_count = max(TESTED, settings.picture + 1)  # the chosen picture may lie beyond the tested ones
+    spoilt = _erased(settings.noisy(pictures[:spoilt_count]), settings)
+    if settings.from_canvas:
+        cue = settings.drawing()
+        target = int(distance(pictures, cue).argmin())
+    else:
+        cue = spoilt[settings.picture]
+        target = settings.picture
+    recall = memory.recall(cue, READS, allow_empty=True)
+    film = _film(recall)
+
+    tested = pictures[:TESTED]
+    cues = spoilt[:TESTED]
+    recalls = memory.recall(cues, READS, allow_empty=True)
+    recalled = recalls.found(tested)
+    columns: Block = {
+        "picture": settings.labels[:TESTED],
+        "cue_errors": distance(cues, tested),
+        "final_errors": distance(recalls.output, tested),
+        "empty": recalls.empty,
+        "recalled": recalled,
+    }
+
+    summary = _about_film(settings, film, bool(recall.empty), pictures, target)
+    summary += f" {recalled.sum():,} of {len(tested):,} pictures come back exactly."
     if not recalled.all():
-        summary += " " + _why_not(settings, pictures, cues[~recalled], np.flatnonzero(~recalled))
-    return Result(settings, summary, table, pictures, target, film, bool(one.empty), recalled)
+        failed = np.flatnonzero(~recalled)
+        summary += f" {_why_not(settings, pictures, cues[failed], failed)}"
+    return Result(
+        settings=settings,
+        summary=summary,
+        _table=tidy([columns]),
+        pictures=pictures,
+        target=target,
+        film=film,
+        empty=bool(recall.empty),
+        recalled=recalled,
+    )
+
+
+def _erased(cues: Bits, settings: Settings) -> Bits:
+    """Blank the pixels whose centres lie within a third of the way from the chosen edge."""
+    if settings.erase == "nothing":
+        return cues
+    height, width = settings.shape
+    rows, columns = np.indices(settings.shape)
+    from_top = (rows + 0.5) / height
+    from_left = (columns + 0.5) / width
+    from_edge = {"top": from_top, "bottom": 1 - from_top, "left": from_left, "right": 1 - from_left}
+    is_kept = from_edge[settings.erase].ravel() > 1 / 3
+    return np.where(is_kept, cues, 0)
+
+
+def _film(recall: Recall) -> Bits:
+    """The trajectory without a last frame that only repeats the one before. A first read that is not empty stays."""
+    frames = recall.trajectory
+    reads = len(frames) - 1
+    if recall.empty or (recall.converged and reads > 1):
+        return frames[:-1]
+    return frames
+
+
+def _about_film(settings: Settings, film: Bits, is_empty: bool, pictures: Bits, target: int) -> str:
+    name = f"“{settings.labels[target]}”"
+    if settings.from_canvas:
+        name += " (the nearest stored picture)"
+    errors = distance(film, pictures[target])
+    start = f"The cue is {count_of(errors[0], 'bit')} off {name}."
+    if is_empty:
+        return f"{start} A read reached no written row, so nothing is recalled."
+    return f"{start} After {count_of(len(film) - 1, 'read')} it is {count_of(errors[-1], 'bit')} off."
 
 
 def _why_not(settings: Settings, pictures: Bits, cues: Bits, sources: Array) -> str:
-    gaps, width = bayes.distances(cues, pictures), pictures.shape[1]
+    """Why these cues failed. ``sources`` has the picture that each was made from."""
+    width = settings.width
     if settings.placement == "uniform" and len(pictures) > 1:
         apart = distance(pictures[1:], pictures[:-1]).mean()
         if apart < 0.45 * width:
             alike = f"These pictures are about {apart:.0f} bits apart, where random words are {width / 2:.0f}."
             return f"{alike} So they share uniform rows, and blur together."
-    if hopeless := np.count_nonzero((gaps <= gaps[np.arange(len(cues)), sources, None]).sum(axis=1) > 1):
-        return f"For {hopeless:,} of the rest, the cue is at least as near to another picture. Less noise would help."
+    gaps = bayes.distances(cues, pictures)
+    gap_to_source = gaps[np.arange(len(cues)), sources]
+    pictures_as_near = np.count_nonzero(gaps <= gap_to_source[:, None], axis=1)  # the source is one of them
+    ambiguous = np.count_nonzero(pictures_as_near > 1)
+    if ambiguous > 0:
+        return f"For {ambiguous:,} of the rest, the cue is at least as near to another picture. Less noise would help."
     return "The other cues reach too few of their own picture's rows. Less noise, or more locations, would help."
-
-
-def _erased(cues: Bits, settings: Settings) -> Bits:
-    down, across = ((np.indices(settings.shape) + 0.5) / np.reshape(settings.shape, (2, 1, 1))).reshape(2, -1)
-    edge = {"nothing": np.ones_like(down), "top": down, "bottom": 1 - down, "left": across, "right": 1 - across}
-    return cues * (edge[settings.erase] > 1 / 3)
