@@ -1,6 +1,7 @@
 """Recall error by the age of the word, under each rule."""
 
 from concurrent.futures import Executor
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -8,51 +9,106 @@ import numpy as np
 from sdm_core._engine.progress import Progress, quiet, write_all
 from sdm_core.bits import Array
 from sdm_core.experiments._shared.fields import own_address_option, runs_knob, words_knob
-from sdm_core.experiments._shared.results import BaseResult, tidy
+from sdm_core.experiments._shared.results import BaseResult, Block, tidy
 from sdm_core.experiments._shared.rule_comparison import COLUMNS, RuleComparisonSettings
 from sdm_core.experiments._shared.scores import spread, wrong_share
 from sdm_core.experiments._shared.sweeping import sweep
 from sdm_core.rules import Rule
 
-WINDOW, WINDOWS = 20, 12  # words of neighbouring ages are scored together
+WINDOW = 20  # words of neighbouring ages that are scored together
+WINDOWS = 12
 
 
 class Settings(RuleComparisonSettings):
+    """A long history of random words. The rules and the memory are inherited from `RuleComparisonSettings`.
+
+    Parameters
+    ----------
+    words : int
+        How many are written, once each.
+    runs : int
+        How many memories are averaged for each rule.
+    own_address : bool
+        Whether each word is stored at its own address.
+    """
+
     words: int = words_knob(1000, 2 * WINDOW, 30_000)
     runs: int = runs_knob(3)
     own_address: bool = own_address_option(True)
 
     def bytes_needed(self) -> int:
+        """Room for the memory, the addresses and the data."""
         return super().bytes_needed() + 2 * self.words * self.address_bits
 
 
-def run(settings: Settings, progress: Progress = quiet, executor: Executor | None = None) -> BaseResult[Settings]:
-    tasks = [(rule, run) for run in range(settings.runs) for rule in settings.rules]
-    errors = np.reshape(
-        sweep(partial(_errors, settings), tasks, progress, executor), (settings.runs, len(settings.rules), -1)
-    )
-    mean, deviation, ages = errors.mean(axis=0), spread(errors), _ages(settings).mean(axis=1)
-    table = tidy(
-        {"rule": str(rule), "age": ages, "error": mean[index], "spread": deviation[index]}
-        for index, rule in enumerate(settings.rules)
-    )
-    ends = (f"{rule.title} {row[0]:.0%} and {row[-1]:.0%}" for rule, row in zip(settings.rules, mean, strict=True))
-    return BaseResult(
-        settings, f"Bits wrong in the newest {WINDOW} words and in the oldest {WINDOW}: {'; '.join(ends)}.", table
-    )
+@dataclass(frozen=True)
+class Result(BaseResult[Settings]):
+    """The forgetting curves.
+
+    The table has a row for each ``rule`` and ``age``, which is the mean number of writes since a group of words was
+    written. ``error`` is their share of wrong bits, and ``spread`` is its standard deviation over runs.
+    """
+
+
+def run(settings: Settings, progress: Progress = quiet, executor: Executor | None = None) -> Result:
+    """Write many words under each rule, then read back young and old ones.
+
+    Exact counters treat all ages alike. A bounded counter makes room for new words by losing old ones.
+
+    Parameters
+    ----------
+    settings : Settings
+    progress : callable, optional
+        Hears the share of the run that is done.
+    executor : concurrent.futures.Executor, optional
+        Where to do the independent parts. The numbers are the same without one.
+
+    Returns
+    -------
+    Result
+
+    References
+    ----------
+    The post *Sparse Distributed Memory – Addressing the Up/Down Counter Overflow*.
+
+    Examples
+    --------
+    >>> from sdm_core.rules import Sarsa
+    >>> errors = run(Settings(rules=(Sarsa(step=0.5),), words=500, runs=1)).table().error
+    >>> print(errors.iloc[0] < errors.iloc[-1])  # the newest words against the oldest
+    True
+    """
+    tasks = [(rule, run_index) for run_index in range(settings.runs) for rule in settings.rules]
+    outcomes = sweep(partial(_errors, settings), tasks, progress, executor)
+    errors = np.reshape(outcomes, (settings.runs, len(settings.rules), -1))
+    ages = _ages(settings).mean(axis=1)
+
+    blocks: list[Block] = []
+    ends = []
+    for rule, mean, deviation in zip(settings.rules, errors.mean(axis=0), spread(errors), strict=True):
+        blocks.append({"rule": str(rule), "age": ages, "error": mean, "spread": deviation})
+        ends.append(f"{rule.title} {mean[0]:.0%} and {mean[-1]:.0%}")
+    summary = f"Bits wrong in the newest {WINDOW} words and in the oldest {WINDOW}: {'; '.join(ends)}."
+    return Result(settings=settings, summary=summary, _table=tidy(blocks))
 
 
 def _ages(settings: Settings) -> Array:
-    """(windows, words): how many writes ago each scored word was written."""
-    firsts = np.unique((np.linspace(0, 1, WINDOWS) ** 2 * (settings.words - WINDOW)).astype(int))
-    return firsts[:, None] + np.arange(WINDOW)
+    """How many writes ago each scored word was written, shaped (windows, words)."""
+    places = np.linspace(0, 1, WINDOWS) ** 2  # closer together among young words, where the curves bend most
+    youngest = np.unique((places * (settings.words - WINDOW)).astype(int))
+    return youngest[:, None] + np.arange(WINDOW)
 
 
 def _errors(settings: Settings, task: tuple[Rule, int], progress: Progress) -> Array:
-    rule, run = task
-    addresses = settings.random_words(settings.words, run=run)
-    data = (addresses if settings.own_address else settings.random_words(settings.words, "data", run))[:, :COLUMNS]
-    memory = settings.memory(run, rule=rule, data_bits=COLUMNS)
+    """The share of wrong bits in each window, for one rule in one run."""
+    rule, run_index = task
+    addresses = settings.random_words(settings.words, run=run_index)
+    data = addresses if settings.own_address else settings.random_words(settings.words, "data", run_index)
+    data = data[:, :COLUMNS]
+    memory = settings.memory(run_index, rule=rule, data_bits=COLUMNS)
     write_all(memory, addresses, data, progress)
-    scored = settings.words - 1 - _ages(settings).ravel()
-    return wrong_share(memory.sums(addresses[scored]), data[scored]).reshape(-1, WINDOW).mean(axis=1)
+
+    newest = settings.words - 1
+    scored = newest - _ages(settings).ravel()
+    errors = wrong_share(memory.sums(addresses[scored]), data[scored])
+    return errors.reshape(-1, WINDOW).mean(axis=1)

@@ -8,55 +8,139 @@ from sdm_core._engine.progress import Progress, nth_of, quiet, write_all
 from sdm_core._engine.streams import Stream
 from sdm_core._wording import count_of
 from sdm_core.bits import Array
-from sdm_core.experiments._shared.results import BaseResult, tidy
+from sdm_core.experiments._shared.results import BaseResult, Block, tidy
 from sdm_core.experiments._shared.rule_comparison import COLUMNS, RuleComparisonSettings
 from sdm_core.model import knob
+from sdm_core.rules import Rule
 
-ROWS, SAMPLED_ROWS, BINS = 24, 500, 31
+ROWS = 24  # in the picture
+SAMPLED_ROWS = 500  # in the histogram
+BINS = 31
 
 
 class Settings(RuleComparisonSettings):
+    """A history in which one word keeps coming back. Rules and memory are inherited from `RuleComparisonSettings`.
+
+    Parameters
+    ----------
+    writes : int
+        How far the history has got. A longer history begins with the shorter one.
+    favourite : float
+        The share of the writes that repeat the one word.
+    """
+
     writes: int = knob(250, 0, 3000, "Time (writes so far)", "Drag to scrub through the history.")
     favourite: float = knob(0.03, 0, 1, "Share that repeats one word", "The other writes are all different words.")
 
 
 @dataclass(frozen=True)
 class Result(BaseResult[Settings]):
-    """The table is a histogram of the counters in the first 500 rows."""
+    """The counters that the history leaves.
 
-    counters: Array  # (rules, ROWS, COLUMNS): half are rows of the repeated word, half are others
-    scales: Array  # for each rule, the value that gets the strongest colour
-    errors: Array  # for each rule, the share of the repeated word's bits that read wrongly; NaN if it is not stored
+    The table is a histogram of the counters in the first 500 rows: for each ``rule``, the centre of a bin as
+    ``counter``, and the ``count`` in it.
+
+    Attributes
+    ----------
+    counters : ndarray, shape (rules, 24, 32)
+        The 12 rows nearest the repeated word, and then the 12 farthest. Fewer if the memory has fewer.
+    scales : ndarray, shape (rules,)
+        The value that gets the strongest colour.
+    errors : ndarray, shape (rules,)
+        The share of the repeated word's bits that read wrongly. NaN if it is not stored.
+    """
+
+    counters: Array
+    scales: Array
+    errors: Array
 
 
 def run(settings: Settings, progress: Progress = quiet) -> Result:
+    """Write the same history under each rule, and look at the counters and at the repeated word.
+
+    Parameters
+    ----------
+    settings : Settings
+    progress : callable, optional
+        Hears the share of the run that is done.
+
+    Returns
+    -------
+    Result
+
+    References
+    ----------
+    The post *Sparse Distributed Memory – Addressing the Up/Down Counter Overflow*.
+
+    Examples
+    --------
+    >>> from sdm_core.rules import Clamped, Exact
+    >>> result = run(Settings(rules=(Exact(), Clamped(limit=5)), writes=20, favourite=1))
+    >>> result.scales.tolist()  # the largest counters
+    [20, 5]
+    """
     pool = settings.random_words(settings.writes + 1)
-    repeats = Stream(settings.seed, "repeats").uniform(settings.writes) < settings.favourite
-    words, favourite = pool[np.where(repeats, 0, np.arange(settings.writes) + 1)], pool[0]
-    trace, count = settings.memory(data_bits=1).trace(favourite), len(settings.rules)
-    by_distance = np.argsort(trace.distances, kind="stable")
-    rows = np.append(by_distance[: ROWS // 2], by_distance[ROWS // 2 :][-ROWS // 2 :])
-    stored = repeats.any() and len(trace.rows) > 0
-    blocks, pictures, scales, errors = [], [], [], []
+    favourite = pool[0]
+    is_repeat = Stream(settings.seed, "repeats").uniform(settings.writes) < settings.favourite
+    words = np.where(is_repeat[:, None], favourite, pool[1:])
+
+    trace = settings.memory(data_bits=1).trace(favourite)
+    is_stored = is_repeat.any() and len(trace.rows) > 0
+    shown_rows = _nearest_and_farthest(trace.distances)
+    sampled_rows = np.arange(min(SAMPLED_ROWS, settings.locations))
+
+    blocks: list[Block] = []
+    counters = []
+    scales = []
+    errors = np.full(len(settings.rules), np.nan)
     for index, rule in enumerate(settings.rules):
         memory = settings.memory(rule=rule, data_bits=COLUMNS)
-        write_all(memory, words, words[:, :COLUMNS], nth_of(progress, index, count))
-        pictures.append(memory.counters_at(rows))
-        sample = memory.counters_at(np.arange(min(SAMPLED_ROWS, settings.locations)))
-        scales.append(max(np.abs(sample).max(), np.abs(pictures[-1]).max()) or 1)
-        centres, counts = _histogram(sample, scales[-1])
+        write_all(memory, words, words[:, :COLUMNS], nth_of(progress, index, len(settings.rules)))
+        shown = memory.counters_at(shown_rows)
+        sample = memory.counters_at(sampled_rows)
+        largest = max(np.abs(sample).max(), np.abs(shown).max())
+        scale = largest if largest > 0 else 1
+        centres, counts = _histogram(sample, scale)
         blocks.append({"rule": str(rule), "counter": centres, "count": counts})
-        errors.append(np.mean(memory.read(favourite) != favourite[:COLUMNS]) if stored else np.nan)
-    summary = f"{count_of(settings.writes, 'write')} so far, {repeats.sum():,} of them the same word."
-    if stored:
-        wrong = [f"{error:.0%} under {rule.title}" for rule, error in zip(settings.rules, errors, strict=True) if error]
-        summary += f" Its bits read wrongly: {', '.join(wrong)}." if wrong else " Every rule reads it back exactly."
-    return Result(settings, summary, tidy(blocks), np.array(pictures), np.array(scales), np.array(errors))
+        counters.append(shown)
+        scales.append(scale)
+        if is_stored:
+            errors[index] = np.mean(memory.read(favourite) != favourite[:COLUMNS])
+
+    summary = f"{count_of(settings.writes, 'write')} so far, {is_repeat.sum():,} of them the same word."
+    if is_stored:
+        summary += f" {_verdict(settings.rules, errors)}"
+    return Result(
+        settings=settings,
+        summary=summary,
+        _table=tidy(blocks),
+        counters=np.array(counters),
+        scales=np.array(scales),
+        errors=errors,
+    )
+
+
+def _nearest_and_farthest(distances: Array) -> Array:
+    half = ROWS // 2
+    by_distance = np.argsort(distances, kind="stable")
+    nearest = by_distance[:half]
+    others = by_distance[half:]
+    return np.append(nearest, others[-half:])
 
 
 def _histogram(values: Array, scale: float) -> tuple[Array, Array]:
-    """Bins centred on zero. For integers, each bin holds equally many of them."""
-    width = np.ceil(scale / (BINS // 2)) if values.dtype.kind == "i" else scale / (BINS // 2)
-    side = round(scale / width + 0.001)
-    bins = (values.ravel() / width + (side + 0.5)).astype(np.intp)
-    return np.arange(-side, side + 1) * width, np.bincount(bins, minlength=2 * side + 1)[: 2 * side + 1]
+    """The centres and counts of bins around zero, out to ±scale. For integers, each bin spans equally many."""
+    bin_width = scale / (BINS // 2)
+    if np.issubdtype(values.dtype, np.integer):
+        bin_width = np.ceil(bin_width)
+    bins_a_side = round(scale / bin_width + 0.001)  # the nudge rounds a half up
+    centres = np.arange(-bins_a_side, bins_a_side + 1) * bin_width
+    nearest_bins = (values.ravel() / bin_width + (bins_a_side + 0.5)).astype(np.intp)
+    return centres, np.bincount(nearest_bins, minlength=len(centres))[: len(centres)]
+
+
+def _verdict(rules: tuple[Rule, ...], errors: Array) -> str:
+    wrong = [f"{error:.0%} under {rule.title}" for rule, error in zip(rules, errors, strict=True) if error > 0]
+    if not wrong:
+        return "Every rule reads it back exactly."
+    return f"Its bits read wrongly: {', '.join(wrong)}."

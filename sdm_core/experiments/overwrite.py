@@ -1,37 +1,98 @@
 """Rehearse a word, then write its opposite at the same address. How soon does each rule change its mind?"""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from sdm_core._engine.progress import Progress, quiet
+from sdm_core._engine.progress import Progress, nth_of, quiet
 from sdm_core._wording import count_of, listing
 from sdm_core.errors import InputError
 from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.experiments._shared.rule_comparison import COLUMNS, RuleComparisonSettings
 from sdm_core.model import knob
+from sdm_core.rules import Rule
 
 
 class Settings(RuleComparisonSettings):
+    """How deep the old habit is. The rules and the memory are inherited from `RuleComparisonSettings`.
+
+    Parameters
+    ----------
+    rehearsals : int
+        How many times the old data is written.
+    """
+
     rehearsals: int = knob(100, 1, 2000, "Writes of the old data", "How deep the old habit is.", log=True)
 
 
-def run(settings: Settings, progress: Progress = quiet) -> BaseResult[Settings]:
-    address, old = settings.random_words(1), settings.random_words(1, "data")[:, :COLUMNS]
-    new, needed = 1 - old, list[int]()
-    for rule in settings.rules:
-        memory, habit = settings.memory(rule=rule, data_bits=COLUMNS), np.zeros(settings.rehearsals, int)
-        if not memory.write(address[habit], old[habit], allow_empty=True).all():
-            raise InputError(f"No row lies within radius {settings.radius} of the address. Raise it.")
-        writes = 0
-        while (memory.read(address) != new).any():
-            memory.write(address[0], new[0])
-            writes += 1
-            progress((len(needed) + min(1, writes / settings.rehearsals)) / len(settings.rules))
-        needed.append(writes)
-    pairs = sorted(zip(needed, (rule.title for rule in settings.rules), strict=True))
-    summary = f"After {count_of(settings.rehearsals, 'write')} of the old data, the new data needs "
-    summary += f"{listing(f'{writes:,} under {name}' for writes, name in pairs)}."
+@dataclass(frozen=True)
+class Result(BaseResult[Settings]):
+    """How long each rule holds on to the old data.
+
+    The table has a row for each ``rule``, with the ``writes_needed`` until the new data is read back exactly.
+    """
+
+
+def run(settings: Settings, progress: Progress = quiet) -> Result:
+    """Count the writes of new data that it takes to outvote the old, under each rule.
+
+    Exact counters have to match every old vote. A bounded counter has forgotten most of them, so it turns sooner.
+
+    Parameters
+    ----------
+    settings : Settings
+    progress : callable, optional
+        Hears the share of the run that is done.
+
+    Returns
+    -------
+    Result
+
+    Raises
+    ------
+    InputError
+        If the address activates no row.
+
+    References
+    ----------
+    The post *Sparse Distributed Memory – Addressing the Up/Down Counter Overflow*.
+
+    Examples
+    --------
+    >>> from sdm_core.rules import Clamped, Exact
+    >>> run(Settings(rules=(Exact(), Clamped(limit=15)), rehearsals=200)).table().writes_needed.tolist()
+    [201, 16]
+    """
+    needed = []
+    for index, rule in enumerate(settings.rules):
+        needed.append(_writes_needed(settings, rule, nth_of(progress, index, len(settings.rules))))
+    table = tidy([{"rule": [str(rule) for rule in settings.rules], "writes_needed": needed}])
+    return Result(settings=settings, summary=_summary(settings, needed), _table=table)
+
+
+def _writes_needed(settings: Settings, rule: Rule, progress: Progress) -> int:
+    (address,) = settings.random_words(1)
+    old = settings.random_words(1, "data")[0, :COLUMNS]
+    new = 1 - old
+    memory = settings.memory(rule=rule, data_bits=COLUMNS)
+    repeated = (settings.rehearsals, 1)
+    rows_reached = memory.write(np.tile(address, repeated), np.tile(old, repeated), allow_empty=True)
+    if not rows_reached.all():
+        raise InputError(f"No row lies within radius {settings.radius} of the address. Raise it.")
+
+    writes = 0
+    while (memory.read(address) != new).any():
+        memory.write(address, new)
+        writes += 1
+        progress(min(1, writes / settings.rehearsals))
+    return writes
+
+
+def _summary(settings: Settings, needed: list[int]) -> str:
+    titles = [rule.title for rule in settings.rules]
+    quickest_first = sorted(zip(needed, titles, strict=True))
+    counts = listing(f"{writes:,} under {title}" for writes, title in quickest_first)
+    summary = f"After {count_of(settings.rehearsals, 'write')} of the old data, the new data needs {counts}."
     if 0 in needed:
         summary += " A rule that needs 0 had already wrapped, and lost the old data."
-    return BaseResult(
-        settings, summary, tidy([{"rule": [str(rule) for rule in settings.rules], "writes_needed": needed}])
-    )
+    return summary

@@ -1,11 +1,10 @@
 """Write one picture again and again, and read it back after every write."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from sdm_core._engine.progress import Progress, quiet
+from sdm_core._engine.progress import Progress, nth_of, quiet
 from sdm_core._engine.streams import Stream
 from sdm_core._wording import listing
 from sdm_core.bits import Array, Bits
@@ -15,50 +14,122 @@ from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.experiments._shared.rule_comparison import RuleComparisonSettings
 from sdm_core.model import knob
 from sdm_core.reads import threshold
+from sdm_core.rules import Rule
 
 BACKGROUND = 20  # random words that are written first
 
+_PICTURE_BITS = 256
+_NEGATIVE = 0.9  # with more of its bits wrong than this, a picture looks like its negative
+
 
 class Settings(RuleComparisonSettings):
+    """How often to rehearse. The rules and the memory are inherited from `RuleComparisonSettings`.
+
+    Parameters
+    ----------
+    repeats : int
+        How many times the picture is written.
+    """
+
     repeats: int = knob(28, 1, 1000, "Rehearsals", "How many times the picture is written.", log=True)
 
     def bytes_needed(self) -> int:
-        return self.memory_bytes(256, 8)
+        """Room for one memory of 64-bit counters."""
+        return self.memory_bytes(_PICTURE_BITS, counter_bytes=8)
 
 
 @dataclass(frozen=True)
 class Result(BaseResult[Settings]):
+    """What rehearsal does under each rule.
+
+    The table has a row for each ``rule`` and number of ``rehearsals`` so far, with the share of wrong bits as
+    ``error``.
+
+    Attributes
+    ----------
+    picture : ndarray, shape (256,)
+        What was written.
+    outputs : ndarray, shape (rules, 256)
+        What is read after the last rehearsal.
+    """
+
     picture: Bits
-    outputs: Array  # (rules, 256), after the last rehearsal
+    outputs: Array
 
 
 def run(settings: Settings, progress: Progress = quiet) -> Result:
+    """Rehearse a picture under each rule, and read it back each time.
+
+    Rehearsal should only help. But when integer counters wrap, their signs flip, and the negative comes back.
+
+    Parameters
+    ----------
+    settings : Settings
+    progress : callable, optional
+        Hears the share of the run that is done.
+
+    Returns
+    -------
+    Result
+
+    Raises
+    ------
+    InputError
+        If the picture's address activates no row.
+
+    References
+    ----------
+    The post *Sparse Distributed Memory – Addressing the Up/Down Counter Overflow*.
+
+    Examples
+    --------
+    >>> from sdm_core.rules import Exact, Wrapping
+    >>> run(Settings(rules=(Exact(), Wrapping(bits=4)), repeats=12)).summary
+    'The negative comes back under Wrapping(4 bits) from rehearsal 9. Exactly right at the end: Exact.'
+    """
     picture = glyphs.load("letters")[glyphs.labels("letters").index("R")]
-    address, *others = settings.random_words(BACKGROUND + 1)
-    background = Stream(settings.seed, "data").words(BACKGROUND, len(picture))
-    blocks: list[dict[str, Any]] = []
+    errors = []
     outputs = []
-    for rule in settings.rules:
-        memory, sums = settings.memory(rule=rule, data_bits=len(picture)), []
-        memory.write(others, background, allow_empty=True)
-        for repeat in range(settings.repeats):
-            if not memory.write(address, picture, allow_empty=True):
-                raise InputError(f"No row lies within radius {settings.radius} of the picture's address. Raise it.")
-            sums.append(memory.sums(address))
-            progress((len(blocks) + (repeat + 1) / settings.repeats) / len(settings.rules))
-        reads = threshold(np.array(sums))
+    for index, rule in enumerate(settings.rules):
+        reads = _rehearse(settings, rule, picture, nth_of(progress, index, len(settings.rules)))
+        errors.append((reads != picture).mean(axis=1))
         outputs.append(reads[-1])
-        blocks.append(
-            {"rule": str(rule), "rehearsals": np.arange(len(reads)) + 1, "error": (reads != picture).mean(axis=1)}
-        )
-    inverted = [
-        f"{block['rule']} from rehearsal {np.argmax(block['error'] > 0.9) + 1}"
-        for block in blocks
-        if block["error"].max() > 0.9
-    ]
-    holding = [rule.title for rule, output in zip(settings.rules, outputs, strict=True) if (output == picture).all()]
-    summary = (
-        f"The negative comes back under {listing(inverted)}." if inverted else "No rule has returned the negative yet."
+    rehearsals = np.arange(1, settings.repeats + 1)
+    table = tidy(
+        {"rule": str(rule), "rehearsals": rehearsals, "error": curve}
+        for rule, curve in zip(settings.rules, errors, strict=True)
     )
-    summary += f" Exactly right at the end: {listing(holding) or 'none'}."
-    return Result(settings, summary, tidy(blocks), picture, np.array(outputs))
+    summary = _summary(settings.rules, errors)
+    return Result(settings=settings, summary=summary, _table=table, picture=picture, outputs=np.array(outputs))
+
+
+def _rehearse(settings: Settings, rule: Rule, picture: Bits, progress: Progress) -> Bits:
+    """The read after each rehearsal, shaped (repeats, bits)."""
+    addresses = settings.random_words(1 + BACKGROUND)
+    address = addresses[0]
+    background = Stream(settings.seed, "data").words(BACKGROUND, len(picture))
+    memory = settings.memory(rule=rule, data_bits=len(picture))
+    memory.write(addresses[1:], background, allow_empty=True)
+    sums = []
+    for _ in range(settings.repeats):
+        rows_reached = memory.write(address, picture, allow_empty=True)
+        if rows_reached == 0:
+            raise InputError(f"No row lies within radius {settings.radius} of the picture's address. Raise it.")
+        sums.append(memory.sums(address))
+        progress(len(sums) / settings.repeats)
+    return threshold(np.array(sums))
+
+
+def _summary(rules: tuple[Rule, ...], errors: list[Array]) -> str:
+    inverted = []
+    right = []
+    for rule, curve in zip(rules, errors, strict=True):
+        negatives = np.flatnonzero(curve > _NEGATIVE)
+        if len(negatives) > 0:
+            inverted.append(f"{rule} from rehearsal {negatives[0] + 1}")
+        if curve[-1] == 0:
+            right.append(rule.title)
+    at_the_end = f"Exactly right at the end: {listing(right) or 'none'}."
+    if inverted:
+        return f"The negative comes back under {listing(inverted)}. {at_the_end}"
+    return f"No rule has returned the negative yet. {at_the_end}"
