@@ -1,8 +1,8 @@
 """Correlation with exact Bayes on property induction, by locations, write radius and sampling."""
 
 from concurrent.futures import Executor
+from dataclasses import dataclass
 from functools import partial
-from itertools import product
 from typing import Annotated, Literal, Self
 
 import numpy as np
@@ -19,18 +19,33 @@ from sdm_core.experiments._shared.induction_task import (
     InductionSettings,
     Rating,
     Sampling,
+    animals_only,
     likelihood,
     ratings_field,
 )
-from sdm_core.experiments._shared.results import BaseResult, tidy
-from sdm_core.experiments._shared.scores import correlation, spread
-from sdm_core.experiments._shared.sweeping import sweep
+from sdm_core.experiments._shared.results import BaseResult, Block, tidy
+from sdm_core.experiments._shared.scores import correlation, standard_error
+from sdm_core.experiments._shared.sweeping import Layout, layouts_of, sweep
 from sdm_core.model import option
 
 SAMPLINGS: tuple[Sampling, ...] = ("weak", "strong")
 
 
 class Settings(InductionSettings):
+    """Which arguments and which memories to try. The prior and the exemplars are inherited from `InductionSettings`.
+
+    Parameters
+    ----------
+    arguments : {"all", "pairs", "triples", "rated"}
+        The 36 pairs without horse, the 120 triples, both of those, or the arguments in ``ratings``.
+    ratings : tuple of (premises, conclusion, strength)
+        Only their premises are used here.
+    locations, write_radii : tuple of int
+        Every pair of these is tried.
+    runs : int
+        How many memories are averaged for each pair.
+    """
+
     arguments: Literal["all", "pairs", "triples", "rated"] = option(
         "all", "Arguments", "Pairs: the 36 about horses. Triples: all 120. All: both. Rated: those that you loaded."
     )
@@ -50,44 +65,106 @@ class Settings(InductionSettings):
         return self
 
     def unavailable(self) -> set[str]:
+        """The choice "rated" needs ratings."""
         return set() if self.ratings else {"rated"}
 
     def bytes_needed(self) -> int:
+        """Room for the likelihood of every set under every argument."""
         return 80 * len(SETS) * len(self.premises())
 
     def premises(self) -> list[tuple[str, ...]]:
+        """List the example animals of each chosen argument.
+
+        Examples
+        --------
+        >>> Settings(arguments="pairs").premises()[:2]
+        [('cow', 'elephant'), ('cow', 'rhino')]
+        """
         if self.arguments == "rated":
-            return [premises for premises, _, _ in self.ratings]
-        return [*(PAIRS if self.arguments != "triples" else ()), *(TRIPLES if self.arguments != "pairs" else ())]
+            return [premises for premises, _conclusion, _strength in self.ratings]
+        if self.arguments == "pairs":
+            return list(PAIRS)
+        if self.arguments == "triples":
+            return list(TRIPLES)
+        return [*PAIRS, *TRIPLES]
 
 
-def run(settings: Settings, progress: Progress = quiet, executor: Executor | None = None) -> BaseResult[Settings]:
+@dataclass(frozen=True)
+class Result(BaseResult[Settings]):
+    """How near each memory comes to exact Bayes.
+
+    The table has a row for each ``sampling``, ``locations`` and ``write_radius``. ``correlation`` is taken over the
+    ten animals, and averaged over arguments and runs; ``standard_error`` is over runs. ``examples_alone`` and
+    ``prior_alone`` are the scores of two answers that infer nothing.
+    """
+
+
+def run(settings: Settings, progress: Progress = quiet, executor: Executor | None = None) -> Result:
+    """Score memories of several sizes and write radii on property induction, under weak and strong sampling.
+
+    Parameters
+    ----------
+    settings : Settings
+    progress : callable, optional
+        Hears the share of the run that is done.
+    executor : concurrent.futures.Executor, optional
+        Where to do the independent parts. The numbers are the same without one.
+
+    Returns
+    -------
+    Result
+
+    References
+    ----------
+    Abbott, Hamrick & Griffiths (2013), *Approximating Bayesian inference with a sparse distributed memory system*.
+    Its Figure 4 is matched in shape only.
+
+    Examples
+    --------
+    >>> table = run(Settings(arguments="pairs", locations=(1024,), write_radii=(0,), runs=1)).table()
+    >>> print((table.correlation > table.examples_alone).all())
+    True
+    """
     arguments = settings.premises()
-    cells = list(product(sorted(set(settings.write_radii)), sorted(set(settings.locations))))
-    exact = np.array([settings.exact(likelihood(arguments, sampling))[:, :-1] for sampling in SAMPLINGS])
-    scores = np.array(sweep(partial(_scores, settings, cells, exact), range(settings.runs), progress, executor))
-    seen = np.array([np.isin(ANIMALS, premises) for premises in arguments]) * 1.0
-    alone, prior = (correlation(exact, answer).mean(axis=1) for answer in (seen, settings.probabilities() @ SETS))
-    (radii, locations), mean, error = np.transpose(cells), scores.mean(axis=0), spread(scores) / settings.runs**0.5
-    table = tidy(
-        {"sampling": sampling, "locations": locations, "write_radius": radii, "correlation": mean[:, index]}
-        | {"standard_error": error[:, index], "examples_alone": alone[index], "prior_alone": prior[index]}
+    layouts = layouts_of(settings.write_radii, settings.locations)
+    by_bayes = [settings.exact(likelihood(arguments, sampling)) for sampling in SAMPLINGS]
+    exact = np.array([animals_only(answers) for answers in by_bayes])  # (samplings, arguments, animals)
+    scores = np.array(sweep(partial(_scores, settings, layouts, exact), range(settings.runs), progress, executor))
+    means = scores.mean(axis=0)
+    errors = standard_error(scores)
+
+    is_example = np.array([np.isin(ANIMALS, premises) for premises in arguments], float)
+    examples_alone = correlation(exact, is_example).mean(axis=1)
+    prior_alone = correlation(exact, settings.probabilities() @ SETS).mean(axis=1)
+    blocks: list[Block] = [
+        {
+            "sampling": sampling,
+            "locations": [layout.locations for layout in layouts],
+            "write_radius": [layout.write_radius for layout in layouts],
+            "correlation": means[:, index],
+            "standard_error": errors[:, index],
+            "examples_alone": examples_alone[index],
+            "prior_alone": prior_alone[index],
+        }
         for index, sampling in enumerate(SAMPLINGS)
-    )
+    ]
+    weak, strong = examples_alone
     summary = (
-        f"On {len(arguments):,} arguments the memory scores {mean.min():.2f} to {mean.max():.2f}. The examples alone "
+        f"On {len(arguments):,} arguments the memory scores {means.min():.2f} to {means.max():.2f}. "
+        f"The examples alone score {weak:.2f} (weak) and {strong:.2f} (strong). "
+        "The paper's Figure 4 is matched in shape only: "
+        "it gives no parameters for its prior, and its values for write radii above 0 are lower."
     )
-    summary += (
-        f"score {alone[0]:.2f} (weak) and {alone[1]:.2f} (strong). The paper's Figure 4 is matched in shape only: "
-    )
-    summary += "it gives no parameters for its prior, and its values for write radii above 0 are lower."
-    return BaseResult(settings, summary, table)
+    return Result(settings=settings, summary=summary, _table=tidy(blocks))
 
 
-def _scores(settings: Settings, cells: list[tuple[int, int]], exact: Array, run: int, progress: Progress) -> Array:
-    """(cells, samplings). An empty read scores 0."""
-    weights, scores = np.concatenate([likelihood(settings.premises(), sampling) for sampling in SAMPLINGS]), []
-    for index, (radius, locations) in enumerate(cells):
-        estimate = settings.estimate(weights, locations, radius, nth_of(progress, index, len(cells)), run)
-        scores.append(np.nan_to_num(correlation(exact, estimate[:, :-1].reshape(exact.shape))).mean(axis=1))
+def _scores(settings: Settings, layouts: list[Layout], exact: Array, run_index: int, progress: Progress) -> Array:
+    """One run's scores, shaped (layouts, samplings). An empty read scores 0."""
+    weights = np.concatenate([likelihood(settings.premises(), sampling) for sampling in SAMPLINGS])
+    scores = []
+    for index, layout in enumerate(layouts):
+        layout_progress = nth_of(progress, index, len(layouts))
+        answers = settings.estimate(weights, layout.locations, layout.write_radius, layout_progress, run_index)
+        by_argument = correlation(exact, animals_only(answers).reshape(exact.shape))
+        scores.append(np.nan_to_num(by_argument).mean(axis=1))
     return np.array(scores)

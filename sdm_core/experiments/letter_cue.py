@@ -20,6 +20,14 @@ _CUE = "11100010100100"  # a P with one segment lost and one gained
 
 
 class Settings(LetterMemorySettings):
+    """One cue. The patterns, the prior and the memory are inherited from `LetterMemorySettings`.
+
+    Parameters
+    ----------
+    cue : str
+        The corrupted pattern, as a bit string.
+    """
+
     cue: Word = _CUE
 
     @model_validator(mode="after")
@@ -29,14 +37,27 @@ class Settings(LetterMemorySettings):
         return self
 
     def consequences(self, changes: dict[str, Any]) -> dict[str, Any]:
-        if changes.get("own", self.own) == self.own:
+        """Other patterns bring a cue that fits them."""
+        own = changes.get("own", self.own)
+        if own == self.own:
             return {}
-        return {"cue": format_bits(changes["own"].bits[0]) if changes["own"] else _CUE}
+        return {"cue": format_bits(own.bits[0]) if own else _CUE}
 
 
 @dataclass(frozen=True)
 class Result(BaseResult[Settings]):
-    """The table has each method's probability for each bit: empty where a method has nothing to go on."""
+    """Bayes' rule for one cue, and each method's answer.
+
+    The table has a row for each ``method`` and ``bit``, with the ``probability`` that the original has a 1 there. It
+    is NaN where a method has nothing to go on.
+
+    Attributes
+    ----------
+    prior, likelihood, posterior : ndarray, shape (patterns,)
+        The posterior is all 0 if no pattern explains the cue.
+    effective_samples : float
+        How many of the exemplars fit the cue.
+    """
 
     prior: Array
     likelihood: Array
@@ -45,46 +66,80 @@ class Result(BaseResult[Settings]):
 
 
 def run(settings: Settings, progress: Progress = quiet) -> Result:
-    cue, patterns, prior = parse_bits(settings.cue), settings.patterns(), settings.probabilities()
-    likelihood, memory = settings.likelihood(cue), settings.memory(settings.locations, settings.write_radius, progress)
-    sampled = bayes.importance_sample(settings.draw(), likelihood, patterns)
+    """Infer the original of one cue in three ways, and set two baselines beside them.
+
+    A read adds up the exemplars near its cue. That is importance sampling, with the read radius as the likelihood.
+
+    Parameters
+    ----------
+    settings : Settings
+    progress : callable, optional
+        Hears the share of the run that is done.
+
+    Returns
+    -------
+    Result
+
+    References
+    ----------
+    Abbott, Hamrick & Griffiths (2013), *Approximating Bayesian inference with a sparse distributed memory system*.
+
+    Examples
+    --------
+    >>> result = run(Settings(locations=500))
+    >>> result.settings.labels[result.posterior.argmax()]
+    'F'
+    """
+    cue = parse_bits(settings.cue)
+    patterns = settings.patterns()
+    prior = settings.probabilities()
+    likelihood = settings.likelihood(cue)
     posterior = bayes.posterior(prior, likelihood)
+    sampled = bayes.importance_sample(settings.draw(), likelihood, patterns)
+    effective_samples = float(sampled.effective_samples)
+    memory = settings.memory(settings.locations, settings.write_radius, progress)
     answers = {
         "Exact Bayes": bayes.expectation(prior, likelihood, patterns),
         "Importance sampling": sampled.mean,
         "SDM": inference.means(memory.sums(cue, radius=settings.read_radius)),
-        "Cue alone": cue * 1.0,
+        "Cue alone": cue.astype(float),
         "Prior alone": prior @ patterns,
     }
-    table = tidy({"method": name, "bit": np.arange(len(cue)), "probability": means} for name, means in answers.items())
-    summary = _summary(settings, posterior, answers, float(sampled.effective_samples))
+    bits = np.arange(len(cue))
     return Result(
-        settings, summary, table, prior, likelihood, np.nan_to_num(posterior), float(sampled.effective_samples)
+        settings=settings,
+        summary=_summary(settings, posterior, answers, effective_samples),
+        _table=tidy({"method": name, "bit": bits, "probability": means} for name, means in answers.items()),
+        prior=prior,
+        likelihood=likelihood,
+        posterior=np.nan_to_num(posterior),
+        effective_samples=effective_samples,
     )
 
 
-def _summary(settings: Settings, posterior: Array, answers: dict[str, Array], effective: float) -> str:
-    noun, empty = "pattern" if settings.own else "letter", np.isnan(answers["SDM"]).any()
+def _summary(settings: Settings, posterior: Array, answers: dict[str, Array], effective_samples: float) -> str:
+    read_is_empty = bool(np.isnan(answers["SDM"]).any())
     if np.isnan(posterior).any():
-        memory = "reaches nothing either" if empty else "still answers, because its write radius reaches further"
-        within = count_of(settings.read_radius, "bit")
-        return (
-            f"No {noun} explains this cue: none with a prior lies within {within}, so there is no posterior. "
-            f"The memory {memory}."
-        )
-    leaders = [
-        f"{settings.labels[index]} {posterior[index]:.0%}"
-        for index in np.argsort(-posterior, kind="stable")
-        if posterior[index]
-    ]
+        return _no_posterior(settings, read_is_empty)
+    likeliest_first = np.argsort(-posterior, kind="stable")
+    leaders = [f"{settings.labels[index]} {posterior[index]:.0%}" for index in likeliest_first if posterior[index] > 0]
     scores = {name: correlation(answers["Exact Bayes"], means) for name, means in answers.items()}
-    summary = f"The posterior: {listing(leaders, 4)}. "
-    summary += (
-        "The memory's read is empty"
-        if empty
-        else f"The memory's answer correlates {scores['SDM']:.2f} with exact Bayes"
-    )
-    summary += f"; the cue alone scores {scores['Cue alone']:.2f}, and the prior alone {scores['Prior alone']:.2f}. "
+    if read_is_empty:
+        outcome = "The memory's read is empty"
+    else:
+        outcome = f"The memory's answer correlates {scores['SDM']:.2f} with exact Bayes"
     return (
-        summary + f"Of the {settings.exemplars:,} exemplars, {effective:,.0f} fit the cue: the effective sample size."
+        f"The posterior: {listing(leaders, most=4)}. {outcome}; "
+        f"the cue alone scores {scores['Cue alone']:.2f}, and the prior alone {scores['Prior alone']:.2f}. "
+        f"Of the {settings.exemplars:,} exemplars, {effective_samples:,.0f} fit the cue: the effective sample size."
+    )
+
+
+def _no_posterior(settings: Settings, read_is_empty: bool) -> str:
+    noun = "pattern" if settings.own else "letter"
+    within = count_of(settings.read_radius, "bit")
+    outcome = "reaches nothing either" if read_is_empty else "still answers, because its write radius reaches further"
+    return (
+        f"No {noun} explains this cue: none with a prior lies within {within}, so there is no posterior. "
+        f"The memory {outcome}."
     )

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from sdm_core import bayes, inference, theory
 from sdm_core._engine.progress import Progress, quiet, stage, sums_of_all
@@ -10,65 +11,125 @@ from sdm_core._engine.streams import Stream
 from sdm_core._wording import listing
 from sdm_core.bits import Array
 from sdm_core.experiments._shared.letter_task import LetterMemorySettings
-from sdm_core.experiments._shared.results import BaseResult, tidy
+from sdm_core.experiments._shared.results import BaseResult, Block, tidy
 from sdm_core.memory import Memory
 
-PROBES, PROBED = 12, 26  # cues at each distance from each of so many patterns
+PROBED = 26  # how many of the commonest patterns the likelihood is measured around
+PROBES = 12  # cues at each distance from each of them
+
+_NEGLIGIBLE = 0.0005  # a loss of correlation that prints as 0.000
 
 
 class Settings(LetterMemorySettings):
-    pass
+    """One memory on the letter task. It has only the fields of `LetterMemorySettings`.
+
+    Parameters
+    ----------
+    exemplars, write_radius, locations : int
+        The three sources of error.
+    own, prior, edits, text, read_radius, placement, seed
+        See `LetterSettings`.
+    """
 
 
 @dataclass(frozen=True)
 class Result(BaseResult[Settings]):
-    """The table has the likelihood by distance, scaled to 1 at distance 0."""
+    """What each approximation costs, and the likelihood that the memory really uses.
 
-    scores: tuple[tuple[str, float], ...]  # as one approximation after another is added, then the baselines
+    The table has a row for each ``distance`` between a cue and a pattern. ``true`` is the task's likelihood,
+    ``effective`` is what theory says the two radii make of it, and ``measured`` is from this memory's own rows. Each
+    is scaled to 1 at distance 0.
+
+    Attributes
+    ----------
+    scores : tuple of (str, float)
+        The correlation with exact Bayes as one approximation after another is added, and then for the baselines.
+    """
+
+    scores: tuple[tuple[str, float], ...]
 
 
 def run(settings: Settings, progress: Progress = quiet) -> Result:
-    stimuli, patterns = settings.stimuli(), settings.patterns()
+    """Go from exact Bayes to a real memory in three steps, and score each.
+
+    Exemplars take the place of the prior. Then the write radius blurs the likelihood. Last, only some addresses have a
+    location.
+
+    Parameters
+    ----------
+    settings : Settings
+    progress : callable, optional
+        Hears the share of the run that is done.
+
+    Returns
+    -------
+    Result
+
+    References
+    ----------
+    Abbott, Hamrick & Griffiths (2013), *Approximating Bayesian inference with a sparse distributed memory system*.
+
+    Examples
+    --------
+    >>> run(Settings(locations=200, write_radius=0)).summary
+    '... The largest error is from too few locations.'
+    """
+    stimuli = settings.stimuli()
     memory = settings.memory(settings.locations, settings.write_radius, stage(progress, 0, 0.5))
-    blur = theory.effective_likelihood(settings.width, settings.write_radius, settings.read_radius)
-    ladder = {
+    sums = sums_of_all(memory, stimuli.cues, stage(progress, 0.5, 1), radius=settings.read_radius)
+    blurred = theory.effective_likelihood(settings.width, settings.write_radius, settings.read_radius)  # by distance
+    answers = {
         "Exact Bayes": stimuli.exact,
         "+ few exemplars": settings.from_exemplars(settings.likelihood(stimuli.cues)),
-        "+ write radius": settings.from_exemplars(blur[bayes.distances(stimuli.cues, patterns)]),
-        "+ few locations": inference.means(
-            sums_of_all(memory, stimuli.cues, stage(progress, 0.5, 1), radius=settings.read_radius)
-        ),
+        "+ write radius": settings.from_exemplars(blurred[bayes.distances(stimuli.cues, settings.patterns())]),
+        "+ few locations": inference.means(sums),
     }
-    scores = {name: stimuli.score(means) for name, means in ladder.items()}
-    costs = -np.diff(list(scores.values()))
-    causes = ("too few exemplars", "the write radius", "too few locations")
-    losses = (f"{cost:z.3f} to {cause}" for cause, cost in zip(causes, costs, strict=True))
-    summary = f"Of the correlation, it loses {listing(losses)}. "
-    summary += "A negative loss is a gain: the blur reaches cues that no exemplar fits. " * bool(costs[1] < -0.0005)
-    summary += (
-        f"The largest error is from {causes[costs.argmax()]}."
-        if costs.max() > 0.0005
-        else "The memory is all but exact."
-    )
-    span = np.arange(min(settings.width, settings.write_radius + settings.read_radius + 2) + 1)
-    measured = _shared_rows(settings, memory, span)
-    curves = {
-        "true": (span <= settings.read_radius) * 1.0,
-        "effective": blur[span],
-        "measured": bayes.ratio(measured, measured[0]),
-    }
+    scores = {name: stimuli.score(means) for name, means in answers.items()}
+    with_baselines = scores | settings.baselines(stimuli)
     return Result(
-        settings, summary, tidy([{"distance": span, **curves}]), tuple((scores | settings.baselines(stimuli)).items())
+        settings=settings,
+        summary=_summary(list(scores.values())),
+        _table=_likelihoods(settings, memory, blurred),
+        scores=tuple(with_baselines.items()),
     )
 
 
-def _shared_rows(settings: Settings, memory: Memory, span: Array) -> Array:
+def _summary(scores: list[float]) -> str:
+    causes = ("too few exemplars", "the write radius", "too few locations")
+    losses = dict(zip(causes, -np.diff(scores), strict=True))
+    summary = f"Of the correlation, it loses {listing(f'{loss:z.3f} to {cause}' for cause, loss in losses.items())}. "
+    if losses["the write radius"] < -_NEGLIGIBLE:
+        summary += "A negative loss is a gain: the blur reaches cues that no exemplar fits. "
+    worst = max(causes, key=lambda cause: losses[cause])
+    if losses[worst] > _NEGLIGIBLE:
+        return f"{summary}The largest error is from {worst}."
+    return f"{summary}The memory is all but exact."
+
+
+def _likelihoods(settings: Settings, memory: Memory, blurred: Array) -> pd.DataFrame:
+    farthest = min(settings.width, settings.write_radius + settings.read_radius + 2)  # a little past where all are 0
+    distances = np.arange(farthest + 1)
+    shared = _shared_rows(settings, memory, distances)
+    columns: Block = {
+        "distance": distances,
+        "true": (distances <= settings.read_radius).astype(float),
+        "effective": blurred[distances],
+        "measured": bayes.ratio(shared, shared[0]),
+    }
+    return tidy([columns])
+
+
+def _shared_rows(settings: Settings, memory: Memory, distances: Array) -> Array:
     """How many of a pattern's rows a cue reads, by its distance from the pattern, in this very memory."""
-    stream, shared = Stream(settings.seed, "probes"), np.zeros(len(span))
-    for pattern in settings.patterns()[np.argsort(-settings.probabilities(), kind="stable")[:PROBED]]:
-        if len(rows := memory.activated(pattern)):
-            cues = stream.flip(np.tile(pattern, (len(span) * PROBES, 1)), span.repeat(PROBES))
-            shared += (
-                bayes.within(cues, memory.addresses_at(rows), settings.read_radius).reshape(len(span), -1).sum(axis=1)
-            )
+    stream = Stream(settings.seed, "probes")
+    commonest = np.argsort(-settings.probabilities(), kind="stable")[:PROBED]
+    flips = distances.repeat(PROBES)
+    shared = np.zeros(len(distances))
+    for pattern in settings.patterns()[commonest]:
+        rows = memory.activated(pattern)
+        if len(rows) == 0:
+            continue
+        cues = stream.flip(np.tile(pattern, (len(flips), 1)), flips)
+        reached = bayes.within(cues, memory.addresses_at(rows), settings.read_radius).sum(axis=1)
+        shared += reached.reshape(len(distances), PROBES).sum(axis=1)
     return shared

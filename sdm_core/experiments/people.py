@@ -1,5 +1,7 @@
 """People's ratings of arguments, against exact Bayes and a memory."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 
@@ -14,42 +16,99 @@ from sdm_core.experiments._shared.induction_task import (
     Rating,
     ratings_field,
 )
-from sdm_core.experiments._shared.results import BaseResult, tidy
+from sdm_core.experiments._shared.results import BaseResult, Block, tidy
 from sdm_core.experiments._shared.scores import correlation
 
 
 class Settings(InductionMemorySettings):
+    """People's ratings. The prior's fields and the memory's are inherited from `InductionMemorySettings`.
+
+    Parameters
+    ----------
+    ratings : tuple of (premises, conclusion, strength)
+        The premises are animals, and the conclusion is an animal or "all". Only the order of the strengths matters.
+    """
+
     ratings: tuple[Rating, ...] = ratings_field()
 
     def bytes_needed(self) -> int:
+        """Room for the likelihood of every set under every argument."""
         return 40 * len(SETS) * len(self.ratings)
 
 
-def run(settings: Settings, progress: Progress = quiet) -> BaseResult[Settings]:
-    """Without ratings, the table has the models' answers to the standard arguments."""
-    standard = [*((pair, "horse", np.nan) for pair in PAIRS), *((triple, "all", np.nan) for triple in TRIPLES)]
-    premises, conclusions, strengths = zip(*(settings.ratings or standard), strict=True)
-    asked = np.arange(len(premises)), [CONCLUSIONS.index(conclusion) for conclusion in conclusions]
-    exact, sdm = (answers[asked] for answers in settings.answers(premises, progress))
-    kinds = np.where(np.array(conclusions) == "all", "general", "specific")
-    names = {"kind": kinds, "premises": [" + ".join(each) for each in premises], "conclusion": conclusions}
-    table = tidy([names | {"people": strengths, "bayes": exact, "sdm": sdm}])
+@dataclass(frozen=True)
+class Result(BaseResult[Settings]):
+    """The strength of each argument, according to people and to the two models.
+
+    The table has a row for each argument: its ``kind`` ("specific", or "general" if it concludes "all"), ``premises``
+    and ``conclusion``, and its strength by ``people``, ``bayes`` and ``sdm``. Without ratings it has the 156 standard
+    arguments, and ``people`` is NaN. ``sdm`` is NaN after an empty read.
+    """
+
+
+def run(settings: Settings, progress: Progress = quiet) -> Result:
+    """Rank arguments by exact Bayes and by a memory, and correlate each ranking with people's.
+
+    Parameters
+    ----------
+    settings : Settings
+    progress : callable, optional
+        Hears the share of the run that is done.
+
+    Returns
+    -------
+    Result
+
+    References
+    ----------
+    Osherson, Smith, Wilkie, López & Shafir (1990), for the form of the arguments.
+
+    Examples
+    --------
+    >>> made_up = [(("cow",), "horse", 0.9), (("chimp",), "horse", 0.5), (("seal",), "horse", 0.1)]
+    >>> run(Settings(ratings=made_up)).summary
+    "3 specific arguments: people's ranking correlates (Spearman) 1.000 with exact Bayes ..."
+    """
+    premises, conclusions, strengths = zip(*(settings.ratings or _standard_arguments()), strict=True)
+    every_exact, every_sdm = settings.answers(premises, progress)  # for every conclusion, asked or not
+    arguments = np.arange(len(premises))
+    asked = [CONCLUSIONS.index(conclusion) for conclusion in conclusions]
+    sdm = every_sdm[arguments, asked]
+    columns: Block = {
+        "kind": ["general" if conclusion == "all" else "specific" for conclusion in conclusions],
+        "premises": [" + ".join(animals) for animals in premises],
+        "conclusion": conclusions,
+        "people": strengths,
+        "bayes": every_exact[arguments, asked],
+        "sdm": sdm,
+    }
+    table = tidy([columns])
+
     if settings.ratings:
         summary = " ".join(_agreement(str(kind), rows) for kind, rows in table.groupby("kind", sort=False))
     else:
         summary = f"No ratings are loaded, so this compares the two models on {len(table)} standard arguments."
-    if empty := np.isnan(sdm).sum():
-        summary += f" The memory's read is empty for {count_of(empty, 'argument')}, which count as its weakest."
-    return BaseResult(settings, summary, table)
+    empty_reads = np.count_nonzero(np.isnan(sdm))
+    if empty_reads > 0:
+        summary += f" The memory's read is empty for {count_of(empty_reads, 'argument')}, which count as its weakest."
+    return Result(settings=settings, summary=summary, _table=table)
+
+
+def _standard_arguments() -> list[Rating]:
+    """Every pair about horses, and every triple about all the animals, unrated."""
+    specific: list[Rating] = [(pair, "horse", np.nan) for pair in PAIRS]
+    general: list[Rating] = [(triple, "all", np.nan) for triple in TRIPLES]
+    return specific + general
 
 
 def _agreement(kind: str, rows: pd.DataFrame) -> str:
-    ranks = rows[["people", "bayes", "sdm"]].round(12).rank(na_option="top").to_numpy().T
+    """Spearman's correlation is Pearson's on ranks."""
+    strengths = rows[["people", "bayes", "sdm"]].round(12)  # so that rounding errors break no ties
+    people, bayes, sdm = strengths.rank(na_option="top").to_numpy().T
     arguments = count_of(len(rows), f"{kind} argument")
-    if len(rows) < 3 or not np.ptp(ranks[0]):
+    if len(rows) < 3 or people.min() == people.max():
         return f"{arguments}: too few different ratings to rank."
-    bayes, sdm = correlation(ranks[0], ranks[1:])
     return (
-        f"{arguments}: people's ranking correlates (Spearman) {bayes:.3f} with exact Bayes and {sdm:.3f} with "
-        "the memory."
+        f"{arguments}: people's ranking correlates (Spearman) {correlation(people, bayes):.3f} with exact Bayes "
+        f"and {correlation(people, sdm):.3f} with the memory."
     )

@@ -12,44 +12,99 @@ from sdm_core.datasets import segments
 from sdm_core.experiments._shared import letter_stream
 from sdm_core.experiments._shared.fields import Rules, rules_option
 from sdm_core.experiments._shared.letter_stream import ENGLISH, FLAT
-from sdm_core.experiments._shared.results import BaseResult, tidy
+from sdm_core.experiments._shared.results import BaseResult, Block, tidy
 from sdm_core.experiments._shared.settings import SeededSettings
 from sdm_core.model import knob
 from sdm_core.rules import every_rule
 
 
 class Settings(SeededSettings):
+    """A stream of English letters. ``seed``, which draws them, is inherited from `SeededSettings`.
+
+    Parameters
+    ----------
+    rules : tuple of Rule
+        At most one of each kind.
+    letters : int
+        How many are written.
+    """
+
     rules: Rules = rules_option(*every_rule())
     letters: int = knob(5000, 1, 1_000_000, "Letters written", "Drawn with English frequencies.", log=True)
 
     def bytes_needed(self) -> int:
-        return 64 * self.letters
+        """Room for the letters."""
+        return letter_stream.BYTES_PER_LETTER * self.letters
 
 
 @dataclass(frozen=True)
 class Result(BaseResult[Settings]):
-    distances: tuple[float, ...]  # of each rule's implied prior from the true one
+    """The prior that each rule's counters imply.
+
+    The table has a row for each ``rule`` and ``letter``, with its ``true`` and its ``implied`` probability.
+    ``counter`` is what the latter comes from, and ``clipped`` marks a negative counter, which was taken as 0.
+
+    Attributes
+    ----------
+    distances : tuple of float
+        For each rule, the total variation distance of the implied prior from the true one.
+    """
+
+    distances: tuple[float, ...]
 
 
 def run(settings: Settings, progress: Progress = quiet) -> Result:
-    letters, count = Stream(settings.seed, "letters").sample(ENGLISH, settings.letters), len(settings.rules)
-    totals = np.concatenate(
-        [
-            letter_stream.totals(rule, letters, np.array([len(letters)]), nth_of(progress, index, count))
-            for index, rule in enumerate(settings.rules)
-        ]
+    """Write letters as often as English has them, and read the prior off each rule's counters.
+
+    A memory knows the prior only by how often each letter was written. A counter that saturates stops counting.
+
+    Parameters
+    ----------
+    settings : Settings
+    progress : callable, optional
+        Hears the share of the run that is done.
+
+    Returns
+    -------
+    Result
+
+    References
+    ----------
+    Abbott, Hamrick & Griffiths (2013), *Approximating Bayesian inference with a sparse distributed memory system*.
+
+    Examples
+    --------
+    >>> from sdm_core.rules import Clamped, Exact
+    >>> exact, clamped = run(Settings(rules=(Exact(), Clamped()))).distances
+    >>> exact < 0.05 and clamped > 0.25
+    True
+    """
+    letters = Stream(settings.seed, "letters").sample(ENGLISH, settings.letters)
+    at_the_end = np.array([len(letters)])
+    blocks: list[Block] = []
+    distances = []
+    for index, rule in enumerate(settings.rules):
+        (totals,) = letter_stream.totals(rule, letters, at_the_end, nth_of(progress, index, len(settings.rules)))
+        distances.append(float(letter_stream.error(totals, ENGLISH)))
+        blocks.append(
+            {
+                "rule": str(rule),
+                "letter": segments.LETTERS,
+                "true": ENGLISH,
+                "implied": letter_stream.implied(totals),
+                "counter": totals,
+                "clipped": totals < 0,
+            }
+        )
+    summary = _summary(settings, distances)
+    return Result(settings=settings, summary=summary, _table=tidy(blocks), distances=tuple(distances))
+
+
+def _summary(settings: Settings, distances: list[float]) -> str:
+    best = settings.rules[np.argmin(distances)]
+    worst = settings.rules[np.argmax(distances)]
+    return (
+        f"After {count_of(settings.letters, 'letter')}, nearest to the true prior is {best.title} "
+        f"({min(distances):.3f}) and farthest is {worst.title} ({max(distances):.3f}). "
+        f"A flat prior, which has learnt nothing, is {bayes.total_variation(FLAT, ENGLISH):.3f} away."
     )
-    implied, distances = letter_stream.implied(totals), letter_stream.error(totals, ENGLISH)
-    table = tidy(
-        {"rule": str(rule), "letter": segments.LETTERS, "true": ENGLISH, "implied": implied[index]}
-        | {"counter": totals[index], "clipped": totals[index] < 0}
-        for index, rule in enumerate(settings.rules)
-    )
-    best, worst = (
-        f"{settings.rules[index].title} ({distances[index]:.3f})" for index in (distances.argmin(), distances.argmax())
-    )
-    summary = (
-        f"After {count_of(settings.letters, 'letter')}, nearest to the true prior is {best} and farthest is {worst}. "
-    )
-    summary += f"A flat prior, which has learnt nothing, is {bayes.total_variation(FLAT, ENGLISH):.3f} away."
-    return Result(settings, summary, table, tuple(distances.tolist()))

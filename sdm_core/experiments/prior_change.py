@@ -1,48 +1,109 @@
 """The letter frequencies change midway. Which counter rule follows?"""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from sdm_core._engine.progress import Progress, nth_of, quiet
 from sdm_core._engine.streams import Stream
 from sdm_core._wording import listing
+from sdm_core.bits import Array
 from sdm_core.experiments._shared import letter_stream
 from sdm_core.experiments._shared.fields import Rules, rules_option
 from sdm_core.experiments._shared.letter_stream import ENGLISH, REVERSED
-from sdm_core.experiments._shared.results import BaseResult, tidy
+from sdm_core.experiments._shared.results import BaseResult, Block, tidy
 from sdm_core.experiments._shared.settings import SeededSettings
 from sdm_core.model import knob
 from sdm_core.rules import every_rule
 
-STOPS = 14  # in each half
+STOPS = 14  # at which the prior is read off, on each side of the change
+
+_FIRST_STOP = 20  # letters
 
 
 class Settings(SeededSettings):
+    """A stream of letters whose frequencies change. ``seed``, which draws them, is inherited from `SeededSettings`.
+
+    Parameters
+    ----------
+    rules : tuple of Rule
+        At most one of each kind.
+    before : int
+        How many letters come with English frequencies.
+    after : int
+        How many follow with the ranks reversed, so that the rarest letter is the commonest.
+    """
+
     rules: Rules = rules_option(*every_rule())
     before: int = knob(5000, 20, 500_000, "Letters before the change", "These have English frequencies.", log=True)
     after: int = knob(3000, 20, 500_000, "Letters after it", "Now the rarest letter is the commonest.", log=True)
 
     def bytes_needed(self) -> int:
-        return 64 * (self.before + self.after)
+        """Room for the letters."""
+        return letter_stream.BYTES_PER_LETTER * (self.before + self.after)
 
 
-def run(settings: Settings, progress: Progress = quiet) -> BaseResult[Settings]:
-    halves = (ENGLISH, settings.before, "letters"), (REVERSED, settings.after, "later letters")
-    letters = np.concatenate([Stream(settings.seed, purpose).sample(prior, count) for prior, count, purpose in halves])
-    pace = np.linspace(0, 1, STOPS) ** 1.5
-    stops = np.unique(
-        np.append(20 + pace * (settings.before - 20), settings.before + 1 + pace * (settings.after - 1))
-        .round()
-        .astype(int)
-    )
-    truth, blocks, count = np.where(stops[:, None] > settings.before, REVERSED, ENGLISH), [], len(settings.rules)
+@dataclass(frozen=True)
+class Result(BaseResult[Settings]):
+    """How each rule's implied prior tracks the true one.
+
+    The table has a row for each ``rule`` and number of ``letters`` so far. ``distance`` is the total variation
+    distance from the prior that holds at that time, and ``largest_counter`` shows whether the counters stay bounded.
+    """
+
+
+def run(settings: Settings, progress: Progress = quiet) -> Result:
+    """Change the letter frequencies midway, and follow the prior that each rule's counters imply.
+
+    Exact counters cling to the past, and saturating ones never had the prior. Leaky counters keep it and follow it.
+
+    Parameters
+    ----------
+    settings : Settings
+    progress : callable, optional
+        Hears the share of the run that is done.
+
+    Returns
+    -------
+    Result
+
+    References
+    ----------
+    Abbott, Hamrick & Griffiths (2013), *Approximating Bayesian inference with a sparse distributed memory system*.
+
+    Examples
+    --------
+    >>> from sdm_core.rules import Exact, Leaky
+    >>> table = run(Settings(rules=(Exact(), Leaky()))).table()
+    >>> table[table.letters == 8000].set_index("rule").distance.idxmin()
+    'Leaky(h=350)'
+    """
+    early = Stream(settings.seed, "letters").sample(ENGLISH, settings.before)
+    late = Stream(settings.seed, "later letters").sample(REVERSED, settings.after)
+    letters = np.concatenate([early, late])
+    stops = _stops(settings)
+    truth = np.where(stops[:, None] > settings.before, REVERSED, ENGLISH)  # (stops, 26)
+
+    blocks: list[Block] = []
+    final_distances = []
+    warnings = []
     for index, rule in enumerate(settings.rules):
-        totals = letter_stream.totals(rule, letters, stops, nth_of(progress, index, count))
-        columns = {"distance": letter_stream.error(totals, truth), "largest_counter": np.abs(totals).max(axis=1)}
-        blocks.append({"rule": str(rule), "letters": stops, **columns})
-    ends = sorted((block["distance"][-1], rule.title) for block, rule in zip(blocks, settings.rules, strict=True))
-    summary = f"{settings.after:,} letters after the change, the distance from the new prior is "
-    summary += f"{listing((f'{distance:.2f} for {name}' for distance, name in ends), 8)}."
-    for block, rule in zip(blocks, settings.rules, strict=True):
+        totals = letter_stream.totals(rule, letters, stops, nth_of(progress, index, len(settings.rules)))
+        distances = letter_stream.error(totals, truth)
+        largest = np.abs(totals).max(axis=1)
+        blocks.append({"rule": str(rule), "letters": stops, "distance": distances, "largest_counter": largest})
+        final_distances.append((distances[-1], rule.title))
         if rule.bound is None:
-            summary += f" {rule.title} has no bound: its largest counter is now {block['largest_counter'][-1]:,.0f}."
-    return BaseResult(settings, summary, tidy(blocks))
+            warnings.append(f"{rule.title} has no bound: its largest counter is now {largest[-1]:,.0f}.")
+
+    ranking = listing([f"{distance:.2f} for {title}" for distance, title in sorted(final_distances)], most=8)
+    outcome = f"{settings.after:,} letters after the change, the distance from the new prior is {ranking}."
+    return Result(settings=settings, summary=" ".join([outcome, *warnings]), _table=tidy(blocks))
+
+
+def _stops(settings: Settings) -> Array:
+    """After how many letters the prior is read off."""
+    places = np.linspace(0, 1, STOPS) ** 1.5  # closer together at first, when most is learnt
+    before = _FIRST_STOP + places * (settings.before - _FIRST_STOP)
+    after = settings.before + 1 + places * (settings.after - 1)
+    return np.unique(np.append(before, after).round().astype(int))

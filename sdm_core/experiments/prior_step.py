@@ -1,6 +1,7 @@
 """Does a tiny SARSA step keep the prior? It only delays the loss."""
 
 from concurrent.futures import Executor
+from dataclasses import dataclass
 from functools import partial
 from typing import Annotated
 
@@ -20,33 +21,84 @@ from sdm_core.experiments._shared.sweeping import sweep
 from sdm_core.model import knob
 from sdm_core.rules import Exact, Rule, Sarsa
 
+_STOPS = 30  # at which the prior is read off
+_FIRST_STOP = 20  # letters
+
 
 class Settings(SeededSettings):
+    """A long stream of English letters. ``seed``, which draws them, is inherited from `SeededSettings`.
+
+    Parameters
+    ----------
+    steps : tuple of float
+        The SARSA steps α to compare with exact counters.
+    letters : int
+        How many are written.
+    """
+
     steps: tuple[Annotated[float, Field(ge=1e-9, le=1)], ...] = numbers_option((0.05, 0.01, 0.001, 0.0001), "Steps α")
     letters: int = knob(300_000, 100, 3_000_000, "Letters written", "Drawn with English frequencies.", log=True)
 
     def bytes_needed(self) -> int:
-        return 64 * self.letters
+        """Room for the letters."""
+        return letter_stream.BYTES_PER_LETTER * self.letters
 
 
-def run(settings: Settings, progress: Progress = quiet, executor: Executor | None = None) -> BaseResult[Settings]:
+@dataclass(frozen=True)
+class Result(BaseResult[Settings]):
+    """How the implied prior fares as letters go on arriving.
+
+    The table has a row for each ``rule`` and number of ``letters`` so far, with the total variation ``distance`` of
+    the implied prior from the true one.
+    """
+
+
+def run(settings: Settings, progress: Progress = quiet, executor: Executor | None = None) -> Result:
+    """Follow the implied prior under SARSA with several steps, and under exact counters.
+
+    A SARSA counter stops counting after about 1/α writes to its row, however small α is.
+
+    Parameters
+    ----------
+    settings : Settings
+    progress : callable, optional
+        Hears the share of the run that is done.
+    executor : concurrent.futures.Executor, optional
+        Where to do the independent parts. The numbers are the same without one.
+
+    Returns
+    -------
+    Result
+
+    References
+    ----------
+    The post *Sparse Distributed Memory – Addressing the Up/Down Counter Overflow*. It advises a tiny step.
+
+    Examples
+    --------
+    >>> table = run(Settings(steps=(0.05, 0.0001), letters=2000)).table()
+    >>> exact, large_step, tiny_step = table[table.letters == 2000].distance
+    >>> tiny_step < large_step
+    True
+    """
     letters = Stream(settings.seed, "letters").sample(ENGLISH, settings.letters).astype(np.uint8)
-    stops = np.unique(np.geomspace(20, settings.letters, 30).round().astype(int))
-    rules = [Exact(), *(Sarsa(step=step) for step in dict.fromkeys(settings.steps))]
-    errors = sweep(partial(_errors, letters, stops), rules, progress, executor)
+    stops = np.unique(np.geomspace(_FIRST_STOP, settings.letters, _STOPS).round().astype(int))
+    steps = list(dict.fromkeys(settings.steps))  # each once, in the order given
+    rules = [Exact(), *(Sarsa(step=step) for step in steps)]
+    curves = sweep(partial(_distances, letters, stops), rules, progress, executor)
     table = tidy(
-        {"rule": str(rule), "letters": stops, "distance": error} for rule, error in zip(rules, errors, strict=True)
+        {"rule": str(rule), "letters": stops, "distance": curve} for rule, curve in zip(rules, curves, strict=True)
     )
-    ends = listing(
-        f"{error[-1]:.3f} at step {step:g}"
-        for step, error in zip(dict.fromkeys(settings.steps), errors[1:], strict=True)
-    )
+
+    exact_curve, *sarsa_curves = curves
+    ends = listing(f"{curve[-1]:.3f} at step {step:g}" for step, curve in zip(steps, sarsa_curves, strict=True))
     summary = (
         f"After {settings.letters:,} letters the distance from the true prior is {ends}. "
-        f"Exact counters are at {errors[0][-1]:.3f}."
+        f"Exact counters are at {exact_curve[-1]:.3f}."
     )
-    return BaseResult(settings, summary, table)
+    return Result(settings=settings, summary=summary, _table=table)
 
 
-def _errors(letters: Array, stops: Array, rule: Rule, progress: Progress) -> Array:
-    return letter_stream.error(letter_stream.totals(rule, letters, stops, progress), ENGLISH)
+def _distances(letters: Array, stops: Array, rule: Rule, progress: Progress) -> Array:
+    totals = letter_stream.totals(rule, letters, stops, progress)
+    return letter_stream.error(totals, ENGLISH)
