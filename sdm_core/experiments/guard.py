@@ -8,11 +8,11 @@ from pydantic import Field
 
 from sdm_core._engine.progress import Progress, quiet
 from sdm_core.bits import Array, Bits
-from sdm_core.experiments._shared.fields import Rules, radius_knob, rules_option
+from sdm_core.experiments._shared.fields import SIX_RULES, Rules, radius_knob, rules_option
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
 from sdm_core.experiments._shared.uniform_memory import UniformMemorySettings
 from sdm_core.memory import Memory
-from sdm_core.rules import Clamped, Rule, Sarsa, Wrapping, every_rule
+from sdm_core.rules import Clamped, Rule, Sarsa, Wrapping
 
 WORDS = 500  # written in each round
 ROUNDS = 7  # that are timed
@@ -30,7 +30,7 @@ class Settings(UniformMemorySettings):
     """
 
     radius: int = radius_knob(120)  # wide, so that counter updates outweigh the scan
-    rules: Rules = rules_option(*every_rule())
+    rules: Rules = rules_option(*SIX_RULES)
     trial: int = Field(default=0, ge=0, description="Another number is another measurement.")
 
     def bytes_needed(self) -> int:

@@ -10,12 +10,11 @@ from sdm_core._engine.streams import Stream
 from sdm_core._wording import count_of
 from sdm_core.datasets import segments
 from sdm_core.experiments._shared import letter_stream
-from sdm_core.experiments._shared.fields import Rules, rules_option
+from sdm_core.experiments._shared.fields import SIX_RULES, Rules, rules_option
 from sdm_core.experiments._shared.letter_stream import ENGLISH, FLAT
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
 from sdm_core.experiments._shared.settings import SeededSettings
 from sdm_core.model import knob
-from sdm_core.rules import every_rule
 
 
 class Settings(SeededSettings):
@@ -29,7 +28,7 @@ class Settings(SeededSettings):
         How many are written.
     """
 
-    rules: Rules = rules_option(*every_rule())
+    rules: Rules = rules_option(*SIX_RULES)
     letters: int = knob(5000, 1, 1_000_000, "Letters written", "Drawn with English frequencies.", log=True)
 
     def bytes_needed(self) -> int:

@@ -9,12 +9,11 @@ from sdm_core._engine.streams import Stream
 from sdm_core._wording import listing
 from sdm_core.bits import Array
 from sdm_core.experiments._shared import letter_stream
-from sdm_core.experiments._shared.fields import Rules, rules_option
+from sdm_core.experiments._shared.fields import SIX_RULES, Rules, rules_option
 from sdm_core.experiments._shared.letter_stream import ENGLISH, REVERSED
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
 from sdm_core.experiments._shared.settings import SeededSettings
 from sdm_core.model import knob
-from sdm_core.rules import every_rule
 
 STOPS = 14  # at which the prior is read off, on each side of the change
 
@@ -34,7 +33,7 @@ class Settings(SeededSettings):
         How many follow with the ranks reversed, so that the rarest letter is the commonest.
     """
 
-    rules: Rules = rules_option(*every_rule())
+    rules: Rules = rules_option(*SIX_RULES)
     before: int = knob(5000, 20, 500_000, "Letters before the change", "These have English frequencies.", log=True)
     after: int = knob(3000, 20, 500_000, "Letters after it", "Now the rarest letter is the commonest.", log=True)
 

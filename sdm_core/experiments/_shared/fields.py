@@ -7,9 +7,12 @@ from pydantic import AfterValidator, Field
 from sdm_core.bits import format_bits, parse_bits
 from sdm_core.errors import InputError
 from sdm_core.model import knob, option
-from sdm_core.rules import AnyRule, Rule
+from sdm_core.rules import AnyRule, Clamped, Exact, Geometric, Leaky, Rule, Sarsa, Wrapping
 
 Number = TypeVar("Number", int, float)
+
+# Links leave out the settings that are at their defaults, so a default must not grow when a rule is added.
+SIX_RULES = (Exact(), Wrapping(), Clamped(), Geometric(), Sarsa(), Leaky())
 
 
 def _as_zeros_and_ones(text: str) -> str:

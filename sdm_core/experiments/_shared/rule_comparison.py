@@ -2,7 +2,7 @@
 
 from sdm_core.experiments._shared.fields import Rules, address_bits_knob, locations_knob, rules_option
 from sdm_core.experiments._shared.uniform_memory import UniformMemorySettings
-from sdm_core.rules import Clamped, Geometric, Leaky, Sarsa, Wrapping, every_rule
+from sdm_core.rules import Clamped, Exact, Geometric, Leaky, Sarsa, Wrapping
 
 COLUMNS = 32  # Columns of counters do not affect one another, so these experiments store only so many bits of a word.
 
@@ -30,5 +30,5 @@ class RuleComparisonSettings(FewColumnsSettings):
     """
 
     rules: Rules = rules_option(
-        *every_rule(Wrapping(bits=4), Clamped(limit=5), Geometric(ratio=0.8), Sarsa(step=0.1), Leaky(half_life=200))
+        Exact(), Wrapping(bits=4), Clamped(limit=5), Geometric(ratio=0.8), Sarsa(step=0.1), Leaky(half_life=200)
     )
