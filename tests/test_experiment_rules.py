@@ -4,6 +4,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
+import pytest
+
+from sdm_core import rules
+from sdm_core.experiments import overwrite
 from sdm_core.explorer.catalogue import VIEWS
 
 DEFAULTS_WITH_A_SEVENTH_RULE = """
@@ -25,3 +30,52 @@ def test_a_seventh_rule_changes_no_default():
     command = [sys.executable, "-c", DEFAULTS_WITH_A_SEVENTH_RULE]
     output = subprocess.run(command, cwd=Path(__file__).parents[1], capture_output=True, text=True, check=True)
     assert output.stdout.splitlines() == [ascii(view.experiment.Settings()) for view in VIEWS.values()]
+
+
+@pytest.fixture
+def rules_restored():
+    """Defining a rule registers it, and other tests must not see that."""
+    before = dict(rules.RULES)
+    yield
+    rules.RULES.clear()
+    rules.RULES.update(before)
+
+
+@pytest.fixture
+def stubborn(rules_restored):
+    class Stubborn(rules.Exact):
+        """Keep the first vote for ever."""
+
+        @staticmethod
+        def update(counter, vote, constants):
+            return vote if counter == 0 else counter
+
+    return Stubborn()
+
+
+def test_overwrite_gives_up_on_a_rule_that_never_changes_its_mind(stubborn):
+    result = overwrite.run(overwrite.Settings(rules=(stubborn, rules.Exact())))
+    np.testing.assert_array_equal(result.table().writes_needed, [np.nan, 101])
+    assert result.summary.endswith("needs 101 under Exact. Stubborn did not change its mind within 10,000 writes.")
+
+
+def test_overwrite_has_a_summary_when_no_rule_changes_its_mind(stubborn):
+    result = overwrite.run(overwrite.Settings(rules=(stubborn,)))
+    assert result.table().writes_needed.isna().all()
+    assert result.summary.endswith("was not read back. Stubborn did not change its mind within 10,000 writes.")
+
+
+@pytest.mark.parametrize("precision", [32, 64])
+def test_the_slowest_built_in_rules_change_their_minds_long_before_that(precision):
+    slowest = (
+        rules.Exact(),
+        rules.Wrapping(bits=64),
+        rules.Clamped(limit=10**9),
+        rules.Geometric(ratio=0.999999999, precision=precision),
+        rules.Sarsa(step=1e-9, precision=precision),
+        rules.Leaky(half_life=1e9, precision=precision),
+    )
+    most_rehearsals = overwrite.Settings.model_json_schema()["properties"]["rehearsals"]["maximum"]
+    needed = overwrite.run(overwrite.Settings(rules=slowest, rehearsals=most_rehearsals)).table().writes_needed
+    assert needed.dtype.kind == "i"
+    assert needed.max() == most_rehearsals + 1 < overwrite.MOST_WRITES / 4

@@ -12,6 +12,9 @@ from sdm_core.experiments._shared.rule_comparison import COLUMNS, RuleComparison
 from sdm_core.model import knob
 from sdm_core.rules import Rule
 
+# A rule gets this many writes to change its mind. No built-in one needs over 2,001: one more than the most rehearsals.
+MOST_WRITES = 10_000
+
 
 class Settings(RuleComparisonSettings):
     """How deep the old habit is. The rules and the memory are inherited from `RuleComparisonSettings`.
@@ -29,7 +32,8 @@ class Settings(RuleComparisonSettings):
 class Result(BaseResult[Settings]):
     """How long each rule holds on to the old data.
 
-    The table has a row for each ``rule``, with the ``writes_needed`` until the new data is read back exactly.
+    The table has a row for each ``rule``, with the ``writes_needed`` until the new data is read back exactly. That
+    is NaN for a rule that has not changed its mind after 10,000 writes.
     """
 
 
@@ -66,11 +70,13 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     needed = []
     for index, rule in enumerate(settings.rules):
         needed.append(_writes_needed(settings, rule, nth_of(progress, index, len(settings.rules))))
-    table = tidy([{"rule": [str(rule) for rule in settings.rules], "writes_needed": needed}])
+    column = [np.nan if writes is None else writes for writes in needed]
+    table = tidy([{"rule": [str(rule) for rule in settings.rules], "writes_needed": column}])
     return Result(settings=settings, summary=_summary(settings, needed), _table=table)
 
 
-def _writes_needed(settings: Settings, rule: Rule, progress: Progress) -> int:
+def _writes_needed(settings: Settings, rule: Rule, progress: Progress) -> int | None:
+    """None if `MOST_WRITES` are not enough."""
     (address,) = settings.random_words(1)
     old = settings.random_words(1, "data")[0, :COLUMNS]
     new = 1 - old
@@ -82,17 +88,31 @@ def _writes_needed(settings: Settings, rule: Rule, progress: Progress) -> int:
 
     writes = 0
     while (memory.read(address) != new).any():
+        if writes == MOST_WRITES:
+            return None
         memory.write(address, new)
         writes += 1
         progress(min(1, writes / settings.rehearsals))
     return writes
 
 
-def _summary(settings: Settings, needed: list[int]) -> str:
-    titles = [rule.title for rule in settings.rules]
-    quickest_first = sorted(zip(needed, titles, strict=True))
-    counts = listing(f"{writes:,} under {title}" for writes, title in quickest_first)
-    summary = f"After {count_of(settings.rehearsals, 'write')} of the old data, the new data needs {counts}."
+def _summary(settings: Settings, needed: list[int | None]) -> str:
+    changed = []
+    unchanged = []
+    for rule, writes in zip(settings.rules, needed, strict=True):
+        if writes is None:
+            unchanged.append(rule.title)
+        else:
+            changed.append((writes, rule.title))
+
+    opening = f"After {count_of(settings.rehearsals, 'write')} of the old data"
+    if changed:
+        counts = listing(f"{writes:,} under {title}" for writes, title in sorted(changed))
+        summary = f"{opening}, the new data needs {counts}."
+    else:
+        summary = f"{opening}, the new data was not read back."
     if 0 in needed:
         summary += " A rule that needs 0 had already wrapped, and lost the old data."
+    for title in unchanged:
+        summary += f" {title} did not change its mind within {MOST_WRITES:,} writes."
     return summary
