@@ -8,7 +8,10 @@ import numpy as np
 import pytest
 
 from sdm_core import rules
-from sdm_core.experiments import overwrite
+from sdm_core._engine.progress import quiet
+from sdm_core.experiments import machine, overwrite
+from sdm_core.experiments._shared import diagnosis
+from sdm_core.experiments._shared.recipe import build
 from sdm_core.explorer.catalogue import VIEWS
 
 DEFAULTS_WITH_A_SEVENTH_RULE = """
@@ -79,3 +82,27 @@ def test_the_slowest_built_in_rules_change_their_minds_long_before_that(precisio
     needed = overwrite.run(overwrite.Settings(rules=slowest, rehearsals=most_rehearsals)).table().writes_needed
     assert needed.dtype.kind == "i"
     assert needed.max() == most_rehearsals + 1 < overwrite.MOST_WRITES / 4
+
+
+def test_an_audit_does_not_take_a_subclass_of_exact_for_exact(stubborn):
+    rows = np.array([2, 7, 9, 10])  # those of Kanerva's read
+    exact = build(machine.Settings().recipe())
+    assert diagnosis.audit(exact, rows, 0, quiet).exact_sums is None
+    inexact = build(machine.Settings(rule=stubborn).recipe())
+    assert diagnosis.audit(inexact, rows, 0, quiet).exact_sums.tolist() == [-3, -5, -3, 5, 5, 3, -3, 3, -3, 3]
+
+
+def test_the_machine_marks_the_rows_that_the_memory_activated():
+    result = machine.run(machine.Settings())
+    assert result.rows[result.active].tolist() == [2, 7, 9, 10]
+    assert not machine.run(machine.Settings(radius=0)).active.any()
+
+    large = machine.random_memory(256, 2000, 111, words=20)
+    result = machine.run(large)
+    activated = build(large.recipe()).memory.activated(large.address)
+    assert sorted(result.rows[result.active]) == activated.tolist()
+
+
+def test_the_marks_come_from_the_memory_and_not_from_the_radius_in_the_settings():
+    result = machine.run(machine.Settings(radius=0), built=build(machine.Settings(radius=3).recipe()))
+    assert result.rows[result.active].tolist() == [2, 7, 9, 10]

@@ -129,7 +129,9 @@ def _shared_rows(settings: Settings, memory: Memory, distances: Array) -> Array:
         rows = memory.activated(pattern)
         if len(rows) == 0:
             continue
+        its_rows = Memory.from_addresses(memory.addresses_at(rows), settings.write_radius, data_bits=1)
+        its_rows.write(pattern, "1")  # only written rows count as reached
         cues = stream.flip(np.tile(pattern, (len(flips), 1)), flips)
-        reached = bayes.within(cues, memory.addresses_at(rows), settings.read_radius).sum(axis=1)
+        reached = its_rows.reached(cues, radius=settings.read_radius)
         shared += reached.reshape(len(distances), PROBES).sum(axis=1)
     return shared

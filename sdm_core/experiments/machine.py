@@ -287,6 +287,8 @@ class Result(BaseResult[Settings]):
         The registers.
     rows : ndarray, shape (shown,)
         The rows on show: all of them if they fit, and otherwise the nearest.
+    active : ndarray of bool, shape (shown,)
+        Which of them the memory activated.
     addresses : ndarray, shape (shown, bits)
         Their hard addresses.
     distances : ndarray, shape (shown,)
@@ -308,6 +310,7 @@ class Result(BaseResult[Settings]):
     address: Bits
     data: Bits
     rows: Array
+    active: Array
     addresses: Bits
     distances: Array
     counters: Array
@@ -363,6 +366,7 @@ def run(settings: Settings, progress: Progress = quiet, built: BuiltMemory | Non
         address=address,
         data=data,
         rows=rows,
+        active=np.isin(rows, trace.rows),
         addresses=memory.addresses_at(rows),
         distances=trace.distances[rows],
         counters=memory.counters_at(rows),

@@ -37,7 +37,7 @@ class Audit(NamedTuple):
 def audit(built: BuiltMemory, rows: Array, bit: int, progress: Progress) -> Audit:
     """Replay the writes into these rows alone, with exact counters."""
     memory = built.memory
-    is_exact = isinstance(memory.rule, Exact)
+    is_exact = type(memory.rule) is Exact  # a subclass may count in its own way
     if is_exact:  # then only who reached the rows is unknown, and one write of one bit tells that
         data = built.data[:, :1]
         times = np.ones_like(built.times)
