@@ -11,7 +11,7 @@ from sdm_core.rules import AnyRule, Clamped, Exact, Geometric, Leaky, Rule, Sars
 
 Number = TypeVar("Number", int, float)
 
-# Links leave out the settings that are at their defaults, so a default must not grow when a rule is added.
+# Spelt out, so that adding a rule changes no default, nor the result of a script that relies on one.
 SIX_RULES = (Exact(), Wrapping(), Clamped(), Geometric(), Sarsa(), Leaky())
 
 
