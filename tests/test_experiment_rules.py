@@ -9,7 +9,7 @@ import pytest
 
 from sdm_core import rules
 from sdm_core._engine.progress import quiet
-from sdm_core.experiments import machine, overwrite
+from sdm_core.experiments import capacity, machine, overwrite
 from sdm_core.experiments._shared import diagnosis
 from sdm_core.experiments._shared.recipe import build
 from sdm_core.explorer.catalogue import VIEWS
@@ -106,3 +106,9 @@ def test_the_machine_marks_the_rows_that_the_memory_activated():
 def test_the_marks_come_from_the_memory_and_not_from_the_radius_in_the_settings():
     result = machine.run(machine.Settings(radius=0), built=build(machine.Settings(radius=3).recipe()))
     assert result.rows[result.active].tolist() == [2, 7, 9, 10]
+
+
+def test_kanervas_million_fits_the_default_budget():
+    million = machine.random_memory(1000, 10**6, 451, words=20)
+    for settings in capacity.FULL_SIZE, capacity.FULL_SIZE.changed(cues=500), million, million.after_write(200):
+        assert 10**9 < settings.bytes_needed() <= 1_400_000_000

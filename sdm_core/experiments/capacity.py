@@ -9,6 +9,7 @@ from sdm_core._engine.progress import Progress, in_parts, quiet, stage, sums_of_
 from sdm_core._engine.streams import Stream
 from sdm_core.bits import Array, Bits, distance
 from sdm_core.experiments._shared.fields import own_address_option, words_knob
+from sdm_core.experiments._shared.footprint import filled_memory_bytes
 from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.experiments._shared.scores import wrong_share
 from sdm_core.experiments._shared.uniform_memory import UniformMemorySettings
@@ -42,9 +43,8 @@ class Settings(UniformMemorySettings):
 
     def bytes_needed(self) -> int:
         """Room for the memory, the words and the cues."""
-        busiest = 1.5 * self.words * theory.activation_probability(self.address_bits, self.radius) + 30
-        room = 1 if min(busiest, self.words) < 128 else 3 if self.words < 2**15 else 6  # exact counters may widen
-        return self.memory_bytes(self.address_bits, room) + (2 * self.words + 40 * self.cues) * self.address_bits
+        for_memory = filled_memory_bytes(self.address_bits, self.locations, self.radius, self.words)
+        return for_memory + (2 * self.words + 40 * self.cues) * self.address_bits
 
     @property
     def is_full_size(self) -> bool:

@@ -10,8 +10,8 @@ from sdm_core._engine.progress import Progress, in_parts, quiet, stage, write_al
 from sdm_core._engine.streams import Stream
 from sdm_core._wording import format_bytes
 from sdm_core.bits import Array
-from sdm_core.experiments import capacity
 from sdm_core.experiments._shared.fields import address_bits_knob, words_knob
+from sdm_core.experiments._shared.footprint import filled_memory_bytes
 from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.experiments._shared.settings import SeededSettings
 from sdm_core.memory import Memory, bytes_per_location
@@ -75,10 +75,12 @@ class Settings(SeededSettings):
 
     def bytes_needed(self) -> int:
         """Room for the simulation, if there is one."""
-        if not self.check or not (found := designs(self)):
+        found = designs(self) if self.check else []
+        if not found:
             return 0
-        sizes = min(found)._asdict() | {"address_bits": self.address_bits, "words": self.words}
-        return capacity.FULL_SIZE.model_copy(update=sizes).bytes_needed()
+        best = min(found)
+        for_memory = filled_memory_bytes(self.address_bits, best.locations, best.radius, self.words)
+        return for_memory + (2 * self.words + 20 * CUES) * self.address_bits
 
 
 @dataclass(frozen=True)

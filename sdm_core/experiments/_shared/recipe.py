@@ -12,6 +12,7 @@ from sdm_core.bits import Array, Bits
 from sdm_core.datasets import kanerva
 from sdm_core.errors import InputError
 from sdm_core.experiments._shared.fields import address_bits_knob, locations_knob, radius_knob
+from sdm_core.experiments._shared.footprint import exact_counter_bytes
 from sdm_core.experiments._shared.steps import (
     MAX_WORDS,
     Step,
@@ -25,7 +26,7 @@ from sdm_core.experiments._shared.steps import (
 from sdm_core.experiments._shared.uniform_memory import UniformMemorySettings
 from sdm_core.memory import Memory
 from sdm_core.model import option
-from sdm_core.rules import AnyRule, Exact, smallest_integer
+from sdm_core.rules import AnyRule, Exact
 from sdm_core.theory import activation_probability
 
 MAX_STEPS = 1000
@@ -87,14 +88,18 @@ class Recipe(UniformMemorySettings):
     def bytes_needed(self) -> int:
         """The whole memory, or more if repeated writes make exact counters widen; and the words themselves."""
         words = sum(word_count(step) for step in self.writes)
-        share = activation_probability(self.address_bits, self.radius)
-        needed = self.memory_bytes(self.address_bits, self.rule.dtype.itemsize)
+        for_memory = self.memory_bytes(self.address_bits, self.rule.dtype.itemsize)
         if self.rule.widens:
-            repeated = sum(times_of(step) for step in self.writes if times_of(step) > 1)
-            width = smallest_integer(repeated + min(words, int(1.5 * share * words) + 30)).itemsize
-            written = min(1.0, 1.2 * share * words) * self.locations * self.address_bits
-            needed = max(needed, self.memory_bytes(0) + int(written * width * (1.5 if width > 1 else 1)))
-        return needed + 4 * words * self.address_bits
+            for_memory = max(for_memory, self._widened_bytes(words))
+        return for_memory + 4 * words * self.address_bits
+
+    def _widened_bytes(self, words: int) -> int:
+        """The memory with widened counters. Only rows that are written take room for theirs."""
+        share = activation_probability(self.address_bits, self.radius)
+        repeated_writes = sum(times_of(step) for step in self.writes if times_of(step) > 1)
+        written_rows = min(1.0, 1.2 * share * words) * self.locations  # a little over the mean
+        for_counters = written_rows * self.address_bits * exact_counter_bytes(share, words, repeated_writes)
+        return self.memory_bytes(data_bits=0) + int(for_counters)
 
 
 @dataclass(frozen=True)

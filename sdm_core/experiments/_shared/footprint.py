@@ -1,0 +1,35 @@
+"""Estimates of the room that a run takes, so that the server can refuse one before it starts."""
+
+from sdm_core.memory import bytes_per_location
+from sdm_core.rules import smallest_integer
+from sdm_core.theory import activation_probability
+
+
+def exact_counter_bytes(share: float, words: int, repeated_writes: int = 0) -> int:
+    """The most bytes that one exact counter is likely to take. They start at one, and widen to suit the busiest row.
+
+    Parameters
+    ----------
+    share : float
+        The share of the rows that a write activates.
+    words : int
+        How many different words are written.
+    repeated_writes : int
+        The writes of words that are written more than once. All of those may land in one row.
+
+    Examples
+    --------
+    >>> exact_counter_bytes(0.001, words=10_000), exact_counter_bytes(0.001, words=1, repeated_writes=200)
+    (1, 3)
+    """
+    words_in_busiest_row = min(words, int(1.5 * share * words) + 30)  # well above the mean, to allow for chance
+    size = smallest_integer(words_in_busiest_row + repeated_writes).itemsize
+    if size == 1:
+        return 1
+    return size + size // 2  # while counters widen, the narrower ones are still there
+
+
+def filled_memory_bytes(address_bits: int, locations: int, radius: int, words: int) -> int:
+    """A uniform memory of exact counters, after so many random words."""
+    counter_bytes = exact_counter_bytes(activation_probability(address_bits, radius), words)
+    return locations * bytes_per_location(address_bits, address_bits, counter_bytes)
