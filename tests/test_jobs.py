@@ -137,13 +137,16 @@ def large(view, **fields):
 
 
 @pytest.mark.parametrize("view", VIEWS)
-def test_a_run_stays_within_the_bytes_that_it_declares(view):
+def test_a_run_stays_within_the_bytes_that_it_declares(view, monkeypatch):
+    """On one thread, because a busy pool may hold on to the last memory's arrays a moment longer."""
+    monkeypatch.setattr("sdm_core._engine.threads.count", 1)
     settings = large(view, locations=5000, write_radii=(1,))
+    VIEWS[view].experiment.run(settings)  # so that compiling and imports are not counted
     tracemalloc.start()
     VIEWS[view].run(settings)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak <= settings.bytes_needed() + 40_000_000
+    assert peak <= settings.bytes_needed() + 2_000_000
 
 
 @pytest.mark.parametrize("view", sorted(set(VIEWS) - {"machine", "geometry", "saturation", "designer"}))

@@ -69,8 +69,8 @@ class Settings(InductionSettings):
         return set() if self.ratings else {"rated"}
 
     def bytes_needed(self) -> int:
-        """Room for the likelihood of every set under every argument."""
-        return 80 * len(SETS) * len(self.premises())
+        """Room for the exemplars, and for the likelihood of every set under every argument."""
+        return super().bytes_needed() + 80 * len(SETS) * len(self.premises())
 
     def premises(self) -> list[tuple[str, ...]]:
         """List the example animals of each chosen argument.

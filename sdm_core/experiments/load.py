@@ -11,6 +11,7 @@ from sdm_core._engine.progress import Progress, quiet, stage, write_all
 from sdm_core._engine.streams import Stream
 from sdm_core.bits import Array
 from sdm_core.experiments._shared.fields import address_bits_knob, locations_knob, own_address_option
+from sdm_core.experiments._shared.footprint import scan_bytes
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
 from sdm_core.experiments._shared.scores import wrong_share
 from sdm_core.experiments._shared.sweeping import sweep
@@ -45,8 +46,9 @@ class Settings(UniformMemorySettings):
     own_address: bool = own_address_option(False)
 
     def bytes_needed(self) -> int:
-        """Room for one memory, the addresses and the data."""
-        return self.memory_bytes(COLUMNS, 3) + 2 * self.words * self.address_bits
+        """Room for one memory and its scan, and for the addresses and the data as they are drawn."""
+        for_memory = self.memory_bytes(COLUMNS, counter_bytes=3) + scan_bytes(self.locations, self.words)
+        return for_memory + 3 * self.words * self.address_bits
 
     def loads(self) -> Array:
         """The numbers of stored words at which the memory is read: up to ten, at equal ratios.

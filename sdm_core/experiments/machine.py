@@ -93,6 +93,10 @@ class Settings(Recipe):
             following["step"] = 0
         return following
 
+    def bytes_needed(self) -> int:
+        """Room to build the memory, and then to look at it."""
+        return super().bytes_needed() + self.bytes_to_look()
+
     def bytes_to_look(self) -> int:
         """What `run` needs beside the memory: the distances, the rows that it audits at once, and the words."""
         activated = self.locations * theory.activation_probability(self.address_bits, self.radius)

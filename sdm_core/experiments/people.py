@@ -32,8 +32,9 @@ class Settings(InductionMemorySettings):
     ratings: tuple[Rating, ...] = ratings_field()
 
     def bytes_needed(self) -> int:
-        """Room for the likelihood of every set under every argument."""
-        return 40 * len(SETS) * len(self.ratings)
+        """Room for the exemplars, and for the likelihood of every set under every argument."""
+        arguments = self.ratings or _standard_arguments()
+        return super().bytes_needed() + 40 * len(SETS) * len(arguments)
 
 
 @dataclass(frozen=True)

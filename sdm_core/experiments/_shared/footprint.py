@@ -4,6 +4,9 @@ from sdm_core.memory import bytes_per_location
 from sdm_core.rules import smallest_integer
 from sdm_core.theory import activation_probability
 
+_MOST_WORDS_AT_ONCE = 4096  # experiments cut a longer batch into parts
+_MOST_SCAN_BYTES = 2**24  # and a memory cuts those again, to stay within this
+
 
 def exact_counter_bytes(share: float, words: int, repeated_writes: int = 0) -> int:
     """The most bytes that one exact counter is likely to take. They start at one, and widen to suit the busiest row.
@@ -30,6 +33,11 @@ def exact_counter_bytes(share: float, words: int, repeated_writes: int = 0) -> i
 
 
 def filled_memory_bytes(address_bits: int, locations: int, radius: int, words: int) -> int:
-    """A uniform memory of exact counters, after so many random words."""
+    """A uniform memory of exact counters, while so many random words are written to it."""
     counter_bytes = exact_counter_bytes(activation_probability(address_bits, radius), words)
-    return locations * bytes_per_location(address_bits, address_bits, counter_bytes)
+    return locations * bytes_per_location(address_bits, address_bits, counter_bytes) + scan_bytes(locations, words)
+
+
+def scan_bytes(locations: int, words: int) -> int:
+    """The marks of the activated rows while a batch is written or read: a bit for each location and word."""
+    return min(locations * min(words, _MOST_WORDS_AT_ONCE) // 8, _MOST_SCAN_BYTES)

@@ -87,6 +87,10 @@ class InductionSettings(SeededSettings):
     )
     exemplars: int = exemplars_knob()
 
+    def bytes_needed(self) -> int:
+        """Room for the exemplars, as they are drawn and written."""
+        return 64 * self.exemplars
+
     def probabilities(self) -> Array:
         """The prior of each of the 1,024 sets."""
         if self.prior == "mutation":

@@ -20,6 +20,7 @@ from sdm_core.experiments._shared.fields import (
     placement_option,
     write_radius_knob,
 )
+from sdm_core.experiments._shared.footprint import scan_bytes
 from sdm_core.experiments._shared.pattern_set import PatternSet
 from sdm_core.experiments._shared.scores import correlation
 from sdm_core.experiments._shared.settings import SeededSettings
@@ -111,8 +112,9 @@ class LetterSettings(SeededSettings):
     def bytes_at(self, locations: int) -> int:
         """About how much a run takes with this many locations."""
         for_memory = self.width * (8 * locations + 4 * self.exemplars)
+        for_scan = scan_bytes(locations, max(self.exemplars, MOST_CUES))
         for_likelihoods = 50 * MOST_CUES * len(self.labels)
-        return for_memory + for_likelihoods
+        return for_memory + for_scan + for_likelihoods
 
     @property
     def width(self) -> int:
