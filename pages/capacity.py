@@ -2,7 +2,6 @@
 
 from sdm_core import ui
 from sdm_core.experiments import capacity, designer, load
-from sdm_core.experiments._shared.results import BaseResult
 from sdm_core.explorer import catalogue
 from sdm_core.figures import capacity as figures
 
@@ -33,7 +32,7 @@ These are averages: single cues can fail inside the critical distance, or succee
 
 
 @ui.draws(catalogue.LOAD)
-def draw_load(screen: ui.Screen[load.Settings, BaseResult[load.Settings]]) -> None:
+def draw_load(screen: ui.Screen[load.Settings, load.Result]) -> None:
     screen.controls("radius", "noise", "locations")
     screen.presets({"Noisy cues": {"noise": 0.1}, "A radius too large": {"radius": 124}})
     screen.more()

@@ -2,7 +2,6 @@
 
 from sdm_core import ui
 from sdm_core.experiments import forgetting, history, overwrite, rehearsal, retention
-from sdm_core.experiments._shared.results import BaseResult
 from sdm_core.explorer import catalogue
 from sdm_core.figures import forgetting as figures
 
@@ -28,7 +27,7 @@ def draw_rehearsal(screen: ui.Screen[rehearsal.Settings, rehearsal.Result]) -> N
 
 
 @ui.draws(catalogue.FORGETTING)
-def draw_forgetting(screen: ui.Screen[forgetting.Settings, BaseResult[forgetting.Settings]]) -> None:
+def draw_forgetting(screen: ui.Screen[forgetting.Settings, forgetting.Result]) -> None:
     screen.controls("words", "Sarsa.step")
     screen.presets({"A light load": {"words": 100}, "Overload": {"words": 10_000, "own_address": False}})
     screen.more()
@@ -42,7 +41,7 @@ first 32 bits of each word are stored and scored. A guess gets 50% of them wrong
 
 
 @ui.draws(catalogue.OVERWRITE)
-def draw_overwrite(screen: ui.Screen[overwrite.Settings, BaseResult[overwrite.Settings]]) -> None:
+def draw_overwrite(screen: ui.Screen[overwrite.Settings, overwrite.Result]) -> None:
     screen.controls("rehearsals", "Sarsa.step")
     screen.presets({"A deep habit": {"rehearsals": 1000}})
     screen.more()

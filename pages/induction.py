@@ -6,7 +6,6 @@ from sdm_core import ui
 from sdm_core.datasets.mammals import ANIMALS
 from sdm_core.experiments import argument, induction, people
 from sdm_core.experiments._shared.induction_task import InductionSettings
-from sdm_core.experiments._shared.results import BaseResult
 from sdm_core.explorer import catalogue
 from sdm_core.explorer.catalogue import R
 from sdm_core.figures import induction as figures
@@ -55,7 +54,7 @@ def draw_argument(screen: ui.Screen[argument.Settings, argument.Result]) -> None
 
 
 @ui.draws(catalogue.INDUCTION)
-def draw_induction(screen: ui.Screen[induction.Settings, BaseResult[induction.Settings]]) -> None:
+def draw_induction(screen: ui.Screen[induction.Settings, induction.Result]) -> None:
     screen.controls("arguments", "runs")
     prior_controls(screen)
     screen.presets({"Tiny memories": {"locations": (8, 16, 32, 64, 128)}})
@@ -66,7 +65,7 @@ def draw_induction(screen: ui.Screen[induction.Settings, BaseResult[induction.Se
 
 
 @ui.draws(catalogue.PEOPLE)
-def draw_people(screen: ui.Screen[people.Settings, BaseResult[people.Settings]]) -> None:
+def draw_people(screen: ui.Screen[people.Settings, people.Result]) -> None:
     importer.rated_arguments(screen)
     screen.controls("sampling")
     prior_controls(screen)

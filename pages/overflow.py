@@ -5,7 +5,6 @@ from typing import get_args
 
 from sdm_core import ui
 from sdm_core.experiments import guard, overflow, saturation
-from sdm_core.experiments._shared.results import BaseResult
 from sdm_core.explorer import catalogue
 from sdm_core.figures import overflow as figures
 from sdm_core.rules import Clamped, Exact, Sarsa, Wrapping
@@ -70,7 +69,7 @@ def draw_overflow(screen: ui.Screen[overflow.Settings, overflow.Result]) -> None
 
 
 @ui.draws(catalogue.SATURATION)
-def draw_saturation(screen: ui.Screen[saturation.Settings, BaseResult[saturation.Settings]]) -> None:
+def draw_saturation(screen: ui.Screen[saturation.Settings, saturation.Result]) -> None:
     part = screen.settings.part
     equation, *fields = PARTS[part]
     screen.controls(*fields)
@@ -94,7 +93,7 @@ def draw_saturation(screen: ui.Screen[saturation.Settings, BaseResult[saturation
 
 
 @ui.draws(catalogue.GUARD)
-def draw_guard(screen: ui.Screen[guard.Settings, BaseResult[guard.Settings]]) -> None:
+def draw_guard(screen: ui.Screen[guard.Settings, guard.Result]) -> None:
     screen.buttons(
         "time", screen.button("Time it on this machine", lambda now: now.changed(trial=now.trial + 1), primary=True)
     )

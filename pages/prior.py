@@ -2,7 +2,6 @@
 
 from sdm_core import ui
 from sdm_core.experiments import prior, prior_change, prior_step
-from sdm_core.experiments._shared.results import BaseResult
 from sdm_core.explorer import catalogue
 from sdm_core.figures import prior as figures
 
@@ -27,7 +26,7 @@ def draw_prior(screen: ui.Screen[prior.Settings, prior.Result]) -> None:
 
 
 @ui.draws(catalogue.PRIOR_STEP)
-def draw_prior_step(screen: ui.Screen[prior_step.Settings, BaseResult[prior_step.Settings]]) -> None:
+def draw_prior_step(screen: ui.Screen[prior_step.Settings, prior_step.Result]) -> None:
     screen.controls("letters", "steps")
     screen.presets({"Wait ten times as long": {"letters": 3_000_000}})
     screen.more()
@@ -37,7 +36,7 @@ def draw_prior_step(screen: ui.Screen[prior_step.Settings, BaseResult[prior_step
 
 
 @ui.draws(catalogue.PRIOR_CHANGE)
-def draw_prior_change(screen: ui.Screen[prior_change.Settings, BaseResult[prior_change.Settings]]) -> None:
+def draw_prior_change(screen: ui.Screen[prior_change.Settings, prior_change.Result]) -> None:
     screen.controls("Leaky.half_life", "before", "after")
     screen.presets({"A long past": {"before": 100_000, "after": 10_000}})
     screen.more()

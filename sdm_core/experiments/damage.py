@@ -107,6 +107,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
 
 
 def _recall_after_damage(memory: Memory, cues: Bits, deletion_order: Array, share: float) -> Recall:
+    assert memory.nearest is not None
     damaged = memory.without(deletion_order[: int(share * memory.locations)])
     nearest = max(1, round(memory.nearest * (1 - share)))  # lost rows are not made up for by farther ones
     return damaged.recall(cues, nearest=min(nearest, damaged.locations), allow_empty=True)

@@ -7,6 +7,7 @@ import numpy as np
 
 from sdm_core import theory
 from sdm_core._engine.progress import Progress, in_parts, quiet, stage, write_all
+from sdm_core._engine.storage import bytes_per_location
 from sdm_core._engine.streams import Stream
 from sdm_core._wording import format_bytes
 from sdm_core.bits import Array
@@ -14,7 +15,7 @@ from sdm_core.experiments._shared.fields import address_bits_knob, words_knob
 from sdm_core.experiments._shared.footprint import filled_memory_bytes
 from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.experiments._shared.settings import SeededSettings
-from sdm_core.memory import Memory, bytes_per_location
+from sdm_core.memory import Memory
 from sdm_core.model import knob
 
 CUES = 200  # in the simulation

@@ -133,5 +133,5 @@ def _shared_rows(settings: Settings, memory: Memory, distances: Array) -> Array:
         its_rows.write(pattern, "1")  # only written rows count as reached
         cues = stream.flip(np.tile(pattern, (len(flips), 1)), flips)
         reached = its_rows.reached(cues, radius=settings.read_radius)
-        shared += reached.reshape(len(distances), PROBES).sum(axis=1)
+        shared += np.reshape(reached, (len(distances), PROBES)).sum(axis=1)
     return shared

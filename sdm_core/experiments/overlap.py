@@ -129,7 +129,9 @@ def _count_rows(settings: Settings, distances: Array, chosen: int, run_index: in
     is_flipped = flip_order < distances[:, None]  # each cue keeps the flips of the one before, and adds more
     others = cue ^ is_flipped
     written = memory.write(cue, "1", allow_empty=True)
-    return _Counts(first=written, second=len(memory.activated(others[chosen])), shared=memory.reached(others))
+    return _Counts(
+        first=int(written), second=len(memory.activated(others[chosen])), shared=np.asarray(memory.reached(others))
+    )
 
 
 def _remark(settings: Settings, expected_rows: float, fit: theory.SoftmaxFit | None) -> str:

@@ -83,7 +83,7 @@ def _writes_needed(settings: Settings, rule: Rule, progress: Progress) -> int | 
     memory = settings.memory(rule=rule, data_bits=COLUMNS)
     repeated = (settings.rehearsals, 1)
     rows_reached = memory.write(np.tile(address, repeated), np.tile(old, repeated), allow_empty=True)
-    if not rows_reached.all():
+    if not np.all(rows_reached):
         raise InputError(f"No row lies within radius {settings.radius} of the address. Raise it.")
 
     writes = 0

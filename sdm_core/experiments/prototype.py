@@ -100,7 +100,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
         summary += f"The output is {count_of(errors, 'bit')} off, which is no nearer."
 
     names = [f"copy {number}" for number in range(1, len(copies) + 1)] + ["cue", "output"]
-    distances = [*distance(copies, prototype), flips, errors]
+    distances = np.hstack([distance(copies, prototype), flips, errors])
     return Result(
         settings=settings,
         summary=summary,

@@ -21,7 +21,6 @@ from sdm_core.experiments import (
     prior_change,
     prototype,
 )
-from sdm_core.experiments._shared.results import BaseResult
 from sdm_core.experiments._shared.settings import BaseSettings
 from sdm_core.explorer.catalogue import VIEWS, view_name
 from sdm_core.rules import Clamped, Exact, Leaky, Sarsa, Wrapping, every_rule
@@ -153,7 +152,7 @@ def _size(before: argument.Result, after: argument.Result) -> str:
     )
 
 
-def _changing(before: BaseResult[prior_change.Settings], after: BaseResult[prior_change.Settings]) -> str:
+def _changing(before: prior_change.Result, after: prior_change.Result) -> str:
     leaky, exact, sarsa = (_last(before, "distance", rule=str(rule)) for rule in (Leaky(), Exact(), Sarsa()))
     hasty = _last(after, "distance", rule=str(Leaky(half_life=20)))
     return (

@@ -3,7 +3,6 @@
 import numpy as np
 
 from sdm_core.experiments import capacity, designer, load
-from sdm_core.experiments._shared.results import BaseResult
 from sdm_core.figures import style
 from sdm_core.figures.chart import FROM_ZERO, LOG, PERCENT, Chart, groups, values
 
@@ -79,7 +78,7 @@ def trajectories(result: capacity.Result) -> Chart:
     return chart
 
 
-def error_by_load(result: BaseResult[load.Settings]) -> Chart:
+def error_by_load(result: load.Result) -> Chart:
     """Chart the share of bits read wrongly as the memory fills, at the chosen radius.
 
     Parameters
@@ -107,7 +106,7 @@ def error_by_load(result: BaseResult[load.Settings]) -> Chart:
     return chart.points(f"Measured at radius {radius}", rows["words"], rows["error"], style.MEASURED)
 
 
-def radius_by_load(result: BaseResult[load.Settings]) -> Chart:
+def radius_by_load(result: load.Result) -> Chart:
     """Chart the share of wrong bits as a heatmap over radius and load, with a star at each load's best radius.
 
     Parameters

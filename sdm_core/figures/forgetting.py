@@ -5,7 +5,6 @@ import numpy as np
 from sdm_core.bits import Array
 from sdm_core.datasets import glyphs
 from sdm_core.experiments import forgetting, history, overwrite, rehearsal, retention
-from sdm_core.experiments._shared.results import BaseResult
 from sdm_core.figures import style
 from sdm_core.figures.chart import FROM_ZERO, LOG, PERCENT, Chart, by_rule, groups
 from sdm_core.figures.drawing import Drawing, Panel, signed
@@ -142,7 +141,7 @@ def error_by_rehearsal(result: rehearsal.Result) -> Chart:
     return by_rule(chart, result.table(), "rehearsals", "error")
 
 
-def error_by_age(result: BaseResult[forgetting.Settings]) -> Chart:
+def error_by_age(result: forgetting.Result) -> Chart:
     """Chart the share of wrong bits against a word's age. The line of a rule that forgets rises.
 
     Parameters
@@ -168,7 +167,7 @@ def error_by_age(result: BaseResult[forgetting.Settings]) -> Chart:
     return chart
 
 
-def writes_needed(result: BaseResult[overwrite.Settings]) -> Chart:
+def writes_needed(result: overwrite.Result) -> Chart:
     """Chart how many writes of new data each rule needs before it gives up the old.
 
     A rule that never does has NaN in the table. It gets no bar, and the text "never".

@@ -4,7 +4,6 @@ import numpy as np
 
 from sdm_core.datasets.mammals import ANIMALS, TREE, Branch
 from sdm_core.experiments import argument, induction, people
-from sdm_core.experiments._shared.results import BaseResult
 from sdm_core.figures import style
 from sdm_core.figures.chart import Chart, groups
 from sdm_core.figures.drawing import INK, Drawing, Panel, button
@@ -126,7 +125,7 @@ def _leading_hypotheses(result: argument.Result) -> Panel:
     return panel
 
 
-def by_locations(result: BaseResult[induction.Settings]) -> list[Chart]:
+def by_locations(result: induction.Result) -> list[Chart]:
     """Chart how closely the memory follows exact Bayes as it gains locations, under each kind of sampling.
 
     This is the sweep of Figure 4 in Abbott, Hamrick & Griffiths (2013), whose values it does not reproduce.
@@ -163,7 +162,7 @@ def by_locations(result: BaseResult[induction.Settings]) -> list[Chart]:
     return charts
 
 
-def ratings(result: BaseResult[people.Settings]) -> list[Chart]:
+def ratings(result: people.Result) -> list[Chart]:
     """Chart people's ratings against each model or, until there are ratings, one model against the other.
 
     A point is one argument. Each kind of argument has its own chart.

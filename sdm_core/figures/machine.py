@@ -162,7 +162,7 @@ class _Machine:
         panel.text(middle, _REGISTERS_TOP + 4, f"{self.result.activated:,} activated", 13, font_weight=600)
         panel.text(middle, _REGISTERS_TOP + 20, f"(≤ {radius} bits)", 13)
         panel.text(middle, _HEADINGS_Y, "Distance", 15)
-        active = distances <= radius
+        active = self.result.active
         self._bands(active)
 
         # Where rows are thinner than a line of text, several share one label: that of the middle row.

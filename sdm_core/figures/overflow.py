@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from sdm_core.bits import Array
 from sdm_core.experiments import guard, overflow, saturation
-from sdm_core.experiments._shared.results import BaseResult
 from sdm_core.figures import style
 from sdm_core.figures.chart import Chart, groups, values
 from sdm_core.figures.drawing import signed
@@ -152,7 +151,7 @@ def _make_room_for_readings(chart: Chart, names: list[str]) -> None:
     chart.axes(x={"anchor": "y2"}, y={"domain": [share_of_height + 0.03, 1]})
 
 
-def argument(result: BaseResult[saturation.Settings]) -> Chart:
+def argument(result: saturation.Result) -> Chart:
     """Chart the one or two curves of a step in the argument for saturating counters.
 
     Parameters
@@ -189,7 +188,7 @@ def argument(result: BaseResult[saturation.Settings]) -> Chart:
     return chart
 
 
-def timings(result: BaseResult[guard.Settings]) -> Chart:
+def timings(result: guard.Result) -> Chart:
     """Chart the time of one write under each rule, with the size of its counters: what a guard on overflow costs.
 
     Parameters

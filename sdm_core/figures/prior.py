@@ -8,7 +8,6 @@ from sdm_core import bayes
 from sdm_core.bits import Array
 from sdm_core.experiments import prior, prior_change, prior_step
 from sdm_core.experiments._shared.letter_stream import ENGLISH, FLAT
-from sdm_core.experiments._shared.results import BaseResult
 from sdm_core.figures import style
 from sdm_core.figures.chart import FROM_ZERO, LOG, Chart, by_rule, groups
 from sdm_core.figures.drawing import INK, Drawing, Panel
@@ -89,7 +88,7 @@ def _draw_letters(panel: Panel, rows: dict[str, Array], top_share: float, colour
     panel.texts(_LEFT, _BASE - 7, _COLUMN_WIDTH, crosses, 15)
 
 
-def by_step(result: BaseResult[prior_step.Settings]) -> Chart:
+def by_step(result: prior_step.Result) -> Chart:
     """Chart how far the implied prior is from the true one as letters are written, for each SARSA step.
 
     A smaller step puts off the loss of the prior, but does not prevent it.
@@ -121,7 +120,7 @@ def by_step(result: BaseResult[prior_step.Settings]) -> Chart:
     return chart.mark("y", _FLAT_PRIOR_DISTANCE, "flat prior", place=0.4)
 
 
-def through_a_change(result: BaseResult[prior_change.Settings]) -> Chart:
+def through_a_change(result: prior_change.Result) -> Chart:
     """Chart how far each rule's implied prior is from the true one, before and after the frequencies reverse.
 
     Parameters

@@ -52,7 +52,7 @@ def audit(built: BuiltMemory, rows: Array, bit: int, progress: Progress) -> Audi
     starts = range(0, len(rows), ROWS_AT_ONCE)
     for index, start in enumerate(starts):
         part = rows[start : start + ROWS_AT_ONCE]
-        exact = Memory.from_addresses(memory.addresses_at(part), memory.radius, data_bits=data.shape[1])
+        exact = Memory.from_addresses(memory.addresses_at(part), activation=memory.activation, data_bits=data.shape[1])
         shared += replay(exact, built.addresses, data, times, nth_of(progress, index, len(starts)))
         counters = memory.counters_at(part)
         exact_counters = exact.counters

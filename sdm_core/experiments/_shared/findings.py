@@ -76,7 +76,7 @@ def of_counters(audit: Audit) -> Iterator[Finding]:
 def _no_row(built: BuiltMemory, trace: Trace, outcome: str) -> Finding:
     nearest = trace.distances.min()
     advice = f"The nearest is {count_of(nearest, 'bit')} away, so try radius {nearest}."
-    return Finding("problem", f"{outcome}: no row lies within radius {built.memory.radius}. {advice}")
+    return Finding("problem", f"{outcome}: no row lies within {built.memory.activation}. {advice}")
 
 
 def _ties(trace: Trace) -> Iterator[Finding]:

@@ -1,6 +1,6 @@
 """Estimates of the room that a run takes, so that the server can refuse one before it starts."""
 
-from sdm_core.memory import bytes_per_location
+from sdm_core._engine.storage import bytes_per_location
 from sdm_core.rules import smallest_integer
 from sdm_core.theory import activation_probability
 

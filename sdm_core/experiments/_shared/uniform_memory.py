@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 from pydantic import model_validator
 
+from sdm_core._engine.storage import bytes_per_location
 from sdm_core._engine.streams import Stream
 from sdm_core.bits import MAX_BITS, Bits
 from sdm_core.experiments._shared.fields import address_bits_knob, locations_knob, radius_knob
 from sdm_core.experiments._shared.settings import SeededSettings
-from sdm_core.memory import Memory, bytes_per_location
+from sdm_core.memory import Memory
 from sdm_core.rules import Rule
 
 
