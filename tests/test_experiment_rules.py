@@ -24,7 +24,7 @@ assert "Seventh" in rules.RULES
 from sdm_core.explorer.catalogue import VIEWS
 
 for view in VIEWS.values():
-    print(ascii(view.experiment.Settings()))
+    print(ascii(view.settings()))
 """
 
 
@@ -32,7 +32,7 @@ def test_a_seventh_rule_changes_no_default():
     """Defaults are fixed on import, so the rule has to come first, in a fresh process."""
     command = [sys.executable, "-c", DEFAULTS_WITH_A_SEVENTH_RULE]
     output = subprocess.run(command, cwd=Path(__file__).parents[1], capture_output=True, text=True, check=True)
-    assert output.stdout.splitlines() == [ascii(view.experiment.Settings()) for view in VIEWS.values()]
+    assert output.stdout.splitlines() == [ascii(view.settings()) for view in VIEWS.values()]
 
 
 @pytest.fixture

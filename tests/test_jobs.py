@@ -141,7 +141,7 @@ def test_a_run_stays_within_the_bytes_that_it_declares(view, monkeypatch):
     """On one thread, because a busy pool may hold on to the last memory's arrays a moment longer."""
     monkeypatch.setattr("sdm_core._engine.threads.count", 1)
     settings = large(view, locations=5000, write_radii=(1,))
-    VIEWS[view].experiment.run(settings)  # so that compiling and imports are not counted
+    VIEWS[view].run(settings)  # so that compiling and imports are not counted
     tracemalloc.start()
     VIEWS[view].run(settings)
     peak = tracemalloc.get_traced_memory()[1]
