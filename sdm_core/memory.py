@@ -572,7 +572,8 @@ class Memory:
         kept[self._rows(rows)] = False
         if not kept.any():
             raise InputError("A memory must keep at least one location.")
-        return self._from_contents(self._contents(kept))
+        with self._writing:
+            return self._from_contents(self._contents(kept))
 
     def freeze(self) -> Self:
         """Refuse all further writes, so that the memory is safe to share.
@@ -636,7 +637,13 @@ class Memory:
         return f"Memory({sizes}, {activation}, data_bits={self.data_bits}, rule={self.rule!r})"
 
     def __getstate__(self) -> memory_file.Contents:
-        return self._contents()
+        with self._writing:  # pickle reads the arrays later, when another thread may be writing again
+            contents = self._contents()
+            return contents._replace(written=contents.written.copy())
+
+    def __deepcopy__(self, _: object) -> Self:
+        with self._writing:
+            return self._from_contents(self._contents())
 
     def __setstate__(self, contents: memory_file.Contents) -> None:
         data_bits = contents.written.values.shape[1]

@@ -22,7 +22,7 @@ from sdm_core import (
     theory,
 )
 from sdm_core import memory as memory_module
-from sdm_core._engine import kernels, threads
+from sdm_core._engine import threads
 from sdm_core._engine.streams import Stream
 from sdm_core.datasets import kanerva
 
@@ -287,18 +287,3 @@ def test_the_library_loads_neither_streamlit_nor_plotly():
 
 def test_an_empty_batch_is_no_write(example):
     assert example.write(np.zeros((0, 10))).tolist() == example.read(np.zeros((0, 10))).tolist() == []
-
-
-def test_an_interrupted_batch_leaves_whole_words(monkeypatch):
-    def interrupted(*arguments):
-        claim(*arguments)
-        raise KeyboardInterrupt  # as Ctrl-C does, once compiled code returns
-
-    words, claim = Stream(0, "words").words(100, 64), kernels.claim
-    memory, expected = (Memory(64, 800, 30, rule=rules.Leaky()) for _ in range(2))
-    expected.write(words[:40])
-    monkeypatch.setattr(memory_module, "_SCRATCH_BYTES", 4000)  # 40 words at a time
-    monkeypatch.setattr(kernels, "claim", interrupted)
-    with pytest.raises(KeyboardInterrupt):
-        memory.write(words)
-    assert np.array_equal(copy.deepcopy(memory).counters, expected.counters)

@@ -6,10 +6,11 @@ cache under the function's name, so here that name carries a checksum of every f
 
 import zlib
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
-from numba import njit
+from numba import config, njit
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
@@ -29,7 +30,11 @@ def kernel(function: Function, *, variant: str = "", cache: bool = True, fuse: b
     addition may become one instruction, which rounds once.
     """
     function.__qualname__ = f"{function.__name__}_{variant}_{_ENGINE}"
-    return njit(cache=cache, nogil=True, fastmath={"contract"} if fuse else False)(function)
+    compiled = njit(nogil=True, fastmath={"contract"} if fuse else False)(function)
+    if cache and not config.DISABLE_JIT:
+        with suppress(RuntimeError):  # no folder can be written to, so each process compiles afresh
+            compiled.enable_caching()
+    return compiled
 
 
 def fused_kernel(function: Function) -> Function:

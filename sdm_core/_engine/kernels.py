@@ -23,7 +23,7 @@ _RULES_SOURCE = checksum([Path(rules.__file__)])
 class RuleKernels(NamedTuple):
     """The loops that depend on the rule."""
 
-    vote: Callable[..., None]
+    vote: Callable[..., int]
     follow: Callable[..., Array]
 
 
@@ -61,8 +61,20 @@ def for_rule(kind: type[Rule]) -> RuleKernels:
         clock: int,
         fade: float,
         constants: Array,
-    ) -> None:
-        """Write each word, in order, to its rows in tiles ``first:last``."""
+        claims: bool,
+        rows: Array,
+        writes: Array,
+        tally: Array,
+        reached: Array,
+        most_writes: int,
+    ) -> int:
+        """Write each word, in order, to its rows in tiles ``first:last``, and return 0.
+
+        With ``claims``, first `claim` the rows in all tiles. If that fails, return what it did.
+        """
+        busiest = claim(hits, slots, rows, writes, tally, reached, most_writes) if claims else 0
+        if busiest or first == last:
+            return busiest
         room = room_for(last - first)
         votes = np.empty(data.shape[1], values.dtype)
         own_constants = constants.copy()  # a private copy cannot overlap the counters, so the loop vectorises
@@ -79,6 +91,7 @@ def for_rule(kind: type[Rule]) -> RuleKernels:
                         values[slot, bit] = values[slot, bit] * missed
                 for bit in range(len(votes)):
                     values[slot, bit] = update(values[slot, bit], votes[bit], own_constants)
+        return 0
 
     def follow(votes: Array, values: Array, fade: float, constants: Array) -> Array:
         """Fill ``values[1:]`` with one counter's value after each vote."""
@@ -101,8 +114,11 @@ def constants_of(rule: Rule) -> Array:
 
 
 @kernel
-def claim(hits: Array, slots: Array, rows: Array, writes: Array, tally: Array, reached: Array) -> None:
-    """Give each newly hit row a slot, count the hits, and bring the tally up to date."""
+def claim(hits: Array, slots: Array, rows: Array, writes: Array, tally: Array, reached: Array, most_writes: int) -> int:
+    """Give each newly hit row a slot, count the hits, bring the tally up to date, and return 0.
+
+    If that would take a row past ``most_writes``, change nothing, and return the writes of the busiest row.
+    """
     room = room_for(hits.shape[1])
     used, busiest = tally[USED], tally[BUSIEST]
     for word in range(len(hits)):
@@ -114,8 +130,25 @@ def claim(hits: Array, slots: Array, rows: Array, writes: Array, tally: Array, r
                 used += 1
             writes[row] += 1
             busiest = max(busiest, writes[row])
+    if busiest > most_writes:
+        for word in range(len(hits)):
+            for row in hit_rows(hits[word], 0, hits.shape[1], room):
+                writes[row] -= 1
+        for slot in range(tally[USED], used):
+            slots[rows[slot]] = -1
+        return busiest
     tally[USED], tally[BUSIEST] = used, busiest
     tally[CLOCK] += len(hits)
+    return 0
+
+
+@kernel
+def rows_of_first(hits: Array) -> int:
+    """How many rows the first hit mask marks, if there is one."""
+    count = 0
+    for marks in hits[:1].ravel():
+        count += vectors.set_bits(marks)
+    return count
 
 
 @kernel

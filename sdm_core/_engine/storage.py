@@ -27,6 +27,10 @@ class WrittenRows(NamedTuple):
     stamps: Array  # under a rule that fades, the clock at each row's last write
     clock: int  # words written so far
 
+    def copy(self) -> "WrittenRows":
+        """With arrays of its own."""
+        return WrittenRows(self.rows.copy(), self.values.copy(), self.writes.copy(), self.stamps.copy(), self.clock)
+
     def only(self, kept: Array) -> "WrittenRows":
         """What is left if only the locations in the mask ``kept`` remain, and are numbered afresh."""
         left, new_numbers = kept[self.rows], np.cumsum(kept) - 1
@@ -57,7 +61,7 @@ class Counters:
     def restore(self, written: WrittenRows) -> None:
         """Fill unwritten counters with what `written` gave."""
         used, busiest = len(written.rows), int(written.writes.max(initial=0))
-        self._make_room_for(busiest, filled=0)
+        self._make_room_for(busiest)
         self.values[:used] = written.values
         self.stamps[:used] = written.stamps
         self.rows[:used] = written.rows
@@ -68,7 +72,10 @@ class Counters:
     def written(self) -> WrittenRows:
         """All that the counters hold, without a copy."""
         used, rows = self.used, self.rows[: self.used]
-        return WrittenRows(rows, self.values[:used], self.writes[rows], self.stamps[:used], self.clock)
+        values = self.values[:used]
+        if self.rule.widens:  # they may have widened for a write that Ctrl-C then stopped
+            values = values.astype(smallest_integer(self._tally.item(kernels.BUSIEST)), copy=False)
+        return WrittenRows(rows, values, self.writes[rows], self.stamps[:used], self.clock)
 
     @property
     def used(self) -> int:
@@ -86,24 +93,40 @@ class Counters:
         return self.values[: self.used].nbytes
 
     def vote(self, hits: Array, data: Bits) -> Array:
-        """Write each word to the rows of its hit mask. Return how many rows each reached."""
-        reached, clock, filled = np.empty(len(hits), np.int64), self.clock, self.used
-        try:
-            kernels.claim(hits, self.slots, self.rows, self.writes, self._tally, reached)
-        finally:  # words that have claimed their rows get their votes, even after Ctrl-C
-            if self.clock > clock:
-                self._make_room_for(self._tally.item(kernels.BUSIEST), filled)
-                private = max(1, self.values.strides[0] - 128)  # threads fight over the cache lines at a row's ends
-                bytes_touched = reached.item(0) * len(reached) * private * 4
-                state = self.values, self.slots, self.stamps, clock, self.fade, self._constants
-                threads.split(kernels.for_rule(type(self.rule)).vote, hits.shape[1], bytes_touched, hits, data, *state)
+        """Write each word to the rows of its hit mask. Return how many rows each reached.
+
+        Wherever Ctrl-C strikes, either all the words have claimed their rows and voted, or none has.
+        """
+        reached = np.empty(len(hits), np.int64)
+        while busiest := self._try_to_vote(hits, data, reached):
+            self._make_room_for(busiest)
         return reached
 
-    def _make_room_for(self, writes: int, filled: int) -> None:
-        """No counter is further from zero than its row's number of writes."""
-        if writes >> (8 * self.values.itemsize - 1) and self.rule.widens:
+    def _try_to_vote(self, hits: Array, data: Bits, reached: Array) -> int:
+        """0 if it is done. Otherwise nothing has changed, and the counters need room for so many writes."""
+        vote, tiles = kernels.for_rule(type(self.rule)).vote, hits.shape[1]
+        counting = hits, data, self.values, self.slots, self.stamps, self.clock, self.fade, self._constants
+        claiming = self.rows, self.writes, self._tally, reached, self._most_writes
+        private = max(1, self.values.strides[0] - 128)  # threads fight over the cache lines at a row's ends
+        bytes_touched = kernels.rows_of_first(hits) * len(hits) * private * 4
+        if not threads.is_worth_sharing(bytes_touched):
+            return vote(0, tiles, *counting, True, *claiming)  # one compiled call, which nothing interrupts
+        with threads.interrupts_deferred():
+            busiest = vote(0, 0, *counting, True, *claiming)
+            if not busiest:
+                threads.split(vote, tiles, bytes_touched, *counting, False, *claiming)
+        return busiest
+
+    @property
+    def _most_writes(self) -> int:
+        """To one row. Under a rule that widens, no counter is further from zero than its row's number of writes."""
+        bits = 8 * self.values.itemsize if self.rule.widens else 64
+        return 2 ** (bits - 1) - 1
+
+    def _make_room_for(self, writes: int) -> None:
+        if writes > self._most_writes:
             wider = aligned_zeros(self.values.shape, smallest_integer(writes))
-            wider[:filled] = self.values[:filled]
+            wider[: self.used] = self.values[: self.used]
             self.values, self._constants = wider, self._constants.astype(wider.dtype)
 
     def add_up(self, hits: Array) -> tuple[Array, Array]:

@@ -102,6 +102,12 @@ def lowest_set_bit(_: Any, mask: Any) -> Any:
 
 
 @intrinsic
+def set_bits(_: Any, mask: Any) -> Any:
+    """How many 1s a mask has."""
+    return types.int64(types.uint64), lambda _, builder, __, values: builder.ctpop(values[0])
+
+
+@intrinsic
 def prefetch(_: Any, array: Any, index: Any) -> Any:
     """Start loading ``array[index]`` into the cache. Any index is harmless."""
 
