@@ -32,7 +32,7 @@ class Visitor:
         state = message.rerun_script
         state.page_name, state.query_string = self._page, self._query
         if value is not None and self._outbox:
-            events = {"events": [[self.sliders[0]["name"], value]], "first": self._outbox["applied"]}
+            events = {"events": [[self.sliders[0]["name"], value, None]], "first": self._outbox["applied"]}
             events |= {"session": self._outbox["session"], "saved": self._outbox["version"]}
             state.widget_states.widgets.add(id=self._widget, json_value=json.dumps({"message": events}))
         elif value is not None:

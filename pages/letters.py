@@ -68,11 +68,11 @@ def draw_letter_cue(screen: ui.Screen[letter_cue.Settings, letter_cue.Result]) -
 
 @ui.draws(catalogue.LETTER_SCATTER)
 def draw_letter_scatter(screen: ui.Screen[letter_scatter.Settings, letter_scatter.Result]) -> None:
-    session = screen.session
+    tab = screen.tab
 
-    def open_cue(settings: LetterSettings, cue: str) -> None:
-        session.replace(session.get("letter_cue").changed(**dict(settings), cue=cue))
-        session.show("letter_cue")
+    def open_cue(_: letter_scatter.Settings, cue: str) -> None:
+        tab.session.show(catalogue.LETTER_CUE.name)
+        tab.session.change(tab.session.get(catalogue.LETTER_CUE.name).changed(cue=cue))
 
     screen.controls("exemplars", "locations", "write_radius", "read_radius")
     screen.presets(

@@ -27,11 +27,11 @@ def draw_pictures(screen: ui.Screen[pictures.Settings, pictures.Result]) -> None
     screen.show(figures.filmstrip(result))
     screen.say()
     canvas, shelf = screen.stage.columns([1, 3], gap="medium")
-    screen.bit_grid("canvas", "Draw your own", settings.drawing(), settings.shape[1], canvas)
+    screen.bit_grid("canvas", "Draw your own", pictures.Settings.drawing, settings.shape[1], canvas)
     screen.buttons(
         "canvas.buttons",
-        screen.button("Store it", pictures.Settings.with_drawing_stored, primary=True),
-        screen.button("Wipe", lambda now: now.changed(canvas="")),
+        screen.button("Store it", pictures.Settings.with_drawing_stored, replaces=["canvas"], primary=True, once=True),
+        screen.button("Wipe", lambda now: now.changed(canvas=""), replaces=["canvas"]),
         screen.button(
             "Use it as the cue", lambda now: now.changed(from_canvas=not now.from_canvas), pressed=settings.from_canvas
         ),
@@ -39,8 +39,14 @@ def draw_pictures(screen: ui.Screen[pictures.Settings, pictures.Result]) -> None
     )
     screen.show(figures.shelf(result), where=shelf)
     removal = [
-        screen.button("Remove the chosen one", pictures.Settings.with_picture_removed),
-        screen.button("Remove all mine", pictures.Settings.without_own),
+        screen.button(
+            "Remove the chosen one",
+            pictures.Settings.with_picture_removed,
+            replaces=["own"],
+            enabled=settings.has_own_chosen,
+            once=True,
+        ),
+        screen.button("Remove all mine", pictures.Settings.without_own, replaces=["own"]),
     ]
     screen.buttons("own", importer.opener(screen, "Import pictures…"), *(removal if settings.own else []), where=shelf)
     screen.maths(r"""

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import TypeAlias
 
-from sdm_core import format_bits, parse_bits, rules, ui
+from sdm_core import format_bits, parse_bits, ui
 from sdm_core._wording import count_of
+from sdm_core.bits import Bits
 from sdm_core.experiments import machine
 from sdm_core.experiments._shared.recipe import build, size_of
 from sdm_core.experiments.machine import NUMBERED_BITS, Settings
@@ -14,13 +15,6 @@ from sdm_core.figures import machine as figures
 from sdm_core.ui import importer
 
 Screen: TypeAlias = ui.Screen[Settings, machine.Result]
-PRESETS: dict[str, Callable[[], Settings]] = {
-    "10-bit example": Settings,
-    "256 bits × 2,000": lambda: machine.random_memory(256, 2000, 111, words=20),
-    "Kanerva's million": lambda: machine.random_memory(1000, 10**6, 451, words=20),
-    "Overload": lambda: machine.random_memory(256, 2000, 111, words=1500),
-    "A wrap": lambda: Settings(rule=rules.Wrapping()).after_write(130).at_step(0),
-}
 
 
 @ui.draws(catalogue.MACHINE)
@@ -53,7 +47,7 @@ def draw_machine(screen: Screen) -> None:
             screen.bit_grid(
                 name,
                 f"{name.capitalize()} bits: click or drag",
-                parse_bits(getattr(settings, name)),
+                partial(bits_in, name),
                 32 if settings.address_bits <= 512 else 64,
                 column,
             )
@@ -65,6 +59,11 @@ A write adds a **vote** $v = +1$ for each 1 of the data, and $v = -1$ for each 0
 **cue** sums each column of the activated rows: a negative sum gives 0, and anything else 1. Kanerva reads a tie as 0,
 so ties are marked. Bits and rows are counted from 0.
 """)
+
+
+def bits_in(register: str, settings: Settings) -> Bits:
+    """The address or the data."""
+    return parse_bits(getattr(settings, register))
 
 
 def register(screen: Screen, name: str) -> None:
@@ -92,7 +91,12 @@ def actions(screen: Screen) -> None:
         ),
         screen.button(f"Write {many:,} random words", lambda now: now.after_random_words(now.many), "write random"),
         importer.opener(screen, "Import words…"),
-        screen.button("Clear", lambda now: now.changed(writes=(), step=0), enabled=bool(screen.settings.writes)),
+        screen.button(
+            "Clear",
+            lambda now: now.changed(writes=(), step=0),
+            replaces=["writes"],
+            enabled=bool(screen.settings.writes),
+        ),
     )
 
 
@@ -118,7 +122,7 @@ def steps(screen: Screen) -> None:
         return now.at_step(order[place]) if 0 <= place < len(order) else now
 
     def preset(make: Callable[[], Settings], _: Settings) -> Settings:
-        screen.session.forget_refusals()
+        screen.tab.forget_refusals()
         return make()
 
     screen.buttons(
@@ -127,7 +131,7 @@ def steps(screen: Screen) -> None:
         screen.button("Later ▶", partial(move, 1), enabled=step > 0),
         f"<b>{title}</b>",
         '<span class="sdm-spacer">Try:</span>',
-        *(screen.button(label, partial(preset, make)) for label, make in PRESETS.items()),
+        *(screen.button(label, partial(preset, make)) for label, make in machine.EXAMPLES.items()),
         where=screen.stage,
     )
 

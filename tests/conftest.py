@@ -1,10 +1,13 @@
+import os
 import sys
 from pathlib import Path
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, urlsplit
 
 import pytest
+from browsing import Tab
 from streamlit.testing.v1 import AppTest
 
+from benchmarks.serving import CHROMIUM, Server, chromium
 from sdm_core import rules
 from sdm_core.explorer import links
 from sdm_core.ui import frame
@@ -46,3 +49,46 @@ def draw(monkeypatch, caplog):
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # Streamlit replaces it
     monkeypatch.setattr(frame, "Screen", Recorded)
     return draw
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not CHROMIUM:
+        give_up = pytest.fail if os.environ.get("SDM_REQUIRE_BROWSER") else pytest.skip
+        give_up("Chromium is not on the PATH. Install it, or set SDM_CHROMIUM to a browser's path.")
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture(scope="module")
+def server(browser):
+    with Server(base_path="/class/sdm") as server:  # under a sub-path, which is the harder case
+        yield server
+        assert "Traceback" not in server.log.read_text()
+
+
+@pytest.fixture
+def visit(browser, server):
+    """Open tabs. No page may raise an error, or ask anything of another host."""
+    faults, contexts = [], []
+
+    def visit(path="", beside=None, script="", **options):
+        if not beside:
+            contexts.append(browser.new_context(**{"viewport": {"width": 1280, "height": 720}} | options))
+        page = (beside.page.context if beside else contexts[-1]).new_page()
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on(
+            "request",
+            lambda request: urlsplit(request.url).hostname in (None, "127.0.0.1") or faults.append(request.url),
+        )
+        if script:
+            page.add_init_script(script)
+        page.goto(path if "://" in path else f"{server.url}/{path}")
+        tab = Tab(page)
+        tab.idle()
+        return tab
+
+    yield visit
+    for context in contexts:
+        context.close()
+    assert not faults

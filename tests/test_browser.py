@@ -1,115 +1,22 @@
 """The app in a real browser. With SDM_REQUIRE_BROWSER set, a missing browser fails these tests; otherwise they skip."""
 
 import io
-import os
 import socket
 from pathlib import Path
-from urllib.parse import urlsplit
 from xml.etree import ElementTree
 
 import psutil
 import pytest
+from browsing import draw_and_store
 from PIL import Image
 from playwright.sync_api import expect
 
-from benchmarks.serving import CHROMIUM, Server, chromium
 from sdm_core.explorer import links
 from sdm_core.explorer.catalogue import PAGE_OF, VIEWS, view_name
 from sdm_core.explorer.lesson import TASKS
 
 INPUTS = Path(__file__).parent / "inputs"
-IDLE = """window.sdm?.runs && !sdm.queue.length && document.querySelector('.sdm-note, .st-key-stopped')
-    && document.querySelector('[data-testid=stApp]').dataset.testScriptState == 'notRunning'"""
-expect.set_options(timeout=30_000)
 pytestmark = pytest.mark.slow
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not CHROMIUM:
-        give_up = pytest.fail if os.environ.get("SDM_REQUIRE_BROWSER") else pytest.skip
-        give_up("Chromium is not on the PATH. Install it, or set SDM_CHROMIUM to a browser's path.")
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture(scope="module")
-def server(browser):
-    with Server(base_path="/class/sdm") as server:  # under a sub-path, which is the harder case
-        yield server
-        assert "Traceback" not in server.log.read_text()
-
-
-class Tab:
-    def __init__(self, page):
-        self.page = page
-
-    def idle(self):
-        self.page.wait_for_function(IDLE, timeout=120_000)
-
-    def press(self, *labels):
-        for label in labels:
-            self.page.get_by_role("button", name=label, exact=True).first.click()
-            self.idle()
-
-    def type(self, label, text):
-        box = self.page.get_by_label(label, exact=True).and_(self.page.locator("input, textarea"))
-        box.fill(str(text))
-        box.press("Enter")
-
-    def set(self, slider, value):
-        self.type(f"{slider}: exact value", value)
-        self.idle()
-
-    def says(self, text):
-        expect(self.page.locator(".sdm-note").filter(has_text=text).first).to_be_visible()
-
-    def click_cell(self, grid, row, column):
-        measure = """([grid, row, column]) => {
-            const cells = document.querySelector(`[data-cells=${grid}]`), box = cells.getBoundingClientRect();
-            const { rows, columns } = cells.dataset;
-            return [box.x + box.width * (column + 0.5) / columns, box.y + box.height * (row + 0.5) / rows];
-        }"""
-        self.page.mouse.click(*self.page.evaluate(measure, [grid, row, column]))
-
-    def download(self, label):
-        with self.page.expect_download() as download:
-            self.page.get_by_role("button", name=label, exact=True).click()
-        return Path(download.value.path()).read_bytes()
-
-    def upload(self, name, data):
-        self.page.locator("input[type=file]").set_input_files(
-            {"name": name, "mimeType": "application/octet-stream", "buffer": data}
-        )
-
-    @property
-    def address(self):
-        return self.page.get_by_role("textbox", name="Address", exact=True)
-
-
-@pytest.fixture
-def visit(browser, server):
-    """Open tabs. No page may raise an error, or ask anything of another host."""
-    faults, contexts = [], []
-
-    def visit(path="", beside=None, **options):
-        if not beside:
-            contexts.append(browser.new_context(**{"viewport": {"width": 1280, "height": 720}} | options))
-        page = (beside.page.context if beside else contexts[-1]).new_page()
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on(
-            "request",
-            lambda request: urlsplit(request.url).hostname in (None, "127.0.0.1") or faults.append(request.url),
-        )
-        page.goto(path if "://" in path else f"{server.url}/{path}")
-        tab = Tab(page)
-        tab.idle()
-        return tab
-
-    yield visit
-    for context in contexts:
-        context.close()
-    assert not faults
 
 
 def test_the_server_listens_on_loopback_alone(server):
@@ -152,13 +59,19 @@ def test_a_mistyped_address_is_kept_and_never_written(visit):
     expect(tab.address).to_have_value("0101010110")
 
 
-def test_another_word_length_says_that_writes_went_and_can_be_undone(visit):
+def test_another_word_length_asks_before_writes_go_and_can_be_undone(visit):
     tab = visit()
+    tab.press("Write", "Read")
     tab.page.get_by_text("More settings").click()
     tab.set("Word length N (bits)", 11)
-    tab.says("The earlier writes have gone")
+    tab.says("would remove 1 write of yours")
+    tab.press("Keep my work")
+    expect(tab.page.get_by_label("Word length N (bits): exact value")).to_have_value("10")
+    tab.set("Word length N (bits)", 11)
+    tab.press("Go ahead")
+    tab.says("The read is empty")
     tab.press("Undo")
-    tab.says("Recalled write 2 exactly")
+    tab.says("Recalled write 3 exactly")
 
 
 def test_undo_goes_to_the_view_of_the_last_change_and_redo_returns(visit):
@@ -177,7 +90,7 @@ def test_quick_clicks_all_count(visit):
     expect(tab.address).to_have_value("1010100110")
     tab.page.get_by_role("button", name="Write", exact=True).click(click_count=3)
     expect(tab.page.get_by_text("Write 5 of 5")).to_be_visible()
-    tab.press("256 bits × 2,000")
+    tab.press("256 bits × 2,000", "Go ahead")
     before = tab.address.input_value()
     for bit in range(6):
         tab.page.get_by_role("button", name=f"bit {bit}", exact=True).first.click()
@@ -254,75 +167,6 @@ def test_a_long_run_shows_progress_and_can_be_stopped(visit):
     expect(tab.page.get_by_role("button", name="Run again")).to_be_visible()
     tab.press("One cue")
     tab.says("The posterior")
-
-
-def draw_and_store(tab):
-    first, last = (tab.page.get_by_role("button", name=f"bit {bit}", exact=True) for bit in (17, 238))
-    first.drag_to(last)
-    tab.press("Store it")
-    tab.says("off “#1”. After 1 read it is 0 bits off")
-
-
-def test_work_survives_a_page_change_a_refresh_and_a_restart(visit, server):
-    tab = visit()
-    tab.press("Write")
-    other = visit(beside=tab)
-    tab.page.get_by_role("link", name="Pictures").click()
-    draw_and_store(tab)
-    tab.page.reload()
-    tab.says("off “#1”")
-    tab.set("Noise (share of bits flipped)", 0.1)
-    server.stop()
-    tab.page.get_by_role("button", name="Picture 7").click()  # while there is no server
-    server.start()
-    tab.says("The cue is 26 bits off “7”")
-    tab.says("11 of 11 pictures")
-    tab.page.get_by_role("link", name="Write and read").click()
-    expect(tab.page.get_by_text("Write 3 of 3")).to_be_visible()
-    tab.press("Undo")
-    for each in tab, other:
-        expect(each.page.get_by_text("A read, after 2 writes")).to_be_visible()
-
-
-def test_a_click_made_while_the_connection_is_down_counts_once(visit):
-    tab = visit()
-    tab.page.add_init_script(
-        "WebSocket = class extends WebSocket { constructor(...a) { super(...a); window.line = this } }"
-    )
-    tab.page.reload()
-    tab.press("Write")
-    tab.page.evaluate("line.close(); document.querySelector('[data-send=\"machine.Write\"]').click()")
-    expect(tab.page.get_by_text("Write 4 of 4")).to_be_visible()
-    tab.press("Read")
-    expect(tab.page.get_by_text("A read, after 4 writes")).to_be_visible()
-
-
-def test_a_link_reproduces_the_view_and_never_costs_present_work(visit, server):
-    tab = visit("pictures")
-    draw_and_store(tab)
-    tab.press("Share and save")
-    link, summary = tab.page.locator("code").inner_text(), tab.page.locator(".st-key-summary").inner_text()
-    assert visit(link).page.locator(".st-key-summary").inner_text() == summary
-    tab.page.goto(f"{server.url}/pictures?noise=7")
-    tab.says("The link was not opened. noise: should be less than or equal to 0.5")
-    tab.says("off “#1”")
-    tab.page.goto(f"{server.url}/pictures?builtin=shapes")
-    tab.says("8 of 8 pictures")
-    tab.press("Undo")
-    tab.says("off “#1”")
-
-
-def test_saved_work_opens_elsewhere_and_a_bad_file_changes_nothing(visit):
-    tab = visit("pictures")
-    draw_and_store(tab)
-    tab.press("Share and save")
-    saved, other = tab.download("Save all my work"), visit()
-    other.press("Write", "Share and save")
-    other.upload("work.json", saved[:-50])
-    other.says("cut short")
-    expect(other.page.get_by_text("Write 3 of 3")).to_be_visible()
-    other.upload("work.json", saved)
-    other.says("off “#1”")
 
 
 def test_exports(visit):
@@ -411,7 +255,7 @@ def test_the_tour_visits_every_task(visit):
     tab.page.reload()
     tab.says(TASKS[-2].predict)
     tab.press("Lesson")
-    expect(tab.page.locator(".sdm-tour")).to_have_count(0)
+    expect(tab.page.locator(".sdm-lesson")).to_have_count(0)
     tab.press("Lesson")
     tab.says(TASKS[-2].predict)
 

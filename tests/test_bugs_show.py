@@ -9,11 +9,11 @@ from sdm_core.experiments import geometry, overflow, pictures
 from sdm_core.experiments._shared.pattern_set import PatternSet
 from sdm_core.explorer import links, saved_work
 from sdm_core.explorer.jobs import Jobs
-from sdm_core.explorer.session import Session
 from sdm_core.figures import chart
 from sdm_core.files import patterns
 from sdm_core.model import plain_errors
 from sdm_core.ui import controls, running
+from sdm_core.ui.tab import refusal_of
 
 SHAPE_ERROR = "could not be broadcast"
 
@@ -45,7 +45,7 @@ def test_a_bug_while_drawing_is_logged_and_fails_the_page_tests(layer, draw, mon
 
 def test_a_bug_in_an_action_is_no_refusal():
     with pytest.raises(ValueError, match=SHAPE_ERROR):
-        Session().attempt(bug, None)
+        refusal_of(bug, None)
 
 
 def test_a_bug_in_a_validator_is_no_refusal(monkeypatch):
@@ -72,4 +72,4 @@ def test_a_bug_in_the_importer_is_no_refusal(monkeypatch):
 
 def test_damaged_patterns_are_a_refusal():
     own = PatternSet.of(["0110"]).model_dump() | {"packed": "A"}
-    assert "Base64" in Session().attempt(lambda fields: pictures.Settings(own=fields, builtin="none"), own)
+    assert "Base64" in refusal_of(lambda fields: pictures.Settings(own=fields, builtin="none"), own)

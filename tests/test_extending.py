@@ -82,7 +82,7 @@ def test_a_field_is_treated_by_its_type_and_not_by_its_name():
 
     tuned = Settings().with_rule_tuned(sdm_core.rules.Clamped(limit=3))
     assert (tuned.rules, tuned.counting.limit) == (2, 3)
-    assert not Settings().lost_in(Settings(own=0))
+    assert not Settings().material()
 
 
 WRITE_AND_LOOK = """

@@ -131,7 +131,9 @@ def test_a_link_spells_out_every_setting(view):
     default = VIEWS[view].settings()
     names = {pair.partition("=")[0].removesuffix(".z") for pair in links.query(default).split("&")}
     assert names == {"v", "view", "end", *type(default).model_fields}
-    assert links.open_link(links.link(default) + "&utm_source=mail") == default
+    for added in "&utm_source=mail", "&authuser=0", ".", ").", "&seed=9":
+        assert links.open_link(links.link(default) + added) == default
+    assert links.open_link("/?" + "&".join(sorted(links.query(default).split("&")))) == default
 
 
 def test_large_work_has_no_link():
@@ -180,7 +182,7 @@ GOOD = saved_work.dumps([machine.Settings()], "machine")
         ("[1]", "not work"),
         ("[" * 10**5, "not saved work"),
         (GOOD.replace('"version": 1', '"version": 2'), "version 2"),
-        (GOOD.replace('"radius": 3', '"radius": 30'), "machine.*radius"),
+        (GOOD.replace('"radius":3', '"radius":30'), "machine.*radius"),
         (b" " * (saved_work.MAX_BYTES + 1), "larger than the limit"),
     ],
     ids=range(8),

@@ -17,9 +17,11 @@ from sdm_core.explorer import exports
 from sdm_core.explorer.catalogue import PAGE_OF, VIEWS, view_name
 from sdm_core.explorer.lesson import TASKS
 from sdm_core.explorer.report import report
+from sdm_core.explorer.session import Session
 from sdm_core.figures.chart import Chart
 from sdm_core.model import hints_of
 from sdm_core.ui.running import JOBS
+from sdm_core.ui.tab import refusal_of
 
 ROOT = Path(__file__).parent.parent
 SMALL = {  # so that sweeps are quick
@@ -98,14 +100,15 @@ def test_every_control_at_both_ends_of_its_range(name, draw, monkeypatch):
 @pytest.mark.parametrize("name", VIEWS)
 def test_every_button_gives_a_view_that_draws(name, draw, monkeypatch):
     monkeypatch.setattr(JOBS, "budget", 300_000_000)
-    session, reached = draw(start(name)).session, set()
+    tab, reached = draw(start(name)).tab, set()
     fields = type(start(name)).model_fields
-    for event in [event for event in session.handlers if re.match(rf"{name}\.(?!paint)(?!\w+\.\w)", event)]:
+    for event in [event for event in tab.handlers if re.match(rf"{name}\.(?!paint)(?!\w+\.\w)", event)]:
         if event.partition(".")[2] in fields:  # a slider
             continue
-        session.replace(start(name))
-        if not session.attempt(session.handlers[event], None):
-            reached.add(session.get(name))
+        tab.session = Session()
+        tab.session.change(start(name))
+        if not refusal_of(tab.handlers[event], None):
+            reached.add(tab.session.get(name))
     for settings in reached:
         check_figures(draw(settings))
     assert reached or name == "people"

@@ -3,7 +3,7 @@
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -23,6 +23,7 @@ from sdm_core.experiments._shared.induction_task import (
     likelihood,
     ratings_field,
 )
+from sdm_core.experiments._shared.material import Material
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
 from sdm_core.experiments._shared.scores import correlation, standard_error
 from sdm_core.experiments._shared.sweeping import Layout, layouts_of, sweep
@@ -67,6 +68,16 @@ class Settings(InductionSettings):
     def unavailable(self) -> set[str]:
         """The choice "rated" needs ratings."""
         return set() if self.ratings else {"rated"}
+
+    def material(self) -> dict[str, Material]:
+        """The ratings that were loaded."""
+        return {"ratings": Material.several("rated argument", self.ratings)}
+
+    def consequences(self, changes: dict[str, Any]) -> dict[str, Any]:
+        """Without ratings, there are no rated arguments to sweep."""
+        if self.arguments == "rated" and not changes.get("ratings", self.ratings):
+            return {"arguments": "all"}
+        return {}
 
     def bytes_needed(self) -> int:
         """Room for the exemplars, and for the likelihood of every set under every argument."""

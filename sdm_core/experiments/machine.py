@@ -1,6 +1,8 @@
 """One write or one read, laid open as in Kanerva's figure."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
@@ -17,12 +19,14 @@ from sdm_core.experiments._shared import diagnosis
 from sdm_core.experiments._shared.explanation import Explanation, explain_counter, explain_sum
 from sdm_core.experiments._shared.fields import Word
 from sdm_core.experiments._shared.findings import Finding, of_counters, of_read, of_write
+from sdm_core.experiments._shared.material import Material
 from sdm_core.experiments._shared.pattern_set import MAX_WIDTH, PatternSet
 from sdm_core.experiments._shared.recipe import BuiltMemory, Recipe, build
 from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.experiments._shared.steps import Step, Write, WritePatterns, WriteRandom, size_of, words_of
 from sdm_core.model import knob, option
 from sdm_core.reads import Trace, threshold
+from sdm_core.rules import Wrapping
 
 NUMBERED_BITS = 24  # the longest word whose bits and counters the picture shows as numbers
 NUMBERED_ROWS = 16  # the rows that fit into the picture as numbers
@@ -96,6 +100,10 @@ class Settings(Recipe):
     def bytes_needed(self) -> int:
         """Room to build the memory, and then to look at it."""
         return super().bytes_needed() + self.bytes_to_look()
+
+    def material(self) -> dict[str, Material]:
+        """The writes that the visitor made, and no example did."""
+        return {"writes": Material.several("write", self.writes).without(_example_writes())}
 
     def bytes_to_look(self) -> int:
         """What `run` needs beside the memory: the distances, the rows that it audits at once, and the words."""
@@ -276,6 +284,20 @@ def random_memory(address_bits: int, locations: int, radius: int, words: int) ->
     """
     resized = Settings().changed(address_bits=address_bits, locations=locations, radius=radius, addresses="uniform")
     return resized.changed(writes=()).after_random_words(words).at_step(0)
+
+
+EXAMPLES: dict[str, Callable[[], Settings]] = {
+    "10-bit example": Settings,
+    "256 bits × 2,000": lambda: random_memory(256, 2000, 111, words=20),
+    "Kanerva's million": lambda: random_memory(1000, 10**6, 451, words=20),
+    "Overload": lambda: random_memory(256, 2000, 111, words=1500),
+    "A wrap": lambda: Settings(rule=Wrapping()).after_write(130).at_step(0),
+}
+
+
+@cache
+def _example_writes() -> Material:
+    return Material.several("write", {step for make in EXAMPLES.values() for step in make().writes})
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from sdm_core._wording import count_of, listing
 from sdm_core.bits import Array, Bits, parse_bits
 from sdm_core.counters import follow
 from sdm_core.experiments._shared.fields import Rules, rules_option
+from sdm_core.experiments._shared.material import Material
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
 from sdm_core.experiments._shared.settings import SeededSettings
 from sdm_core.model import knob, option
@@ -57,6 +58,10 @@ class Settings(SeededSettings):
     typed: str = option("+++-", "Your votes", "+ and -, or 1 and 0. They repeat to fill the run.", max_length=10_000)
     near_limit: bool = option(False, "Start near the limit", f"The integer starts {HEADROOM} votes below its top.")
     rescaled: bool = option(False, "Rescale to ±1", "Divide each counter by its bound, since the scales differ.")
+
+    def material(self) -> dict[str, Material]:
+        """The votes that the visitor typed."""
+        return {"typed": Material.one("typed votes", self.typed, not self.is_default("typed"))}
 
     def bytes_needed(self) -> int:
         """Room for the votes, and for a counter's value after each."""

@@ -16,6 +16,7 @@ from sdm_core.experiments._shared.induction_task import (
     Rating,
     ratings_field,
 )
+from sdm_core.experiments._shared.material import Material
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
 from sdm_core.experiments._shared.scores import correlation
 
@@ -30,6 +31,10 @@ class Settings(InductionMemorySettings):
     """
 
     ratings: tuple[Rating, ...] = ratings_field()
+
+    def material(self) -> dict[str, Material]:
+        """The ratings that were loaded."""
+        return {"ratings": Material.several("rated argument", self.ratings)}
 
     def bytes_needed(self) -> int:
         """Room for the exemplars, and for the likelihood of every set under every argument."""

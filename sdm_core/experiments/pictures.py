@@ -10,7 +10,9 @@ from sdm_core import bayes
 from sdm_core._engine.progress import Progress, quiet, stage, write_all
 from sdm_core._wording import count_of
 from sdm_core.bits import Array, Bits, distance, parse_bits
+from sdm_core.datasets import glyphs
 from sdm_core.errors import InputError
+from sdm_core.experiments._shared.material import Material
 from sdm_core.experiments._shared.pattern_set import PatternSet
 from sdm_core.experiments._shared.picture_task import PictureSettings
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
@@ -49,6 +51,10 @@ class Settings(PictureSettings):
         if any(name in changes for name in ("picture", "noise", "erase")):
             return {"from_canvas": False}
         return {}
+
+    def material(self) -> dict[str, Material]:
+        """The visitor's own pictures, and the drawing in progress."""
+        return super().material() | {"canvas": Material.one("drawing", self.canvas, bool(self.drawing().any()))}
 
     def drawing(self) -> Bits:
         """The canvas as bits, shaped (width,). It is blank unless it has the size of the pictures.
@@ -96,6 +102,11 @@ class Settings(PictureSettings):
     def _locations_for(self, own: PatternSet) -> int:
         return max(self.locations, _LOCATIONS_PER_PICTURE * len(own.labels))
 
+    @property
+    def has_own_chosen(self) -> bool:
+        """Whether the cue is made from one of the visitor's own pictures."""
+        return not self.from_canvas and self.picture >= len(glyphs.labels(self.builtin))
+
     def with_picture_removed(self) -> Self:
         """A copy without the chosen picture, which has to be one of the visitor's own.
 
@@ -105,11 +116,10 @@ class Settings(PictureSettings):
         >>> two.with_picture_removed().labels
         ('up',)
         """
-        own_labels = list(self.own.labels) if self.own else []
-        builtin_count = len(self.labels) - len(own_labels)
-        if self.own is None or self.picture < builtin_count:
+        if self.own is None or not self.has_own_chosen:
             raise InputError("Choose one of your own pictures first.")
-        index = self.picture - builtin_count
+        own_labels = list(self.own.labels)
+        index = self.picture - len(glyphs.labels(self.builtin))
         del own_labels[index]
         if not own_labels:
             return self.without_own()

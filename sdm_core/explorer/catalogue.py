@@ -4,6 +4,7 @@ Links and saved work use the page paths and the view names, so those never chang
 """
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Generic, Protocol, TypeVar
 
 from sdm_core._engine.progress import Progress
@@ -62,6 +63,7 @@ class View(Generic[S, R]):
     label: str
     question: str
     introduction: str
+    unshared: tuple[str, ...] = ()  # settings that only have the name of one that its page shares
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +73,7 @@ class Page:
     path: str
     title: str
     views: tuple[View[Any, Any], ...]
-    shared: tuple[str, ...] = ()  # settings that a change in one view carries to the page's other views
+    shared: tuple[str, ...] = ()  # settings that are one and the same in all the views that have them
 
     @property
     def script(self) -> str:
@@ -304,6 +306,7 @@ LETTERS = View(
         "Figure 3 of Abbott, Hamrick & Griffiths (2013), computed here, ± 1 standard error. Rings are the published "
         "values. An empty read reaches no written row."
     ),
+    unshared=("locations",),
 )
 LETTER_ERRORS = View(
     "letter_errors",
@@ -336,6 +339,7 @@ INDUCTION = View(
     introduction=(
         "The memory against exact Bayes on many arguments. With 1,024 locations, every set of animals has its own."
     ),
+    unshared=("locations",),
 )
 PEOPLE = View(
     "people",
@@ -427,3 +431,16 @@ _NAMES = {view.settings: name for name, view in VIEWS.items()}
 def view_name(settings: BaseSettings) -> str:
     """The name of the view that these settings belong to."""
     return _NAMES[type(settings)]
+
+
+@cache
+def default(view: str) -> BaseSettings:
+    """The settings that a view opens on."""
+    return VIEWS[view].settings()
+
+
+@cache
+def shared_by(view: str) -> tuple[str, ...]:
+    """The settings that a view has in common with others of its page."""
+    own = VIEWS[view].settings.model_fields.keys() - set(VIEWS[view].unshared)
+    return tuple(name for name in PAGE_OF[view].shared if name in own)

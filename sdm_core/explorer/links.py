@@ -3,7 +3,7 @@
 import base64
 import json
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
@@ -49,17 +49,24 @@ def open_link(url: str) -> BaseSettings:
         (page.views[0].name for page in PAGE_OF.values() if page.path == parts.path.rstrip("/").rpartition("/")[2]),
         "machine",
     )
-    return from_parameters(dict(parse_qsl(parts.query, keep_blank_values=True)), view)
+    return from_parameters(ours(parse_qsl(parts.query, keep_blank_values=True)), view)
 
 
-def ours(parameters: Mapping[str, str]) -> dict[str, str]:
-    """Without what mail programs and embedding pages add."""
-    return {name: text for name, text in parameters.items() if not name.startswith(FOREIGN_PREFIXES)}
+def ours(parameters: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """Without what mail programs and embedding pages add: all that follows ``end``, and some known parameters."""
+    kept: dict[str, str] = {}
+    for name, text in parameters:
+        if name == "end" and "v" in kept:
+            return kept | {"end": text[:1]}
+        is_repeat = name in kept and "v" in kept
+        if not is_repeat and not name.startswith(FOREIGN_PREFIXES):
+            kept[name] = text
+    return kept
 
 
 def from_parameters(parameters: Mapping[str, str], default_view: str) -> BaseSettings:
-    """A link typed by hand, with no version, may leave settings out, and gets their defaults."""
-    fields = ours(parameters)
+    """The settings in what `ours` gave. A link typed by hand, with no version, gets defaults for what it omits."""
+    fields = dict(parameters)
     if sum(len(name) + len(text) for name, text in fields.items()) > MAX_LENGTH:
         raise InputError(f"The link is longer than the limit of {MAX_LENGTH:,} characters.")
     has_end = fields.pop("end", None) == "1"

@@ -10,7 +10,8 @@ from sdm_core.explorer.catalogue import VIEWS, view_name
 from sdm_core.model import plain_errors
 
 FORMAT, VERSION = "sdm-work", 1
-MAX_BYTES = 16_000_000
+MAX_BYTES = 50_000_000
+MAX_PAGE_BYTES = 32_000_000  # only a memory's writes can come near it; the other pages hold under 18 MB together
 
 
 class SavedWork(NamedTuple):
@@ -20,8 +21,8 @@ class SavedWork(NamedTuple):
 
 def dumps(views: Iterable[BaseSettings], shown: str) -> str:
     """The file for these settings, which opens on the view ``shown``."""
-    settings = {view_name(each): each.model_dump(mode="json") for each in views}
-    return json.dumps({"format": FORMAT, "version": VERSION, "shown": shown, "views": settings}, indent=1) + "\n"
+    lines = ",\n".join(f' "{view_name(settings)}": {settings.model_dump_json()}' for settings in views)
+    return f'{{"format": "{FORMAT}", "version": {VERSION}, "shown": "{shown}", "views": {{\n{lines}\n}}}}\n'
 
 
 def loads(data: bytes | str) -> SavedWork:

@@ -1,187 +1,255 @@
-"""One tab's work: the settings of each view, their undo history, and where the visitor is."""
+"""One tab's work, and all the ways in which it can change.
+
+Every change keeps three promises: it can be undone, it replaces
+nothing of the visitor's own making unasked, and the work still fits a file that can be opened again.
+"""
 
 import json
-import secrets
-import threading
-from collections.abc import Callable, Hashable
-from contextlib import suppress
-from dataclasses import dataclass
-from functools import cache
-from typing import Any, Literal
+from collections.abc import Callable, Collection, Hashable, Sequence
+from typing import Any, Literal, NamedTuple
 
+from sdm_core._wording import format_bytes, listing
 from sdm_core.errors import InputError
+from sdm_core.experiments._shared.material import Material
 from sdm_core.experiments._shared.settings import BaseSettings
-from sdm_core.explorer.catalogue import PAGE_OF, PAGES, VIEWS, Page, view_name
-from sdm_core.explorer.jobs import Job
-from sdm_core.explorer.saved_work import settings_of
-from sdm_core.model import plain_errors
+from sdm_core.explorer import saved_work
+from sdm_core.explorer.catalogue import PAGE_OF, PAGES, Page, view_name
+from sdm_core.explorer.history import History
+from sdm_core.explorer.lesson import TASKS
+from sdm_core.explorer.opening import steps_to_open
+from sdm_core.explorer.page_work import Fields, PageWork, untouched
+from sdm_core.explorer.work import Work
 
-UNDO_STEPS, UNDO_BYTES, STORED_UNDO_BYTES = 100, 2_000_000, 400_000  # for each page
-History = dict[str, list[str]]  # by page: a view's name and its settings as JSON, oldest first
-
-
-@dataclass
-class Entry:
-    """One of Streamlit's own widgets. When its setting changes some other way, it is replaced by a new generation,
-    so that a late message about the old widget cannot take the change back."""
-
-    generation: int
-    shown: Any  # what the widget holds
-    stands_for: Any  # the setting's value at that time
-    apply: Callable[[Any], Any]
-    error: str = ""
+STORED_VERSION = 1
 
 
-@cache
-def default(view: str) -> BaseSettings:
-    return VIEWS[view].settings()
+class Notice(NamedTuple):
+    """A sentence on what has just happened."""
+
+    level: Literal["note", "good", "problem"]
+    text: str
+
+
+_DISAGREED = Notice(
+    "note",
+    "Opened. Some views of one page disagreed on settings that they share, and now agree. "
+    "Undo steps through them as they were saved.",
+)
+
+
+class Question(NamedTuple):
+    """Something that waits for the visitor's consent."""
+
+    text: str
+    go_ahead: Callable[[], None]
+    yes: str = "Go ahead"
 
 
 class Session:
+    """The visitor's own work, and the copy of it that the lesson runs on."""
+
     def __init__(self) -> None:
-        self.token, self.lock = secrets.token_hex(8), threading.RLock()
-        # Kept in the browser:
-        self.settings: dict[str, BaseSettings] = {}
-        self.undo: History = {}
-        self.tabs: dict[str, str] = {}  # the open view of each page
-        self.task: int | None = None  # of the lesson
-        self.touring = False
-        self.version, self.stamps = 0, dict[str, int]()  # the version at which each entry last changed
-        # For this session only:
-        self.redo: History = {}
+        self.own, self.copy = Work(), Work()
+        self.in_lesson = False
+        self.task: int | None = None
+        self.is_edited = False  # whether it holds more than the link that opened it
+        self.notice: Notice | None = None
+        self.question: Question | None = None
         self.veiled = False  # the picture waits until the visitor has made a prediction
-        self.handlers: dict[str, Callable[[Any], Any]] = {}
-        self.fields: dict[str, Entry] = {}
-        self.jobs: dict[str, Job] = {}
-        self.stopped: Hashable = None  # the key of a job that the visitor stopped
-        self.notice: tuple[Literal["note", "good", "problem"], str] | None = None
-        self.panel: str | None = None
-        self.page: Page | None = None  # of the last run
-        self.going_to: str | None = None  # a view on another page
-        self.linked: str | None = None  # the view that this session's link opened
-        self.applied = self.runs = self.uploads = 0
-        self.gesture = ""
+        self._gesture: Hashable = None
+
+    @property
+    def work(self) -> Work:
+        """The work on the screen."""
+        return self.copy if self.in_lesson else self.own
+
+    def page_work(self, page: Page) -> PageWork:
+        """A page as it is now. One that the lesson has not touched shows the visitor's own work."""
+        history = self.work.histories.get(page) or self.own.histories.get(page)
+        return history.now if history else untouched(page)
 
     def get(self, view: str) -> Any:
-        return self.settings.get(view) or default(view)
-
-    def change(self, new: BaseSettings, gesture: str = "") -> None:
-        """Take new settings, as one step to undo, and carry shared ones over to the page's other views.
-
-        Changes in a row with the same ``gesture``, such as one slider's drag, are undone together.
-        """
-        old = self.get(view_name(new))
-        self.replace(new, gesture)
-        self._share(old, new)
-        self.veiled = False
-
-    def replace(self, new: BaseSettings, gesture: str = "") -> None:
-        view = view_name(new)
-        old, page = self.get(view), PAGE_OF[view].path
-        if {name for name, value in new if value != getattr(old, name)} - new.viewing:
-            if not gesture or gesture != self.gesture:
-                self._remember(self.undo, old)
-            self.gesture, self.redo[page] = gesture, []
-        if (old != default(view) or gesture) and (lost := old.lost_in(new)):
-            self.notice = "note", f"{lost} Undo brings them back."
-        self._set(new)
-
-    def step_back(self, page: Page) -> None:
-        if not self.forget_refusals():
-            self._travel(page, self.undo, self.redo)
-
-    def step_forward(self, page: Page) -> None:
-        self._travel(page, self.redo, self.undo)
-
-    def _travel(self, page: Page, source: History, destination: History) -> None:
-        """A page has one history, since its views share settings. A step opens the view where it was made."""
-        if source.get(page.path):
-            view, _, text = source[page.path].pop().partition(" ")
-            old, new, self.gesture = self.get(view), settings_of(view, json.loads(text)), ""
-            self._remember(destination, old)
-            self._set(new)
-            self._share(old, new)
-            self.show(view)
-
-    def forget_refusals(self) -> bool:
-        """Put widgets that hold a refused entry back to their settings. Return whether there were any."""
-        refused = [field for field in self.fields.values() if field.error]
-        for field in refused:
-            field.error, field.stands_for = "", ...
-        return bool(refused)
+        """A view's settings."""
+        return self.page_work(PAGE_OF[view]).settings(view)
 
     def show(self, view: str) -> None:
-        self.tabs[PAGE_OF[view].path] = self.going_to = view
-        self.touch("place")
+        """Go to a view."""
+        self.work.show(view)
+        self.question = self._gesture = None
 
-    def view_on(self, page: Page) -> str:
-        return self.tabs.get(page.path, page.views[0].name)
+    # Changes
 
-    def attempt(self, action: Callable[[Any], Any], value: Any) -> str:
-        """Run an action. Return the reason if it is refused."""
-        try:
-            with plain_errors():
-                action(value)
-        except InputError as error:
-            return str(error)
-        return ""
+    def change(
+        self, new: BaseSettings, cause: str = "This", agreed: Collection[str] = (), gesture: Hashable = None
+    ) -> None:
+        """Give a view new settings, as one step to undo.
 
-    def _set(self, settings: BaseSettings) -> None:
-        self.settings[view_name(settings)] = settings
-        self.touch(f"settings/{view_name(settings)}")
+        If the visitor would lose material in any setting but the ``agreed`` ones, they are asked first, in a sentence
+        that starts with ``cause``. Changes in a row with the same ``gesture``, such as a drag, are undone together.
+        """
+        view = view_name(new)
+        self._propose(self.page_work(PAGE_OF[view]).with_settings(new), view, cause, agreed, gesture)
 
-    def _remember(self, history: History, settings: BaseSettings) -> None:
-        page, step = PAGE_OF[view_name(settings)].path, f"{view_name(settings)} {settings.model_dump_json()}"
-        history[page] = _newest([*history.get(page, []), step], UNDO_BYTES)
-        self.touch(f"undo/{page}")
+    def try_preset(self, view: str, changes: Fields) -> None:
+        """Change only what a preset names, in place of the last preset."""
+        self._propose(self.page_work(PAGE_OF[view]).with_preset(view, changes), view, "This preset")
 
-    def _share(self, old: BaseSettings, new: BaseSettings) -> None:
-        page, own = PAGE_OF[view_name(new)], type(new).model_fields
-        moved = [name for name in page.shared if name in own and getattr(old, name) != getattr(new, name)]
-        for other in (self.get(view.name) for view in page.views if moved and view.name != view_name(new)):
-            theirs = type(other).model_fields
-            alike = [name for name in moved if name in theirs and theirs[name].annotation == own[name].annotation]
-            with suppress(InputError), plain_errors():  # a value outside that view's bounds leaves it as it is
-                self._set(other.changed(**{name: getattr(new, name) for name in alike}))
+    def reset(self, view: str) -> None:
+        """Go back to a view's defaults."""
+        self._propose(self.page_work(PAGE_OF[view]).reset(view), view, "Reset")
 
-    def touch(self, entry: str) -> None:
-        self.version += 1
-        self.stamps[entry] = self.version
+    def would_lose(self, new: BaseSettings) -> dict[str, Material]:
+        """The material that these settings would replace, by the setting that holds it."""
+        return self._lost_in(self.page_work(PAGE_OF[view_name(new)]).with_settings(new))
 
-    def entries_since(self, version: int) -> dict[str, str]:
-        """What the browser has yet to store."""
-        return {entry: self._entry(*entry.split("/")) for entry, stamp in self.stamps.items() if stamp > version}
+    def undo(self, page: Page) -> None:
+        """Take back the page's last change, and show the view where it was made."""
+        if (history := self.work.histories.get(page)) and history.undo:
+            self._travel(history.undone(), history.undo[-1].view)
 
-    def _entry(self, kind: str, name: str = "") -> str:
-        if kind == "settings":
-            return self.get(name).model_dump_json()
-        if kind == "undo":
-            return "\n".join(_newest(self.undo[name][-30:], STORED_UNDO_BYTES))
-        return json.dumps({"tabs": self.tabs, "task": self.task, "touring": self.touring})
+    def redo(self, page: Page) -> None:
+        """Make again the change that was last undone."""
+        if (history := self.work.histories.get(page)) and history.redo:
+            self._travel(history.redone(), history.redo[-1].view)
 
-    def restore(self, entries: dict[str, str], new_link: bool) -> None:
-        """Take back what the browser stored. A link that was just opened goes on top, as one step to undo."""
-        link = self.get(self.linked) if self.linked and new_link else None
-        place, faults = json.loads(entries.get("place", "{}")), []
-        self.settings, self.stamps, self.linked = {}, {}, None
-        self.tabs = {path: view for path, view in place.get("tabs", {}).items() if view in VIEWS}
-        self.task, self.touring = place.get("task"), place.get("touring", False)
-        self.undo = {page.path: [*filter(None, entries.get(f"undo/{page.path}", "").split("\n"))] for page in PAGES}
-        for view in VIEWS:
-            try:
-                if text := entries.get(f"settings/{view}"):
-                    self.settings[view] = settings_of(view, json.loads(text))
-            except InputError as error:
-                faults.append(str(error))
-        if link:
-            self.replace(link)
-            self.show(view_name(link))
-        if faults:
-            raise InputError(f"Some of this tab's work could not be restored. {faults[0]}")
+    def answer(self, yes: bool) -> None:
+        """Settle the open question."""
+        question, self.question = self.question, None
+        if question and yes:
+            question.go_ahead()
+
+    def _propose(
+        self, new: PageWork, view: str, cause: str, agreed: Collection[str] = (), gesture: Hashable = None
+    ) -> None:
+        _check_room(new)
+        lost = self._lost_in(new)
+
+        def go_ahead() -> None:
+            self._take(new, view, gesture)
+            self.veiled = False
+            if removed := [made for made in lost.values() if made.countable]:
+                self.notice = Notice("note", f"Removed {listing(removed)}. Undo takes that back.")
+
+        self._unless_lost([made for name, made in lost.items() if name not in agreed], cause, go_ahead)
+
+    def _unless_lost(self, lost: Sequence[Material], cause: str, go_ahead: Callable[[], None]) -> None:
+        if lost:
+            self.question = Question(f"{cause} would remove {listing(lost)}. You could undo it.", go_ahead)
+        else:
+            go_ahead()
+
+    def _lost_in(self, new: PageWork) -> dict[str, Material]:
+        """In the lesson, what the visitor's own work still has is not lost."""
+        lost = new.lacks_of(self.page_work(new.page).material)
+        if self.in_lesson and new.page in self.own.histories:
+            return self.own.histories[new.page].now.lacks_of(lost)
+        return lost
+
+    def _take(self, new: PageWork, view: str, gesture: Hashable = None) -> None:
+        old, self.question = self.page_work(new.page), None
+        if new == old:
+            return
+        history = self.work.histories.get(new.page) or History.starting_at(old)
+        goes_on = gesture is not None and gesture == self._gesture
+        if goes_on or new.is_only_a_look_at(old):
+            self.work.histories[new.page] = history.amended(new)
+        else:
+            self.work.histories[new.page] = history.advanced(new, view)
+            self._gesture = gesture
+        self.is_edited = True
+
+    def _travel(self, history: History, view: str) -> None:
+        self.work.histories[history.now.page] = history
+        self.show(view)
+
+    # Links and files
+
+    def open(self, views: Sequence[BaseSettings], shown: str, cause: str, done: Notice | None = None) -> None:
+        """Lay a link's or a file's settings over the visitor's own work, as a step to undo on each page."""
+        steps: list[tuple[PageWork, str]] = []
+        lost: list[Material] = []
+        for page in PAGES:
+            if theirs := [settings for settings in views if PAGE_OF[view_name(settings)] is page]:
+                mine = self.own.histories[page].now if page in self.own.histories else untouched(page)
+                steps += steps_to_open(mine, theirs, shown)
+                _check_room(steps[-1][0])
+                lost += steps[-1][0].lacks_of(mine.material).values()
+
+        def go_ahead() -> None:
+            self.in_lesson, self.notice = (
+                False,
+                _DISAGREED if len(steps) > len({work.page for work, _ in steps}) else done,
+            )
+            for work, view in steps:
+                self._take(work, view)
+            self.show(shown)
+
+        self._unless_lost(lost, cause, go_ahead)
+
+    def saved(self) -> str:
+        """The visitor's own work as a file, even while the lesson is on the screen."""
+        return saved_work.dumps(self.own.all_settings(), self.own.shown)
+
+    # The lesson
+
+    def toggle_lesson(self) -> None:
+        """The lesson comes back at the task where it was left, and the visitor's own work where they left that."""
+        self.in_lesson, self.veiled = not self.in_lesson, False
+        self.show(self.work.shown)
+        if self.task is None:
+            self.start_task(0)
+
+    def start_task(self, index: int) -> None:
+        """Set a task up on the lesson's copy."""
+        if not self.in_lesson:
+            return
+        task, view = TASKS[index], view_name(TASKS[index].start)
+        new = self.page_work(PAGE_OF[view]).with_settings(task.start)
+
+        def go_ahead() -> None:
+            self._take(new, view)
+            self.copy.histories.setdefault(new.page, History.starting_at(new))
+            self.task, self.veiled, self.is_edited = index, task.veiled, True
+            self.show(view)
+
+        self._unless_lost(list(self._lost_in(new).values()), f"Setting up task {index + 1}", go_ahead)
+
+    # The browser's copy
+
+    def summary(self) -> str:
+        """What a later visit is offered to continue; nothing if the visitor has changed nothing."""
+        if not self.is_edited:
+            return ""
+        titles = [page.title for page in PAGES if page in self.own.histories]
+        return listing(titles if self.task is None else [*titles, "the lesson"], 4)
+
+    def entries(self) -> dict[str, str]:
+        """All that the browser has to keep, as named texts."""
+        place = {
+            "version": STORED_VERSION,
+            "own": self.own.visited,
+            "copy": self.copy.visited,
+            "in_lesson": self.in_lesson,
+            "task": self.task,
+            "is_edited": self.is_edited,
+        }
+        return {"place": json.dumps(place)} | self.own.entries("own") | self.copy.entries("copy")
+
+    @classmethod
+    def from_entries(cls, entries: dict[str, str]) -> "Session":
+        """The session whose `entries` the browser kept."""
+        place, session = json.loads(entries.get("place", "{}")), cls()
+        if place.get("version") != STORED_VERSION:
+            raise InputError(f"It has format version {place.get('version')}, and this release reads {STORED_VERSION}.")
+        session.own = Work.from_entries(entries, "own", place["own"])
+        session.copy = Work.from_entries(entries, "copy", place["copy"])
+        session.in_lesson, session.task, session.is_edited = place["in_lesson"], place["task"], place["is_edited"]
+        return session
 
 
-def _newest(history: list[str], most_bytes: int) -> list[str]:
-    kept = history[-UNDO_STEPS:]
-    while sum(map(len, kept)) > most_bytes:
-        kept = kept[1:]
-    return kept
+def _check_room(work: PageWork) -> None:
+    if work.file_bytes > saved_work.MAX_PAGE_BYTES:
+        raise InputError(
+            f"Nothing was changed: this page would hold {format_bytes(work.file_bytes)}, and saved work takes at most "
+            f"{format_bytes(saved_work.MAX_PAGE_BYTES)} a page. Save your work, and clear some of it."
+        )

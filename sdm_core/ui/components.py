@@ -24,17 +24,22 @@ def asset(name: str) -> str:
 
 
 @cache
-def _component(script: str, style: str | None, server: int) -> Any:
+def _component(scripts: tuple[str, ...], style: str | None, server: int) -> Any:
     """Each server has its own registry of components."""
-    css = asset(style) if style else None
     return st.components.v2.component(
-        f"sdm_{script}_{bool(style)}", js=asset(f"{script}.js"), css=css, isolate_styles=False
+        f"sdm_{scripts[-1]}_{bool(style)}",
+        js="".join(asset(f"{script}.js") for script in scripts),
+        css=asset(style) if style else None,
+        isolate_styles=False,
     )
 
 
-def mount(script: str, key: str, data: dict[str, Any] | None, style: str | None = None, **options: Any) -> Any:
-    """Place a component on the page, and return what it last sent."""
-    return _component(script, style, id(runtime.get_instance()))(key=key, data=data, **options)
+def mount(
+    script: str | tuple[str, ...], key: str, data: dict[str, Any] | None, style: str | None = None, **options: Any
+) -> Any:
+    """Place a component on the page, and return what it last sent. Several scripts are joined into one module."""
+    scripts = (script,) if isinstance(script, str) else script
+    return _component(scripts, style, id(runtime.get_instance()))(key=key, data=data, **options)
 
 
 def markup(key: str, html: str) -> None:
@@ -59,17 +64,28 @@ def notes(key: str, *lines: tuple[Level, str], reveal: bool = False) -> None:
     markup(key, f'<div class="{"sdm-reveal" if reveal else ""}">{paragraphs}</div>')
 
 
+def copyable(key: str, caption: str, text: str) -> None:
+    """A text with a Copy button. Streamlit's own needs https, which a class on a local network does not have."""
+    copy = row([f'<button data-copy aria-label="Copy the {key}">Copy</button>'], caption)
+    markup(key, f'<div class="sdm-copy">{copy}<code>{escape(text)}</code></div>')
+
+
 class ButtonLooks(TypedDict, total=False):
     """How a button looks. Only a switch has ``pressed``."""
 
     pressed: bool
     primary: bool
     enabled: bool
+    once: bool  # a double click counts as one
 
 
-def button(event: str, label: str, **looks: Unpack[ButtonLooks]) -> str:
+def button(event: str, label: str, value: str = "", **looks: Unpack[ButtonLooks]) -> str:
     """The markup of a button that sends ``event``."""
     attributes = [f'data-send="{escape(event)}"']
+    if value:
+        attributes.append(f'data-value="{escape(value)}"')
+    if looks.get("once"):
+        attributes.append("data-once")
     if "pressed" in looks:
         attributes.append(f'aria-pressed="{"true" if looks["pressed"] else "false"}"')
     if looks.get("primary"):

@@ -1,7 +1,8 @@
 """Controls, generated from the fields of a settings model."""
 
 import re
-from collections.abc import Callable
+import secrets
+from collections.abc import Callable, Hashable
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple, get_args, get_origin
 
@@ -10,10 +11,11 @@ import streamlit as st
 from pydantic.fields import FieldInfo
 
 from sdm_core.errors import InputError
-from sdm_core.explorer.session import Entry, Session, default
+from sdm_core.explorer.catalogue import PAGE_OF
 from sdm_core.model import Model, hints_of
 from sdm_core.rules import RULES, Rule
 from sdm_core.ui import components
+from sdm_core.ui.tab import Tab, Widget
 
 _LIVE_BYTES = 100_000_000  # a larger memory is rebuilt only when the slider is released
 
@@ -21,7 +23,7 @@ _LIVE_BYTES = 100_000_000  # a larger memory is rebuilt only when the slider is 
 class Setting(NamedTuple):
     """One field of a view's settings, or of a rule in them: ``radius``, or ``Sarsa.step``."""
 
-    session: Session
+    tab: Tab
     view: str
     path: str
 
@@ -36,7 +38,7 @@ class Setting(NamedTuple):
     @property
     def owner(self) -> Model | None:
         """The settings or the rule; None for a rule that is not in use."""
-        settings, rule_name = self.session.get(self.view), self.path.rpartition(".")[0]
+        settings, rule_name = self.tab.session.get(self.view), self.path.rpartition(".")[0]
         return settings.rules_in_use().get(rule_name) if rule_name else settings
 
     @property
@@ -48,12 +50,16 @@ class Setting(NamedTuple):
     def value(self) -> Any:
         return getattr(self.owner, self.name, None)
 
-    def set(self, value: object, gesture: str = "") -> None:
-        settings, owner = self.session.get(self.view), self.owner
+    def set(self, value: object, gesture: Hashable = None) -> None:
+        """Whoever edits a setting means to replace what it held, but is asked about anything else that would go."""
+        session, owner = self.tab.session, self.owner
+        if owner is None:
+            return
         if isinstance(owner, Rule):
-            self.session.change(settings.with_rule_tuned(type(owner)(**dict(owner) | {self.name: value})), gesture)
-        elif owner is not None:
-            self.session.change(settings.changed(**{self.name: value}), gesture)
+            new = session.get(self.view).with_rule_tuned(type(owner)(**dict(owner) | {self.name: value}))
+        else:
+            new = session.get(self.view).changed(**{self.name: value})
+        session.change(new, f"Changing “{self.info.title}”", agreed=[self.name], gesture=gesture)
 
 
 def control(setting: Setting) -> None:
@@ -64,13 +70,13 @@ def control(setting: Setting) -> None:
     if hints.span:
         _slider(setting, *hints.span)
     elif get_origin(info.annotation) is Literal:
-        hidden = setting.session.get(setting.view).unavailable() - {value}
+        hidden = setting.tab.session.get(setting.view).unavailable() - {value}
         _choice(
             setting, tuple(each for each in get_args(info.annotation) if each not in hidden), value, lambda each: each
         )
     elif isinstance(value, Rule):
-        _choice(setting, tuple(RULES), value.name, lambda name: RULES[name]())
-    elif setting.path in setting.session.get(setting.view).rules_by_field():
+        _choice(setting, tuple(RULES), value.name, lambda name: _known_rules(setting).get(name) or RULES[name]())
+    elif setting.path in setting.tab.session.get(setting.view).rules_by_field():
         _rules(setting)
     elif isinstance(value, bool):
         _native(setting, value, st.toggle, value=value)
@@ -110,9 +116,13 @@ def _choice(setting: Setting, options: tuple[Any, ...], chosen: Any, parse: Call
         _native(setting, chosen, st.selectbox, parse, options=options, index=options.index(chosen), format_func=_label)
 
 
+def _known_rules(setting: Setting) -> dict[str, Rule]:
+    return setting.tab.session.page_work(PAGE_OF[setting.view]).known_rules(setting.view)
+
+
 def _rules(setting: Setting) -> None:
     def parse(names: list[str]) -> tuple[Rule, ...]:
-        known = default(setting.view).rules_in_use() | {rule.name: rule for rule in setting.value}
+        known = _known_rules(setting)
         return tuple(known.get(name) or RULES[name]() for name in RULES if name in names)
 
     names = [rule.name for rule in setting.value]
@@ -138,25 +148,26 @@ def _native(
 ) -> None:
     """A refused entry stays in its widget, with the reason under it, until it is mended or the setting moves on."""
 
+    widgets = setting.tab.widgets
+
     def apply(entered: Any) -> None:
         setting.set(parse(entered))
-        setting.session.fields[setting.key].stands_for = setting.value
+        if not setting.tab.session.question:
+            widgets[setting.key].stands_for = setting.value
+        else:  # it shows the setting again until the question is settled
+            del widgets[setting.key]
 
-    field = setting.session.fields.get(setting.key)
-    if field is None or field.stands_for != setting.value:
-        field = setting.session.fields[setting.key] = Entry(
-            field.generation + 1 if field else 0, shown, setting.value, apply
-        )
-    key = f"{setting.key}#{field.generation}"
-    if key not in st.session_state:  # it was off the page, so it starts afresh
-        field.shown, field.error = shown, ""
-    widget(setting.info.title, key=key, help=setting.info.description, **options)
-    if field.error:
-        components.notes(f"{setting.key}.error", ("problem", field.error))
+    state = widgets.get(setting.key)
+    is_current = state is not None and state.stands_for == setting.value and state.key in st.session_state
+    if state is None or not is_current:
+        state = widgets[setting.key] = Widget(f"{setting.key}#{secrets.token_hex(4)}", shown, setting.value, apply)
+    widget(setting.info.title, key=state.key, help=setting.info.description, **options)
+    if state.error:
+        components.notes(f"{setting.key}.error", ("problem", state.error))
 
 
 def _slider(setting: Setting, low: float, high: float) -> None:
-    info, settings, value = setting.info, setting.session.get(setting.view), setting.value
+    info, settings, value = setting.info, setting.tab.session.get(setting.view), setting.value
     hints, whole = hints_of(info), info.annotation is int
     high = min(high, settings.ceilings().get(setting.path, high))
     data = {"name": setting.key, "title": info.title, "help": info.description, "value": value}
@@ -164,7 +175,7 @@ def _slider(setting: Setting, low: float, high: float) -> None:
         data["stops"] = sorted({value, *_ratio_stops(low, high, whole)})
     else:
         data |= {"min": low, "max": high, "step": 1 if whole else hints.step}
-    setting.session.handlers[setting.key] = lambda moved: setting.set(moved, gesture=setting.key)
+    setting.tab.handlers[setting.key] = lambda moved: setting.set(moved, setting.tab.gesture)
     components.mount("slider", setting.key, data | {"live": settings.bytes_needed() < _LIVE_BYTES})
 
 

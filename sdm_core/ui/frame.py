@@ -1,4 +1,4 @@
-"""What surrounds every view: the visit's state, the header, notices and panels."""
+"""What surrounds every view: the tab's state, the header, notices and panels."""
 
 import logging
 from collections.abc import Callable
@@ -12,57 +12,60 @@ from streamlit.navigation.page import StreamlitPage
 
 from sdm_core.errors import InputError
 from sdm_core.explorer import links
-from sdm_core.explorer.catalogue import PAGE_OF, PAGES, VIEWS, Page, R, S, View, view_name
+from sdm_core.explorer.catalogue import PAGE_OF, PAGES, Page, R, S, View, default, view_name
 from sdm_core.explorer.glossary import GLOSSARY
-from sdm_core.explorer.session import Session, default
+from sdm_core.explorer.session import Notice
 from sdm_core.model import plain_errors
-from sdm_core.ui import components, lesson_card, share_panel
+from sdm_core.ui import components, lesson_card, notices, share_panel
 from sdm_core.ui.channel import Channel
 from sdm_core.ui.components import button, row
 from sdm_core.ui.running import Stopped
 from sdm_core.ui.screen import Screen
+from sdm_core.ui.tab import Tab
 
 _channel: ContextVar[Channel] = ContextVar("channel")
-_BUG = "Something went wrong here. Your work is kept, and Undo takes back the last change."
+_BUG = Notice("problem", "Something went wrong here. Your work is kept, and Undo takes back the last change.")
 
 
 def visit(chosen: StreamlitPage) -> None:
     """Take in what the visitor did, and then draw the page that `st.navigation` chose."""
     page = next(page for page in PAGES if page.title == chosen.title)
     st.set_page_config(f"{page.title} · SDM Explorer", components.asset("icon.svg"), "wide")
-    if "session" not in st.session_state:
-        st.session_state.session = _arrive(page)
-    session: Session = st.session_state.session
-    with session.lock:  # Streamlit may start a run while the last one is still winding down
-        channel = Channel(session, page)
+    if "tab" not in st.session_state:
+        st.session_state.tab = _arrive(page)
+    tab: Tab = st.session_state.tab
+    with tab.lock:  # Streamlit may start a run while the last one is still winding down
+        if tab.page is not page:
+            tab.page = page
+            tab.forget_refusals()
+            if PAGE_OF[tab.session.work.shown] is not page:
+                tab.session.show(tab.session.work.view_on(page))
+        channel = Channel(tab, page)
         try:
             channel.receive()
         except Exception:
             logging.getLogger(__name__).exception("An event failed")
-            session.notice = "problem", _BUG
-        if session.going_to and PAGE_OF[session.going_to] != page:
-            st.switch_page(PAGE_OF[session.going_to].script)
-        session.going_to = None
-        if session.page != page:
-            session.page = page
-            session.forget_refusals()
+            tab.session.notice = _BUG
+        if (wanted := PAGE_OF[tab.session.work.shown]) is not page:
+            st.switch_page(wanted.script)
         _channel.set(channel)
         chosen.run()
         channel.answer()
 
 
-def _arrive(page: Page) -> Session:
-    session = Session()
-    if parameters := links.ours(st.query_params.to_dict()):
+def _arrive(page: Page) -> Tab:
+    tab = Tab()
+    tab.page = page
+    tab.session.show(page.views[0].name)
+    if parameters := links.ours((name, text) for name in st.query_params for text in st.query_params.get_all(name)):
         try:
-            settings = links.from_parameters(parameters, page.views[0].name)
+            tab.link = links.from_parameters(parameters, page.views[0].name)
         except InputError as error:
-            session.notice = "problem", f"The link was not opened. {error}"
+            tab.session.notice = Notice("problem", f"The link was not opened. {error}")
         else:
-            session.linked = view_name(settings)
-            session.replace(settings)
-            session.show(session.linked)
-    return session
+            tab.session.open([tab.link], view_name(tab.link), "Opening this link")
+            tab.session.is_edited = False
+    return tab
 
 
 class Script(NamedTuple):
@@ -80,19 +83,18 @@ def draws(view: View[S, R]) -> Callable[[Callable[[Screen[S, R]], None]], Script
 def page(*scripts: Script) -> None:
     """Draw the view that is open, given a script for each of the page's views."""
     channel = _channel.get()
-    session, name = channel.session, channel.session.view_on(channel.page)
-    view, draw = {script.view.name: script for script in scripts}[name]
-    _header(session, channel.page, name, view.introduction)
+    tab = channel.tab
+    view, draw = {script.view.name: script for script in scripts}[tab.session.work.shown]
+    _header(tab, channel.page, view)
     above = st.container(key="above")
     with above:
-        if session.notice:
-            components.notes("notice", session.notice, reveal=session.notice[0] == "problem")
-        exports = share_panel.panel(session, name) if session.panel == "share" else None
+        notices.draw(tab)
+        exports = share_panel.panel(tab, view.name) if tab.panel == "share" else None
     screen = Screen(channel, view, above)
     try:
         with plain_errors():
             with screen.side:
-                lesson_card.card(session, name)
+                lesson_card.card(tab, view.name)
             draw(screen)
     except Stopped:
         pass
@@ -100,7 +102,7 @@ def page(*scripts: Script) -> None:
         screen.say(("problem", str(error)))
     except Exception:
         logging.getLogger(__name__).exception("A view failed")
-        screen.say(("problem", _BUG))
+        screen.say(_BUG)
     if fold := screen.fold("Words and symbols", screen.stage):
         fold.markdown(GLOSSARY)
     if exports and screen.result:
@@ -108,39 +110,50 @@ def page(*scripts: Script) -> None:
             share_panel.results(screen.result, screen.figures)
 
 
-def _header(session: Session, page: Page, name: str, introduction: str) -> None:
-    def toggle_share(_: Any) -> None:
-        session.panel = None if session.panel == "share" else "share"
+def _header(tab: Tab, page: Page, view: View[Any, Any]) -> None:
+    def open_view(name: str, _: object) -> None:
+        tab.session.show(name)
+        tab.forget_refusals()
+        if tab.panel == "import":
+            tab.panel = None
 
-    def reset(_: Any) -> None:
-        session.forget_refusals()
-        session.replace(default(name))
+    question, tools = f"<h1>{escape(view.question)}</h1>", _tools(tab, page, view.name)
+    if len(page.views) > 1:
+        tab.handlers |= {f"view.{each.name}": partial(open_view, each.name) for each in page.views}
+        tabs = row(button(f"view.{each.name}", each.label, pressed=each is view) for each in page.views)
+        top = f'<nav aria-label="Views">{tabs}</nav>{tools}{question}'
+    else:
+        top = question + tools
+    components.markup("header", f'<div class="sdm-header">{top}<p>{escape(view.introduction)}</p></div>')
 
-    def open_view(view: str, _: Any) -> None:
-        session.show(view)
-        session.forget_refusals()
-        session.panel = None if session.panel == "import" else session.panel
 
-    session.handlers |= {f"view.{view.name}": partial(open_view, view.name) for view in page.views}
-    session.handlers |= {
-        "undo": lambda _: session.step_back(page),
-        "redo": lambda _: session.step_forward(page),
-        "reset": reset,
-    }
-    refused = any(field.error for key, field in session.fields.items() if key.startswith(f"{name}."))
-    session.handlers |= {"share": toggle_share, "lesson": lambda _: lesson_card.toggle(session)}
-    tabs = row(button(f"view.{view.name}", view.label, pressed=view.name == name) for view in page.views)
-    tools = [
-        button("undo", "Undo", enabled=refused or bool(session.undo.get(page.path))),
-        button("redo", "Redo", enabled=bool(session.redo.get(page.path))),
-        button("reset", "Reset", enabled=refused or session.get(name) != default(name)),
-        button("share", "Share and save", pressed=session.panel == "share"),
-        button("lesson", "Lesson", pressed=session.touring),
-    ]
-    question = f"<h1>{escape(VIEWS[name].question)}</h1>"
-    parts = (
-        (f'<nav aria-label="Views">{tabs}</nav>', row(tools), question)
-        if len(page.views) > 1
-        else (question, row(tools))
+def _tools(tab: Tab, page: Page, view: str) -> str:
+    def undo(_: object) -> None:
+        if not tab.forget_refusals():
+            tab.session.undo(page)
+
+    def reset(_: object) -> None:
+        tab.forget_refusals()
+        tab.session.reset(view)
+
+    def toggle_share(_: object) -> None:
+        tab.panel = None if tab.panel == "share" else "share"
+
+    def toggle_lesson(_: object) -> None:
+        tab.panel = None
+        tab.forget_refusals()
+        tab.session.toggle_lesson()
+
+    session, refused = tab.session, tab.refused(view)
+    history = session.work.histories.get(page)
+    tab.handlers |= {"undo": undo, "redo": lambda _: tab.session.redo(page), "reset": reset}
+    tab.handlers |= {"share": toggle_share, "lesson": toggle_lesson}
+    return row(
+        [
+            button("undo", "Undo", enabled=refused or bool(history and history.undo)),
+            button("redo", "Redo", enabled=bool(history and history.redo)),
+            button("reset", "Reset", enabled=refused or session.get(view) != default(view)),
+            button("share", "Share and save", pressed=tab.panel == "share"),
+            button("lesson", "Lesson", pressed=session.in_lesson),
+        ]
     )
-    components.markup("header", f'<div class="sdm-header">{"".join(parts)}<p>{escape(introduction)}</p></div>')

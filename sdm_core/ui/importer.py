@@ -16,6 +16,7 @@ from sdm_core.errors import InputError
 from sdm_core.experiments import people
 from sdm_core.experiments._shared.pattern_set import PatternSet, most_patterns
 from sdm_core.explorer.catalogue import R, S
+from sdm_core.explorer.session import Notice
 from sdm_core.figures.drawing import Drawing
 from sdm_core.figures.tiles import tile
 from sdm_core.files import ratings
@@ -27,6 +28,7 @@ from sdm_core.ui.screen import Screen
 
 T = TypeVar("T")
 _PREVIEWED, _COLUMNS_TO_PICK = 10, 100
+_UPLOAD_MB = APP_LIMITS.file_bytes // 10**6
 
 
 @dataclass(frozen=True)
@@ -37,25 +39,27 @@ class _Parsed(Generic[T]):
 
 def opener(screen: Screen[S, R], label: str) -> str:
     """The button that opens and closes this view's panel."""
-    session = screen.session
+    tab = screen.tab
 
     def toggle(_: S) -> None:
-        session.panel = None if session.panel == "import" else "import"
+        tab.panel = None if tab.panel == "import" else "import"
 
-    return screen.button(label, toggle, pressed=session.panel == "import")
+    return screen.button(label, toggle, pressed=tab.panel == "import")
 
 
 def patterns(screen: Screen[S, R], verb: str, take: Callable[[S, PatternSet], S], image_shape: tuple[int, int]) -> None:
     """If the panel is open, draw it. ``take(settings, patterns)`` gives the settings that use them."""
-    if screen.session.panel != "import":
+    if screen.tab.panel != "import":
         return
     panel = screen.above.container(border=True)
     with panel:
         components.notes("import.start", ("note", "Nothing is stored until you confirm the preview."), reveal=True)
     source, preview = panel.columns([2, 3], gap="medium")
-    screen.buttons("close", screen.button("Cancel", lambda _: setattr(screen.session, "panel", None)), where=panel)
+    screen.buttons("close", screen.button("Cancel", lambda _: setattr(screen.tab, "panel", None)), where=panel)
     with source:
-        upload = st.file_uploader("Patterns: TXT, CSV, TSV, XLSX, NPY, PNG or JPEG", key="patterns.file")
+        upload = st.file_uploader(
+            "Patterns: TXT, CSV, TSV, XLSX, NPY, PNG or JPEG", key="patterns.file", max_upload_size=_UPLOAD_MB
+        )
         text = (
             ""
             if upload
@@ -90,7 +94,7 @@ def _parse(screen: Screen[S, R], data: bytes, identity: str, read: Callable[...,
 
     is_compressed = kind_of(data) in ("zip", "png", "jpeg")
     needs = min(running.JOBS.budget, 25 * len(data) + (4 * APP_LIMITS.unpacked_bytes if is_compressed else 0))
-    key = screen.session.token, identity, read.__name__, repr(options)
+    key = screen.tab.token, identity, read.__name__, repr(options)
     return running.result_of(screen.channel, read.__name__, key, needs, run).value
 
 
@@ -168,27 +172,33 @@ def _offer(screen: Screen[S, R], found: Patterns, verb: str, take: Callable[[S, 
             width=260,
         )
     weights = None if found.weights is None else found.weights[:count]
-    chosen, session = PatternSet.of(found.bits[:count], found.labels[:count], found.shape, weights), screen.session
+    chosen, tab = PatternSet.of(found.bits[:count], found.labels[:count], found.shape, weights), screen.tab
+
+    lost = tab.session.would_lose(take(screen.settings, chosen))
+    label = f"{verb} {count_of(count, 'pattern')}"
+    if lost:
+        components.notes(
+            "import.loss", ("problem", f"These would take the place of {listing(lost.values())}. You could undo it.")
+        )
+        label += " in place of mine"
 
     def accept(settings: S) -> S | None:
         """Closing the panel also makes a second click harmless."""
-        if session.panel != "import":
+        if tab.panel != "import":
             return None
-        new, session.panel = take(settings, chosen), None
+        new, tab.panel = take(settings, chosen), None
         return new
 
-    screen.buttons(
-        "accept",
-        screen.button(f"{verb} {count_of(count, 'pattern')}", accept, "accept", primary=True),
-        where=st.container(),
-    )
+    screen.buttons("accept", screen.button(label, accept, "accept", replaces=lost, primary=True), where=st.container())
 
 
 def rated_arguments(screen: Screen[people.Settings, R]) -> None:
     """The uploader is replaced once its file is read, so that a file is taken only once."""
-    session = screen.session
+    tab = screen.tab
     with screen.side:
-        upload = st.file_uploader("Rated arguments: CSV or XLSX", key=f"ratings#{session.uploads}")
+        upload = st.file_uploader(
+            "Rated arguments: CSV or XLSX", key=f"ratings#{tab.uploads}", max_upload_size=_UPLOAD_MB
+        )
         st.download_button(
             "Blank template", ratings.TEMPLATE, "ratings.csv", "text/csv", on_click="ignore", size="small"
         )
@@ -198,9 +208,11 @@ def rated_arguments(screen: Screen[people.Settings, R]) -> None:
         with screen.above:
             found = _parse(screen, upload.getvalue(), upload.file_id, ratings.load_ratings, animals=ANIMALS)
         with plain_errors():
-            session.change(screen.settings.changed(ratings=found))
-        session.notice = "good", f"Loaded {count_of(len(found), 'rated argument')}. The sweep can now use them too."
+            tab.session.change(screen.settings.changed(ratings=found), "Loading this file")
+        if not tab.session.question:
+            loaded = f"Loaded {count_of(len(found), 'rated argument')}. The sweep can now use them too."
+            tab.session.notice = Notice("good", loaded)
     except InputError as error:
-        session.notice = "problem", f"The file was not loaded. {error}"
-    session.uploads += 1
+        tab.session.notice = Notice("problem", f"The file was not loaded. {error}")
+    tab.uploads += 1
     st.rerun()

@@ -13,10 +13,10 @@ from sdm_core._wording import format_bytes
 from sdm_core.errors import InputError
 from sdm_core.experiments._shared.settings import BaseSettings
 from sdm_core.explorer.jobs import Job, Jobs
-from sdm_core.explorer.session import Session
 from sdm_core.model import hints_of
 from sdm_core.ui import components
 from sdm_core.ui.channel import Channel
+from sdm_core.ui.tab import Tab
 
 JOBS = Jobs(budget=int(float(os.environ.get("SDM_BUDGET_MB", "1400")) * 1e6))
 T = TypeVar("T")
@@ -56,35 +56,35 @@ def _sizes(settings: BaseSettings) -> list[str]:
 
 def result_of(channel: Channel, slot: str, key: Hashable, needs: int, run: Callable[[Progress], T]) -> T:
     """Each visitor waits for one job in each ``slot``: asking for another gives up the last."""
-    session, watcher = channel.session, (channel.session.token, slot)
-    if (earlier := session.jobs.pop(slot, None)) and (earlier.key != key or session.stopped == key):
+    tab, watcher = channel.tab, (channel.tab.token, slot)
+    if (earlier := tab.jobs.pop(slot, None)) and (earlier.key != key or tab.stopped == key):
         earlier.leave(watcher)
-    if session.stopped == key:
-        session.handlers["run again"] = lambda _: setattr(session, "stopped", None)
+    if tab.stopped == key:
+        tab.handlers["run again"] = lambda _: setattr(tab, "stopped", None)
         components.markup("stopped", components.row([components.button("run again", "Run again")], "Stopped."))
         raise Stopped
-    job = session.jobs[slot] = JOBS.submit(key, needs, run, watcher)
+    job = tab.jobs[slot] = JOBS.submit(key, needs, run, watcher)
     if not wait([job.future], _PATIENCE).done:
         _show_progress(channel, job, slot)
-    del session.jobs[slot]
+    del tab.jobs[slot]
     try:
         return job.future.result()
     except CancelledError:  # it was dropped just as this visitor joined it
         return result_of(channel, slot, key, needs, run)
 
 
-def wait_for(session: Session, key: Hashable, needs: int, run: Callable[[Progress], T]) -> T:
+def wait_for(tab: Tab, key: Hashable, needs: int, run: Callable[[Progress], T]) -> T:
     """Wait for a job without showing its progress."""
-    job = JOBS.submit(key, needs, run, session.token)
+    job = JOBS.submit(key, needs, run, tab.token)
     while not wait([job.future], 0.2).done:
-        job.watch(session.token)
+        job.watch(tab.token)
     return job.future.result()
 
 
 def _show_progress(channel: Channel, job: Job, slot: str) -> None:
     """Each update also lets Streamlit end this run of the script, if the visitor has moved on."""
-    key, session = job.key, channel.session
-    session.handlers["stop"] = lambda _: setattr(session, "stopped", key)
+    key, tab = job.key, channel.tab
+    tab.handlers["stop"] = lambda _: setattr(tab, "stopped", key)
     bar = st.empty()
     with bar.container(key=f"progress {slot}", horizontal=True, vertical_alignment="center"):
         meter = st.progress(0.0)
@@ -92,7 +92,7 @@ def _show_progress(channel: Channel, job: Job, slot: str) -> None:
             components.markup(f"stop {slot}", components.row([components.button("stop", "Stop")]))
     channel.answer()
     while not job.future.done():
-        job.watch((session.token, slot))
+        job.watch((tab.token, slot))
         meter.progress(
             min(1.0, job.done), "Waiting for a turn on the server…" if job.queued else f"Running: {job.done:.0%}"
         )

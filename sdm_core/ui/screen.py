@@ -1,19 +1,17 @@
 """What a page's script works with: one view's settings, and places for its controls, figures and words."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from typing import Any, Generic, TypeAlias, TypeVar, Unpack
 
-import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from sdm_core._engine.progress import Progress
-from sdm_core.bits import Array, format_bits, parse_bits
+from sdm_core.bits import Bits, format_bits
 from sdm_core.errors import InputError
 from sdm_core.experiments._shared.settings import BaseSettings
 from sdm_core.explorer.catalogue import R, S, View
-from sdm_core.explorer.session import default
 from sdm_core.figures.chart import Chart
 from sdm_core.figures.drawing import Drawing
 from sdm_core.model import Model, hints_of
@@ -31,9 +29,9 @@ class Screen(Generic[S, R]):
     """Main controls go beside the picture, and the rest below them. Figures and sentences go on the stage."""
 
     def __init__(self, channel: Channel, view: View[S, R], above: DeltaGenerator) -> None:
-        self.channel, self.session, self.above = channel, channel.session, above
+        self.channel, self.tab, self.above = channel, channel.tab, above
         self.view, self.name = view, view.name
-        self.settings: S = self.session.get(view.name)
+        self.settings: S = self.tab.session.get(view.name)
         self.result: R | None = None
         self.figures: list[Chart | Drawing] = []
         with st.container(key="layout"):
@@ -45,7 +43,7 @@ class Screen(Generic[S, R]):
         with where or self.side:
             for path in paths:
                 self._drawn.add(path)
-                control(Setting(self.session, self.name, path))
+                control(Setting(self.tab, self.name, path))
 
     def more(self, *hidden: str) -> None:
         """Fold away every other field that has a title, but for the ``hidden`` ones."""
@@ -77,29 +75,42 @@ class Screen(Generic[S, R]):
         if fold := self.fold("The maths", self.stage):
             fold.markdown(markdown)
 
-    def on(self, event: str, action: Callable[[S, Any], S | None]) -> None:
-        """When a drawing or a grid sends ``event``, call ``action(settings, value)``."""
-        session, name = self.session, self.name
+    def on(
+        self, event: str, action: Callable[[S, Any], S | None], replaces: Collection[str] = (), cause: str = "This"
+    ) -> None:
+        """When a drawing or a grid sends ``event``, call ``action(settings, value)``.
+
+        The visitor is asked before it removes any of their material, but for the settings that it plainly ``replaces``.
+        """
+        tab, name = self.tab, self.name
 
         def handle(value: Any) -> None:
-            if (new := action(session.get(name), value)) is not None:
-                session.change(new)
+            if (new := action(tab.session.get(name), value)) is not None:
+                tab.session.change(new, cause, agreed=replaces)
 
-        session.handlers[event] = handle
+        tab.handlers[event] = handle
 
-    def button(self, label: str, action: Action[S], event: str = "", **looks: Unpack[components.ButtonLooks]) -> str:
-        """The markup of a button that calls ``action(settings)``, for `buttons`."""
+    def button(
+        self,
+        label: str,
+        action: Action[S],
+        event: str = "",
+        replaces: Collection[str] = (),
+        **looks: Unpack[components.ButtonLooks],
+    ) -> str:
+        """The markup of a button that calls ``action(settings)``, for `buttons`. See `on` for ``replaces``."""
         event = f"{self.name}.{event or label}"
-        self.on(event, lambda settings, _: action(settings))
+        self.on(event, lambda settings, _: action(settings), replaces, f"“{label}”")
         return components.button(event, label, **looks)
 
     def once_typed(self, action: Action[S], *fields: str) -> Action[S]:
         """Hold an action back while one of its fields has a refused entry, so that it never uses an older value."""
-        entries, keys = self.session.fields, [f"{self.name}.{field}" for field in fields]
+        tab, name = self.tab, self.name
 
         def guarded(settings: S) -> S | None:
-            for field, key in zip(fields, keys, strict=True):
-                if key in entries and entries[key].error and entries[key].stands_for == getattr(settings, field):
+            for field in fields:
+                widget = tab.widgets.get(f"{name}.{field}")
+                if widget and widget.error and widget.stands_for == getattr(settings, field):
                     raise InputError(f"Nothing was done. Mend the {field} first.")
             return action(settings)
 
@@ -111,31 +122,30 @@ class Screen(Generic[S, R]):
             components.markup(f"{self.name}.{key}", components.row(buttons, caption))
 
     def presets(self, presets: Mapping[str, Mapping[str, Any]]) -> None:
-        """One-click experiments. Each also takes back what the others set."""
-        usual = {name: getattr(default(self.name), name) for changes in presets.values() for name in changes}
+        """One-click experiments. Each changes only what it names, and takes back the one before it."""
+        tab, name = self.tab, self.name
 
-        def apply(changes: Mapping[str, Any], settings: S) -> S:
-            self.session.forget_refusals()
-            return settings.changed(**usual | dict(changes))
+        def apply(changes: Mapping[str, Any], _: S) -> None:
+            tab.forget_refusals()
+            tab.session.try_preset(name, changes)
 
-        self.buttons(
-            "presets",
-            *(self.button(label, partial(apply, changes)) for label, changes in presets.items()),
-            caption="Try:",
-            where=self.extras,
-        )
+        buttons = (self.button(label, partial(apply, changes)) for label, changes in presets.items())
+        self.buttons("presets", *buttons, caption="Try:", where=self.extras)
 
-    def bit_grid(self, field: str, label: str, bits: Array, columns: int, where: DeltaGenerator) -> None:
-        """Paint the bit string in ``field``."""
+    def bit_grid(
+        self, field: str, label: str, bits_of: Callable[[S], Bits], columns: int, where: DeltaGenerator
+    ) -> None:
+        """Paint the bit string in ``field``, which ``bits_of`` reads from the settings."""
 
-        def paint(settings: S, stroke: dict[str, Any]) -> S:
-            text = getattr(settings, field)
-            word = parse_bits(text) if len(text) == len(bits) else np.zeros_like(bits)
+        def paint(settings: S, stroke: dict[str, Any]) -> S | None:
+            word = bits_of(settings).copy()
+            if stroke["of"] != len(word):  # it was drawn on a grid that has since been replaced
+                return None
             word[stroke["bits"]] = stroke["to"]
             return settings.changed(**{field: format_bits(word)})
 
-        event = f"{self.name}.paint.{field}"
-        self.on(event, paint)
+        event, bits = f"{self.name}.paint.{field}", bits_of(self.settings)
+        self.on(event, paint, replaces=[field])
         with where:
             components.mount(
                 "bit_grid", event, {"name": event, "label": label, "bits": format_bits(bits), "columns": columns}
@@ -151,7 +161,7 @@ class Screen(Generic[S, R]):
     def compute_now(self, run: Callable[[Other, Progress], T], settings: Other) -> T:
         """The same for an action, which has no place to show progress."""
         needs = running.check_budget(settings)
-        return running.wait_for(self.session, running.key_of(settings), needs, partial(run, settings))
+        return running.wait_for(self.tab, running.key_of(settings), needs, partial(run, settings))
 
     def run(self, instead: Callable[[S, Progress], R] | None = None, needs: int | None = None) -> R:
         """The result of the view's experiment, or of a function that stands in for it, at the present settings."""

@@ -21,6 +21,7 @@ from sdm_core.experiments._shared.fields import (
     write_radius_knob,
 )
 from sdm_core.experiments._shared.footprint import scan_bytes
+from sdm_core.experiments._shared.material import Material
 from sdm_core.experiments._shared.pattern_set import PatternSet
 from sdm_core.experiments._shared.scores import correlation
 from sdm_core.experiments._shared.settings import SeededSettings
@@ -101,9 +102,13 @@ class LetterSettings(SeededSettings):
         """The read radius is at most the patterns' width."""
         return {"read_radius": self.width}
 
-    def lost_in(self, new: Self) -> str:
-        """A sentence if the visitor's own patterns have gone."""
-        return self.own.loss_in(new.own) if self.own else ""
+    def material(self) -> dict[str, Material]:
+        """The visitor's own patterns, weights and text."""
+        return {
+            "own": Material.several("pattern", self.own.each() if self.own else ()),
+            "edits": Material.one("edited weights", self.edits, not self.is_default("edits")),
+            "text": Material.one("text to count", self.text, not self.is_default("text")),
+        }
 
     def unavailable(self) -> set[str]:
         """The prior "English" needs the letters, and the prior "own" needs other patterns."""

@@ -93,18 +93,9 @@ class PatternSet(Model):
             raise InputError("Weights must be one for each pattern, and not all zero.")
         return self
 
-    def shares_a_pattern_with(self, other: "PatternSet") -> bool:
-        """Whether some pattern is in both sets, whatever its label."""
-        if self is other:
-            return True
-        known = {pattern.tobytes() for pattern in self.bits}
-        return any(pattern.tobytes() in known for pattern in other.bits)
-
-    def loss_in(self, kept: "PatternSet | None") -> str:
-        """A sentence if none of these patterns is among those that are kept."""
-        if kept and self.shares_a_pattern_with(kept):
-            return ""
-        return "Your own patterns have gone."
+    def each(self) -> list[tuple[str, bytes]]:
+        """Every pattern with its label, in a form that can be compared and counted."""
+        return list(zip(self.labels, map(bytes, np.packbits(self.bits, axis=1)), strict=True))
 
     def followed_by(self, other: "PatternSet") -> Self:
         """Both sets. Patterns that have only a number go on counting."""

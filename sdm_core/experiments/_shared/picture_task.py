@@ -11,6 +11,7 @@ from sdm_core.bits import Bits
 from sdm_core.datasets import glyphs
 from sdm_core.errors import InputError
 from sdm_core.experiments._shared.fields import Placement, locations_knob, placement_option
+from sdm_core.experiments._shared.material import Material
 from sdm_core.experiments._shared.pattern_set import PatternSet
 from sdm_core.experiments._shared.settings import SeededSettings
 from sdm_core.memory import Memory
@@ -60,9 +61,9 @@ class PictureSettings(SeededSettings):
         """The chosen picture has to exist, and so have the activated rows."""
         return {"picture": max(0, len(self.labels) - 1), "nearest": self.locations}
 
-    def lost_in(self, new: Self) -> str:
-        """A sentence if the visitor's own pictures have gone."""
-        return self.own.loss_in(new.own) if self.own else ""
+    def material(self) -> dict[str, Material]:
+        """The visitor's own pictures."""
+        return {"own": Material.several("picture", self.own.each() if self.own else ())}
 
     def unavailable(self) -> set[str]:
         """Choices of built-in pictures that would leave nothing to store, or would mix two shapes."""

@@ -80,11 +80,6 @@ class Recipe(UniformMemorySettings):
     def _is_changed(self, name: str, changes: dict[str, Any]) -> bool:
         return name in changes and changes[name] != getattr(self, name)
 
-    def lost_in(self, new: Self) -> str:
-        """A sentence, unless the new writes begin with these."""
-        are_kept = new.writes[: len(self.writes)] == self.writes
-        return "" if are_kept else "The earlier writes have gone."
-
     def bytes_needed(self) -> int:
         """The whole memory, or more if repeated writes make exact counters widen; and the words themselves."""
         words = sum(word_count(step) for step in self.writes)

@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Self
 from pydantic import model_validator
 
 from sdm_core.errors import InputError
+from sdm_core.experiments._shared.material import Material
 from sdm_core.model import Model, option
 from sdm_core.rules import Rule
 
@@ -49,9 +50,13 @@ class BaseSettings(Model):
         """Other fields that have to follow when these change."""
         return {}
 
-    def lost_in(self, new: Self) -> str:
-        """A sentence on what of the visitor's own making the new settings no longer have, if anything."""
-        return ""
+    def material(self) -> dict[str, Material]:
+        """What the visitor may have drawn, typed or imported, by the field that holds it."""
+        return {}
+
+    def is_default(self, name: str) -> bool:
+        """Whether a field has the value that it starts with."""
+        return bool(getattr(self, name) == type(self).model_fields[name].default)
 
     def changed(self, **changes: Any) -> Self:
         """A checked copy with these changes, and with their consequences.

@@ -5,7 +5,7 @@ function build(parent) {
   const caption = parent.appendChild(document.createElement("small")), root = parent.appendChild(document.createElement("div"));
   Object.assign(root, { className: "sdm-grid", role: "group" });
   const indexOf = (cell) => Array.prototype.indexOf.call(root.children, cell);
-  const begin = (cell) => (root.stroke = { to: !bitOf(cell), bits: [] });
+  const begin = (cell) => (root.stroke = { to: !bitOf(cell), bits: [], of: root.children.length });
   const paint = (cell) => {
     if (cell?.parentNode !== root || bitOf(cell) === root.stroke.to) return;
     cell.ariaPressed = root.stroke.to;

@@ -1,64 +1,94 @@
-// The one channel to the server, and the keeper of this tab's work.
+// The one channel to the server. It follows storage.js, in one module.
 //
 // Components raise "sdm-send". Events go out in order, one message at a time, and stay queued until the server
 // confirms them, so none is lost or applied twice. The server mounts this twice: the inbox, first in a run, carries
 // the messages; the outbox, last, carries the confirmation and the work to store.
-const PREFIX = "sdm:";
+const LONGEST_ADDRESS = 2000, LARGE = 100_000, DOUBLE_CLICK = 600;
 const state = (window.sdm = { queue: [], runs: 0 });
-let transmit, session, retry, addressTimer, first = 0, sent = 0, saved = 0;
+const continued = location.hash.match(/^#continue=([\d-]+)$/)?.[1];
+let transmit, session, retry, addressTimer, isNewLink, toldProblem, last, others = [], first = 0, sent = 0, saved = 0;
+
+const ready = takeUp(continued).then((found) => {
+  // After a reload or Back, the address is only an older picture of the work.
+  isNewLink = performance.getEntriesByType("navigation")[0].type === "navigate" && location.search !== found.note?.address;
+  if (continued || !isNewLink) state.queue.unshift(...(found.note?.events ?? []));
+  const when = (time) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  others = found.others.filter(({ summary }) => summary).map(({ id, summary, time }) => ({ id, summary, when: when(time) }));
+});
 
 function flush() {
   if (!transmit || !session || !state.queue.length) return;
-  sent = state.queue.length;
-  transmit({ session, first, saved, events: state.queue.map(({ name, value }) => [name, value]) });
+  sent = state.queue[0].name === "restore" ? 1 : state.queue.length; // other events need the restored page to be drawn
+  transmit({ session, first, saved, events: state.queue.slice(0, sent).map(({ name, value, gesture }) => [name, value, gesture]) });
   clearTimeout(retry);
   retry = setTimeout(flush, 5000);
 }
 
-document.addEventListener("sdm-send", ({ detail }) => {
-  if (detail.replace && state.queue.length > sent && state.queue.at(-1).name === detail.name) state.queue.pop();
-  state.queue.push(detail);
+function send(event) {
+  if (event.gesture && state.queue.length > sent && state.queue.at(-1).gesture === event.gesture) state.queue.pop();
+  state.queue.push(event);
   if (!sent) flush();
-});
-
-// A new session, after a refresh or a restart, knows nothing: hand it what this tab has stored.
-function meet(token) {
-  [session, first, sent, saved] = [token, 0, 0, 0];
-  const { address, ...entries } = Object.fromEntries(
-    Object.entries({ ...sessionStorage }).flatMap(([key, text]) => (key.startsWith(PREFIX) ? [[key.slice(PREFIX.length), text]] : [])),
-  );
-  state.queue = state.queue.filter(({ name }) => name !== "restore");
-  if (Object.keys(entries).length) state.queue.unshift({ name: "restore", value: { entries, newLink: location.search !== address } });
 }
 
-function store({ entries, version, page, query }) {
-  try {
-    for (const [key, text] of Object.entries(entries)) sessionStorage.setItem(PREFIX + key, text);
-    saved = version;
-  } catch {
-    if (saved !== version) state.queue.push({ name: "storage full" });
-    saved = version;
-  }
+document.addEventListener("sdm-send", ({ detail, timeStamp }) => {
+  const isRepeat = last?.name === detail.name && (timeStamp - last.timeStamp < DOUBLE_CLICK || state.queue.some(({ once }) => once));
+  last = { name: detail.name, timeStamp };
+  if (detail.name === "continue") {
+    history.replaceState(null, "", `${location.pathname}#continue=${detail.value}`);
+    location.reload();
+  } else if (!(detail.once && isRepeat)) send(detail);
+});
+
+addEventListener("pagehide", () => leaveNote({ address: location.search, events: state.queue.filter(({ own }) => !own) }));
+
+// What the channel says for itself is marked "own", and is not kept over a reload.
+function tellOfStorage() {
+  toldProblem = kept.problem;
+  return { name: "storage", value: { problem: kept.problem, others }, own: true };
+}
+
+// A new session, after a reload or a restart of the server, knows nothing: hand it this tab's work.
+function meet(token) {
+  [session, first, sent, saved, toldProblem] = [token, 0, 0, 0, ""];
+  state.queue = state.queue.filter(({ own }) => !own);
+  if (kept.problem || others.length) state.queue.unshift(tellOfStorage());
+  if (kept.entries.place) state.queue.unshift({ name: "restore", value: { entries: kept.entries, isNewLink, continued: Boolean(continued) && !state.runs }, own: true });
+  isNewLink = false;
+}
+
+function showAddress({ page, query }) {
   clearTimeout(addressTimer);
-  const path = location.pathname;
+  const path = location.pathname, fits = query && `${location.origin}${path}?${query}`.length < LONGEST_ADDRESS;
   addressTimer = setTimeout(() => {
-    if (location.pathname !== path || (page && !path.endsWith(page))) return;
-    history.replaceState(history.state, "", path + (query ? `?${query}` : ""));
-    sessionStorage.setItem(`${PREFIX}address`, location.search);
+    if (kept.id && location.pathname === path && path.endsWith(page)) history.replaceState(history.state, "", fits ? `${path}?${query}` : path);
   }, 200);
 }
 
-export default function ({ data, setStateValue }) {
-  if (!data) {
-    transmit = (message) => setStateValue("message", message);
-  } else {
-    if (data.session !== session) meet(data.session);
-    const confirmed = state.queue.splice(0, data.applied - first).length;
-    [first, sent] = [first + confirmed, sent - confirmed];
-    if (!sent) clearTimeout(retry);
-    if (state.queue[0]?.name !== "restore") store(data);
-    state.runs += 1;
-    if (!state.queue.length) document.dispatchEvent(new Event("sdm-idle"));
+function receive(data) {
+  if (data.session !== session) meet(data.session);
+  const confirmed = state.queue.splice(0, data.applied - first);
+  [first, sent] = [first + confirmed.length, sent - confirmed.length];
+  if (!sent) clearTimeout(retry);
+  if (data.forget) return forgetAll();
+  if (state.queue[0]?.name !== "restore") {
+    const restored = confirmed[0]?.name === "restore";
+    if (restored && data.unreadable) useId(), (kept.entries = {}), kept.unsaved.clear(); // leave it stored as it is
+    take(data.entries);
+    [saved, kept.summary] = [data.version, data.summary];
+    save().then(() => kept.problem !== toldProblem && send(tellOfStorage()));
+    showAddress(data);
+    // Streamlit repeats the last message with every rerun, and the server its entries, until there is a newer one.
+    const moved = Object.values(restored ? kept.entries : data.entries).reduce((sum, text) => sum + (text?.length ?? 0), 0);
+    if (moved > LARGE && !state.queue.length) state.queue.push({ name: "stored", own: true });
   }
-  if (!sent) flush();
+  state.runs += 1;
+  if (!state.queue.length) document.dispatchEvent(new Event("sdm-idle"));
+}
+
+export default function ({ data, setStateValue }) {
+  if (!data) transmit = (message) => setStateValue("message", message);
+  ready.then(() => {
+    if (data) receive(data);
+    if (!sent) flush();
+  });
 }

@@ -1,6 +1,6 @@
 // Shows buttons or a drawing that the server wrote, and sends what is chosen in it, by pointer or by keyboard.
 // [data-send] is one target. [data-cells] is a grid of them, with a cursor that the arrow keys move.
-const send = (name, value) => document.dispatchEvent(new CustomEvent("sdm-send", { detail: { name, value } }));
+const send = (name, value, once) => document.dispatchEvent(new CustomEvent("sdm-send", { detail: { name, value, once } }));
 const MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 const clamp = (index, count) => Math.max(0, Math.min(count - 1, Math.floor(index)));
 
@@ -17,7 +17,13 @@ function moveCursor(root, grid, row, column) {
 
 function choose(root, { dataset, disabled }) {
   if (dataset.cells) send(dataset.cells, root.cursors[dataset.cells]);
-  else if (!disabled) send(dataset.send, dataset.value);
+  else if (!disabled) send(dataset.send, dataset.value, "once" in dataset);
+}
+
+// Copying the selection works over plain http too, where there is no navigator.clipboard.
+function copy(root, button) {
+  getSelection().selectAllChildren(root.querySelector("code"));
+  button.textContent = document.execCommand("copy") ? "Copied" : "Press Ctrl+C";
 }
 
 function build(parent) {
@@ -35,6 +41,7 @@ function build(parent) {
     choose(root, target);
   };
   root.onclick = (event) => event.detail === 0 && targetOf(event) && choose(root, targetOf(event));
+  root.addEventListener("click", ({ target }) => target.matches("[data-copy]") && copy(root, target));
   root.addEventListener("focusin", ({ target }) => target.dataset.cells && moveCursor(root, target, ...(root.cursors[target.dataset.cells] ?? [0, 0])));
   root.onkeydown = (event) => {
     const target = targetOf(event), move = MOVES[event.key], stride = event.shiftKey ? 10 : 1;

@@ -5,18 +5,19 @@ function build(parent) {
   root.className = "sdm-slider";
   root.innerHTML = '<span></span><input type="number" step="any"><input type="range">';
   const [label, box, range] = root.children;
-  const send = (value) => {
-    if (value !== root.sent) document.dispatchEvent(new CustomEvent("sdm-send", { detail: { name: root.data.name, value, replace: true } }));
+  const send = (value, gesture) => {
+    if (value !== root.sent) document.dispatchEvent(new CustomEvent("sdm-send", { detail: { name: root.data.name, value, gesture } }));
     root.sent = value;
   };
   const position = () => root.data.stops?.[range.value] ?? range.valueAsNumber;
+  range.onpointerdown = range.onfocus = () => (root.gesture = Math.random()); // one drag, or one run of keys, is undone as one
   range.oninput = () => {
     range.ariaValueText = box.value = position();
     root.moving = true;
-    if (root.data.live) send(position());
+    if (root.data.live) send(position(), root.gesture);
   };
   range.onchange = range.onpointerup = range.onblur = () => {
-    if (root.moving) send(position());
+    if (root.moving) send(position(), root.gesture);
     root.moving = false;
   };
   box.oninput = () => (root.typing = true);

@@ -1,0 +1,84 @@
+"""What the server knows of one browser tab: the visitor's session, and the state of the screen around it."""
+
+import secrets
+import threading
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Any, TypedDict
+
+from sdm_core.errors import InputError
+from sdm_core.experiments._shared.settings import BaseSettings
+from sdm_core.explorer.catalogue import Page
+from sdm_core.explorer.jobs import Job
+from sdm_core.explorer.mirror import Mirror
+from sdm_core.explorer.session import Session
+from sdm_core.model import plain_errors
+
+
+@dataclass
+class Widget:
+    """One of Streamlit's own widgets. When its setting changes some other way, it is replaced by a new generation,
+    so that a late message about the old widget cannot take the change back."""
+
+    key: str  # new for each generation
+    shown: object  # what the widget holds
+    stands_for: object  # the setting's value at that time
+    apply: Callable[[Any], None]
+    error: str = ""
+
+
+class EarlierWork(TypedDict):
+    """What another tab of this browser has stored."""
+
+    id: str
+    summary: str
+    when: str
+
+
+class Tab:
+    """All but the session is cheap to lose, and starts afresh after a reload."""
+
+    def __init__(self) -> None:
+        self.token = secrets.token_hex(8)
+        self.lock = threading.RLock()
+        self.session = Session()
+        self.link: BaseSettings | None = None  # what the address held on arrival
+        self.page: Page | None = None  # of the last run
+        # The screen:
+        self.handlers: dict[str, Callable[[Any], object]] = {}  # by event
+        self.gesture: Hashable = None  # the drag that the present event belongs to
+        self.widgets: dict[str, Widget] = {}  # by setting
+        self.panel: str | None = None
+        self.jobs: dict[str, Job] = {}
+        self.stopped: Hashable = None  # the key of a job that the visitor stopped
+        self.uploads = 0
+        # The browser:
+        self.mirror = Mirror()
+        self.applied = 0  # events
+        self.runs = 0
+        self.earlier: list[EarlierWork] = []
+        self.declined_earlier = False
+        self.storage_problem = ""  # "full" or "blocked"
+        self.unreadable = False  # its stored work could not be restored
+        self.forgetting = False
+
+    def refused(self, view: str) -> bool:
+        """Whether one of the view's widgets holds a refused entry."""
+        return any(widget.error for name, widget in self.widgets.items() if name.startswith(f"{view}."))
+
+    def forget_refusals(self) -> bool:
+        """Put widgets that hold a refused entry back to their settings. Return whether there were any."""
+        refused = [name for name, widget in self.widgets.items() if widget.error]
+        for name in refused:
+            del self.widgets[name]
+        return bool(refused)
+
+
+def refusal_of(action: Callable[[Any], object], value: object) -> str:
+    """Run an action. Return the reason if it is refused."""
+    try:
+        with plain_errors():
+            action(value)
+    except InputError as error:
+        return str(error)
+    return ""

@@ -1,0 +1,64 @@
+"""Drive the app in Chromium as a visitor would."""
+
+import os
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+IDLE = """window.sdm?.runs && !sdm.queue.length && document.querySelector('.sdm-note, .st-key-stopped')
+    && document.querySelector('[data-testid=stApp]').dataset.testScriptState == 'notRunning'"""
+expect.set_options(timeout=int(os.environ.get("TMO", 30_000)))
+
+
+class Tab:
+    def __init__(self, page):
+        self.page = page
+
+    def idle(self):
+        self.page.wait_for_function(IDLE, timeout=120_000)
+
+    def press(self, *labels):
+        for label in labels:
+            self.page.get_by_role("button", name=label, exact=True).first.click()
+            self.idle()
+
+    def type(self, label, text):
+        box = self.page.get_by_label(label, exact=True).and_(self.page.locator("input, textarea"))
+        box.fill(str(text))
+        box.press("Enter")
+
+    def set(self, slider, value):
+        self.type(f"{slider}: exact value", value)
+        self.idle()
+
+    def says(self, text):
+        expect(self.page.locator(".sdm-note").filter(has_text=text).first).to_be_visible()
+
+    def click_cell(self, grid, row, column):
+        measure = """([grid, row, column]) => {
+            const cells = document.querySelector(`[data-cells=${grid}]`), box = cells.getBoundingClientRect();
+            const { rows, columns } = cells.dataset;
+            return [box.x + box.width * (column + 0.5) / columns, box.y + box.height * (row + 0.5) / rows];
+        }"""
+        self.page.mouse.click(*self.page.evaluate(measure, [grid, row, column]))
+
+    def download(self, label):
+        with self.page.expect_download() as download:
+            self.page.get_by_role("button", name=label, exact=True).click()
+        return Path(download.value.path()).read_bytes()
+
+    def upload(self, name, data):
+        self.page.locator("input[type=file]").set_input_files(
+            {"name": name, "mimeType": "application/octet-stream", "buffer": data}
+        )
+
+    @property
+    def address(self):
+        return self.page.get_by_role("textbox", name="Address", exact=True)
+
+
+def draw_and_store(tab):
+    first, last = (tab.page.get_by_role("button", name=f"bit {bit}", exact=True) for bit in (17, 238))
+    first.drag_to(last)
+    tab.press("Store it")
+    tab.says("off “#1”. After 1 read it is 0 bits off")
