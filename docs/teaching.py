@@ -14,8 +14,8 @@ Ten tasks for class and two for homework. Students need to know what a bit is, a
 have met Bayes' rule. For each task, have them **predict** first, then **do** it, and only then give the **answer**.
 
 The app's **Lesson** button walks through the same tasks, on a copy of a student's work. The links below open each
-task on `localhost:8501`; for a [shared server](hosting.md), replace that with its address. For homework, students hand in
-**Share and save → Report as HTML**.
+task on `localhost:8501`; for a [shared server](hosting.md), replace that with its address. For homework, students
+hand in **Share and save → Report as HTML**.
 
 {GLOSSARY}
 This page is generated from `sdm_core/explorer/lesson.py` by `make lesson`, and its numbers come from running each task.

@@ -33,7 +33,7 @@ class Firefox:
         def holds(driver):
             return driver.execute_script(f"return Boolean({condition})", arguments, sandbox=None)
 
-        Wait(self.driver, 60, ignored_exceptions=errors.JavascriptException).until(
+        Wait(self.driver, 30, ignored_exceptions=errors.JavascriptException).until(
             holds, message=f"{condition} {arguments}"
         )
 
@@ -78,6 +78,7 @@ def test_work_survives_a_reload_the_lesson_and_a_closed_browser(server, tmp_path
         browser.says("Copied")
         browser.driver.restart(in_app=True)
         browser.driver.timeout.implicit = 30
+        browser.driver.switch_to_window(browser.driver.open(type="tab")["handle"])
         browser.go(server.url)
         browser.says("Your earlier work: Write and read, Pictures and the lesson")
         browser.press("Continue")

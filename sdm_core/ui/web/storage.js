@@ -5,7 +5,7 @@
 // the id's own tab may still be open.
 const TAB = "sdm:tab", NOTE = "sdm:closed:", WEEK = 7 * 24 * 3600 * 1000;
 const kept = { id: null, entries: {}, unsaved: new Set(), summary: "", problem: "" };
-const forgetting = new BroadcastChannel("sdm:forget");
+const forgetting = attempt(() => new BroadcastChannel("sdm:forget")) ?? {};
 let database, saving;
 
 function attempt(action) {
@@ -116,7 +116,7 @@ function startAgain() {
 
 async function forgetAll() {
   kept.id = null;
-  forgetting.postMessage("");
+  forgetting.postMessage?.("");
   attempt(() => Object.keys(localStorage).forEach((key) => key.startsWith(NOTE) && localStorage.removeItem(key)));
   await transact("readwrite", (tabs, entries) => [tabs.clear(), entries.clear()]).catch(() => {});
   startAgain();
