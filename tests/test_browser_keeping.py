@@ -318,3 +318,37 @@ def test_with_storage_blocked_the_app_works_says_so_and_outlives_a_restart(visit
     tab.press("Undo")
     shows(tab, "Write 3 of 3")
     tab.says("blocks storage")
+
+
+def test_back_does_not_bring_back_what_was_forgotten(visit, server):
+    tab = visit()
+    tab.press("Write")
+    tab.page.wait_for_url("**step=3**")
+    tab.page.goto(f"{server.url}/geometry")
+    tab.press("Share and save", "Forget my work", "Erase it all")
+    tab.says("has been erased")
+    tab.page.go_back()
+    tab.says("has been erased")
+    shows(tab, "A read, after 2 writes")
+
+
+def test_the_offer_stays_until_it_is_answered(visit):
+    first = visit("pictures")
+    draw_and_store(first)
+    tab = visit(beside=first)
+    tab.press("Write")
+    tab.says("Your earlier work: Pictures (1 picture)")
+    tab.press("Not now")
+    expect(tab.page.get_by_text("Your earlier work")).to_have_count(0)
+
+
+def test_the_browser_asks_before_it_drops_pasted_patterns(visit):
+    tab = visit()
+    tab.press("Import words…")
+    tab.page.locator("textarea").fill("0110\n1100")
+    tab.page.locator("textarea").press("Control+Enter")
+    tab.says("Found 2 patterns")
+    with tab.page.expect_event("dialog") as asked:
+        tab.page.evaluate("setTimeout(() => location.reload())")
+    asked.value.dismiss()
+    tab.says("Found 2 patterns")

@@ -300,7 +300,9 @@ def test_a_preset_changes_only_what_it_names_and_the_next_gives_that_back():
     session.change(session.get("letter_cue").changed(cue=cue, exemplars=77))
     session.try_preset("letter_cue", {"locations": 256})
     assert (session.get("letter_cue").cue, session.get("letter_cue").exemplars) == (cue, 77)
+    assert not session.notice
     session.try_preset("letter_cue", {"cue": "1" * 14})
+    assert session.notice.text.startswith("This preset changed your cue.")
     session = reloaded(session)
     session.try_preset("letter_cue", {"exemplars": 10})
     assert session.get("letter_cue") == letter_cue.Settings(cue=cue, exemplars=10)

@@ -67,6 +67,13 @@ class PageWork:
         preset = {"before": _as_json(start, moved), "after": _as_json(new, moved)}
         return replace(self.with_settings(new), last_preset={**self.last_preset, view: preset})
 
+    def displaced_by_preset(self, view: str) -> list[str]:
+        """The names of the settings that the visitor had chosen, and the last preset changed."""
+        before, after = self.last_preset[view]["before"], self.last_preset[view]["after"]
+        usual, fields = _as_json(default(view), before), VIEWS[view].settings.model_fields
+        chosen = [name for name in before if before[name] not in (usual[name], after[name])]
+        return [f"“{fields[name].title}”" if fields[name].title else name.replace("_", " ") for name in chosen]
+
     def reset(self, view: str) -> Self:
         """With a view's defaults, for what it shares too."""
         work = self.with_settings(default(view))
@@ -82,6 +89,11 @@ class PageWork:
     def material(self) -> dict[str, Material]:
         """What the visitor has drawn, typed or imported here, by the setting that holds it."""
         return {name: made for view in self.separate for name, made in self.settings(view).material().items()}
+
+    def describe(self) -> str:
+        """The page's title, with what the visitor has made there."""
+        made = [each.amount() for each in self.material.values() if each]
+        return f"{self.page.title} ({', '.join(made)})" if made else self.page.title
 
     def lacks_of(self, material: Mapping[str, Material]) -> dict[str, Material]:
         """The part of some material that is not here."""

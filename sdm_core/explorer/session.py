@@ -92,7 +92,10 @@ class Session:
 
     def try_preset(self, view: str, changes: Fields) -> None:
         """Change only what a preset names, in place of the last preset."""
-        self._propose(self.page_work(PAGE_OF[view]).with_preset(view, changes), view, "This preset")
+        new = self.page_work(PAGE_OF[view]).with_preset(view, changes)
+        self._propose(new, view, "This preset")
+        if not self.question and (displaced := new.displaced_by_preset(view)):
+            self.notice = Notice("note", f"This preset changed your {listing(displaced)}. Undo takes that back.")
 
     def reset(self, view: str) -> None:
         """Go back to a view's defaults."""
@@ -220,8 +223,13 @@ class Session:
         """What a later visit is offered to continue; nothing if the visitor has changed nothing."""
         if not self.is_edited:
             return ""
-        titles = [page.title for page in PAGES if page in self.own.histories]
+        titles = [self.own.histories[page].now.describe() for page in PAGES if page in self.own.histories]
         return listing(titles if self.task is None else [*titles, "the lesson"], 4)
+
+    def mark(self) -> str:
+        """A text that two sessions share if their work is the same, so that a copy is not offered twice."""
+        roots = (history.now_in_pieces.root for work in (self.own, self.copy) for history in work.histories.values())
+        return " ".join(sorted(roots))
 
     def entries(self) -> dict[str, str]:
         """All that the browser has to keep, as named texts."""

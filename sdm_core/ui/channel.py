@@ -40,6 +40,8 @@ class Channel:
                 self._restore(value["entries"], value["isNewLink"], value["continued"])
             elif name == "storage":
                 tab.storage_problem, tab.earlier = value["problem"], value["others"]
+                if value["erased"]:
+                    tab.session.notice = Notice("good", "The work that this browser kept has been erased.")
             elif name in tab.handlers:
                 tab.session.notice, tab.gesture = None, gesture
                 if refusal := refusal_of(tab.handlers[name], value):
@@ -56,6 +58,8 @@ class Channel:
             return
         tab.unreadable, tab.widgets = False, {}
         tab.mirror.start_from(entries)
+        if session.is_edited:
+            tab.offered = 0
         if not continued:
             session.show(session.work.view_on(self.page))
         if is_new_link:
@@ -77,6 +81,7 @@ class Channel:
             "entries": changes,
             "version": tab.mirror.version,
             "summary": session.summary(),
+            "mark": session.mark(),
             "unreadable": tab.unreadable,
             "forget": tab.forgetting,
             "page": self.page.path,

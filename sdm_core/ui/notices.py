@@ -1,5 +1,6 @@
 """What the app says above a view: a question to settle, what just happened, and the state of the browser's storage."""
 
+from functools import partial
 from html import escape
 
 from sdm_core.explorer.session import Question
@@ -13,7 +14,7 @@ _STORAGE_PROBLEMS = {
 }
 _FORGET = (
     "This erases all work that this browser keeps, in other open tabs too, and cannot be undone. "
-    "Files that you saved are not touched."
+    "Saved files stay, and so do the addresses in the browser's own history."
 )
 
 
@@ -30,31 +31,35 @@ def draw(tab: Tab) -> None:
         tab.handlers["no"] = lambda _: tab.session.answer(False)
         answers = [button("no", "Keep my work", primary=True), button("yes", session.question.yes)]
         components.markup("question", _bar(session.question.text, answers, "problem sdm-reveal", "alertdialog"))
-    elif tab.earlier and not (session.is_edited or tab.declined_earlier or tab.panel):
+    elif tab.earlier and tab.offered and tab.panel != "share":
         _offer(tab)
 
 
 def _offer(tab: Tab) -> None:
-    def show_all(_: object) -> None:
-        tab.panel = "share"
+    def offer(count: int, _: object) -> None:
+        tab.offered = count
 
-    def decline(_: object) -> None:
-        tab.declined_earlier = True
-
-    tab.handlers |= {"all earlier": show_all, "not now": decline}
-    choices = [continue_button(tab.earlier[0], primary=True)]
-    if len(tab.earlier) > 1:
-        choices.append(button("all earlier", f"{len(tab.earlier) - 1} more…"))
+    tab.handlers |= {"all earlier": partial(offer, len(tab.earlier)), "not now": partial(offer, 0)}
+    newest, *older = tab.earlier
+    choices = [_continue_button(newest, primary=True)]
+    if older and tab.offered == 1:
+        choices.append(button("all earlier", f"{len(older)} more…"))
     choices += [button("not now", "Not now"), forget_button(tab)]
-    components.markup("offer", _bar(f"Your earlier work: {describe(tab.earlier[0])}", choices, "note", "status"))
+    bar = _bar(f"Your earlier work: {_describe(newest)}", choices, "note", "status")
+    components.markup("offer", bar + earlier_list(tab.earlier[1 : tab.offered]))
 
 
-def describe(work: EarlierWork) -> str:
-    """Which pages it is on, and when it was last used."""
-    return f"{work['summary']} ({work['when']})"
+def earlier_list(earlier: list[EarlierWork]) -> str:
+    """The markup of stored work, each with its button."""
+    items = "".join(f"<li>{row([_continue_button(work)])}{escape(_describe(work))}</li>" for work in earlier)
+    return f'<ul class="sdm-earlier" aria-label="Earlier work">{items}</ul>' if items else ""
 
 
-def continue_button(work: EarlierWork, primary: bool = False) -> str:
+def _describe(work: EarlierWork) -> str:
+    return f"{work['summary']} · {work['when']}"
+
+
+def _continue_button(work: EarlierWork, primary: bool = False) -> str:
     """The browser handles it: this tab's work stays stored, and the other takes its place."""
     return button("continue", "Continue", value=work["id"], primary=primary)
 

@@ -1,7 +1,6 @@
 """The panel "Share and save". Files are built only when their button is pressed."""
 
 from collections.abc import Callable, Sequence
-from html import escape
 from typing import Any
 
 import streamlit as st
@@ -78,9 +77,6 @@ def _open(tab: Tab) -> None:
 def _in_this_browser(tab: Tab) -> None:
     """The work of other tabs and earlier visits, and the button that erases all of it."""
     caption = "" if tab.storage_problem else "This browser keeps your work until you erase it."
-    earlier = "".join(
-        f"<li>{components.row([notices.continue_button(work)])}{escape(notices.describe(work))}</li>"
-        for work in tab.earlier
-    )
+    heading = "<small>From other tabs and earlier visits</small>" if tab.earlier else ""
     forget = components.row([notices.forget_button(tab)], caption)
-    components.markup("earlier", f'{forget}<ul class="sdm-earlier" aria-label="Earlier work">{earlier}</ul>')
+    components.markup("earlier", forget + heading + notices.earlier_list(tab.earlier))

@@ -57,7 +57,7 @@ class Tab:
         self.applied = 0  # events
         self.runs = 0
         self.earlier: list[EarlierWork] = []
-        self.declined_earlier = False
+        self.offered = 1  # how many of those a new visit is offered
         self.storage_problem = ""  # "full" or "blocked"
         self.unreadable = False  # its stored work could not be restored
         self.forgetting = False

@@ -30,8 +30,12 @@ class Material:
         """What is here, but not in ``other``."""
         return replace(self, items=self.items - other.items)
 
+    def amount(self) -> str:
+        """Such as ``3 pictures``, or ``drawing``."""
+        return count_of(self.items.total(), self.noun) if self.countable else self.noun
+
     def __bool__(self) -> bool:
         return bool(self.items)
 
     def __str__(self) -> str:
-        return f"{count_of(self.items.total(), self.noun)} of yours" if self.countable else f"your {self.noun}"
+        return f"{self.amount()} of yours" if self.countable else f"your {self.noun}"

@@ -6,14 +6,16 @@
 const LONGEST_ADDRESS = 2000, LARGE = 100_000, DOUBLE_CLICK = 600;
 const state = (window.sdm = { queue: [], runs: 0 });
 const continued = location.hash.match(/^#continue=([\d-]+)$/)?.[1];
-let transmit, session, retry, addressTimer, isNewLink, toldProblem, last, others = [], first = 0, sent = 0, saved = 0;
+let transmit, session, retry, addressTimer, isNewLink, toldProblem, erased, last, others = [], first = 0, sent = 0, saved = 0;
 
 const ready = takeUp(continued).then((found) => {
   // After a reload or Back, the address is only an older picture of the work.
-  isNewLink = performance.getEntriesByType("navigation")[0].type === "navigate" && location.search !== found.note?.address;
+  isNewLink = arrival === "navigate" && location.search !== found.note?.address;
   if (continued || !isNewLink) state.queue.unshift(...(found.note?.events ?? []));
   const when = (time) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  others = found.others.filter(({ summary }) => summary).map(({ id, summary, time }) => ({ id, summary, when: when(time) }));
+  const distinct = found.others.filter(({ summary, mark }, index, all) => summary && all.findIndex((other) => other.summary && other.mark === mark) === index);
+  erased = found.erased;
+  others = distinct.map(({ id, summary, time }) => ({ id, summary, when: when(time) }));
 });
 
 function flush() {
@@ -44,14 +46,14 @@ addEventListener("pagehide", () => leaveNote({ address: location.search, events:
 // What the channel says for itself is marked "own", and is not kept over a reload.
 function tellOfStorage() {
   toldProblem = kept.problem;
-  return { name: "storage", value: { problem: kept.problem, others }, own: true };
+  return { name: "storage", value: { problem: kept.problem, others, erased: Boolean(erased) && !state.runs }, own: true };
 }
 
 // A new session, after a reload or a restart of the server, knows nothing: hand it this tab's work.
 function meet(token) {
   [session, first, sent, saved, toldProblem] = [token, 0, 0, 0, ""];
   state.queue = state.queue.filter(({ own }) => !own);
-  if (kept.problem || others.length) state.queue.unshift(tellOfStorage());
+  if (kept.problem || others.length || erased) state.queue.unshift(tellOfStorage());
   if (kept.entries.place) state.queue.unshift({ name: "restore", value: { entries: kept.entries, isNewLink, continued: Boolean(continued) && !state.runs }, own: true });
   isNewLink = false;
 }
@@ -74,7 +76,7 @@ function receive(data) {
     const restored = confirmed[0]?.name === "restore";
     if (restored && data.unreadable) useId(), (kept.entries = {}), kept.unsaved.clear(); // leave it stored as it is
     take(data.entries);
-    [saved, kept.summary] = [data.version, data.summary];
+    [saved, kept.summary, kept.mark] = [data.version, data.summary, data.mark];
     save().then(() => kept.problem !== toldProblem && send(tellOfStorage()));
     showAddress(data);
     // Streamlit repeats the last message with every rerun, and the server its entries, until there is a newer one.

@@ -3,9 +3,11 @@
 // Each tab writes under an id of its own. As it closes or reloads, it leaves a note in localStorage: that frees the id,
 // and holds what had not reached the database yet. A tab that takes up an id without a note works on a copy, since
 // the id's own tab may still be open.
-const TAB = "sdm:tab", NOTE = "sdm:closed:", WEEK = 7 * 24 * 3600 * 1000;
-const kept = { id: null, entries: {}, unsaved: new Set(), summary: "", problem: "" };
+const TAB = "sdm:tab", NOTE = "sdm:closed:", ERASED = "sdm:erased", WEEK = 7 * 24 * 3600 * 1000;
+const kept = { id: null, entries: {}, unsaved: new Set(), summary: "", mark: "", problem: "" };
+const arrival = performance.getEntriesByType("navigation")[0].type;
 const forgetting = attempt(() => new BroadcastChannel("sdm:forget")) ?? {};
+const lastErased = () => attempt(() => localStorage.getItem(ERASED)), erasedBefore = lastErased();
 let database, saving;
 
 function attempt(action) {
@@ -62,7 +64,12 @@ async function takeUp(id = attempt(() => sessionStorage.getItem(TAB)) ?? "") {
     kept.problem = "blocked";
   }
   take(note?.unsaved ?? {});
-  if (!kept.entries.place) return useId(), { others };
+  if (!kept.entries.place) {
+    useId();
+    // An old address in the tab's history must not bring back what was erased.
+    if (erasedBefore && arrival === "back_forward" && location.search) startAgain();
+    return { others, erased: id === ERASED };
+  }
   useId(note ? id : null);
   if (note) localStorage.removeItem(NOTE + id);
   else rewriteAll();
@@ -79,11 +86,11 @@ async function save() {
   while (!saving && kept.id && kept.unsaved.size && hasWork()) {
     saving = [...kept.unsaved];
     kept.unsaved.clear();
-    const { id, summary } = kept, texts = saving.map((name) => kept.entries[name]);
+    const { id, summary, mark } = kept, texts = saving.map((name) => kept.entries[name]);
     try {
       await transact("readwrite", (tabs, entries) => {
         saving.forEach((name, index) => (texts[index] === undefined ? entries.delete([id, name]) : entries.put(texts[index], [id, name])));
-        tabs.put({ id, summary, time: Date.now() }, id);
+        tabs.put({ id, summary, mark, time: Date.now() }, id);
       });
       kept.problem = "";
     } catch (error) {
@@ -109,7 +116,7 @@ function leaveNote(note) {
 
 function startAgain() {
   kept.id = null;
-  attempt(() => sessionStorage.removeItem(TAB));
+  attempt(() => sessionStorage.setItem(TAB, ERASED));
   history.replaceState(null, "", location.pathname);
   location.reload();
 }
@@ -118,10 +125,17 @@ async function forgetAll() {
   kept.id = null;
   forgetting.postMessage?.("");
   attempt(() => Object.keys(localStorage).forEach((key) => key.startsWith(NOTE) && localStorage.removeItem(key)));
+  attempt(() => localStorage.setItem(ERASED, Date.now()));
   await transact("readwrite", (tabs, entries) => [tabs.clear(), entries.clear()]).catch(() => {});
   startAgain();
 }
 
 forgetting.onmessage = () => (kept.id && remove(kept.id), startAgain());
-addEventListener("pageshow", (event) => event.persisted && location.reload()); // its id may have moved on meanwhile
-addEventListener("beforeunload", (event) => kept.id && kept.problem && kept.summary && event.preventDefault());
+addEventListener("pageshow", (event) => event.persisted && (lastErased() === erasedBefore ? location.reload() : startAgain())); // its id may have moved on meanwhile
+
+// The browser asks before it drops what cannot be kept: work that storage refused, or text that is not yet entered.
+let typing;
+addEventListener("input", ({ target }) => target.matches("textarea") && (typing = target));
+addEventListener("focusout", () => typing?.closest(".st-key-patterns-text") || (typing = null)); // pasted patterns wait for their preview
+addEventListener("keydown", ({ key, ctrlKey, metaKey }) => key === "Enter" && (ctrlKey || metaKey) && !typing?.closest(".st-key-patterns-text") && (typing = null));
+addEventListener("beforeunload", (event) => kept.id && ((kept.problem && kept.summary) || (typing?.isConnected && typing.value)) && event.preventDefault());
