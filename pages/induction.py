@@ -9,7 +9,7 @@ from sdm_core.experiments._shared.induction_task import InductionSettings
 from sdm_core.explorer import catalogue
 from sdm_core.explorer.catalogue import R
 from sdm_core.figures import induction as figures
-from sdm_core.ui import importer
+from sdm_core.ui import ratings_panel
 
 MODEL = r"""
 A **hypothesis** $h$ is the set of animals that have the property: a word of ten bits. Under **weak sampling** the
@@ -66,7 +66,7 @@ def draw_induction(screen: ui.Screen[induction.Settings, induction.Result]) -> N
 
 @ui.draws(catalogue.PEOPLE)
 def draw_people(screen: ui.Screen[people.Settings, people.Result]) -> None:
-    importer.rated_arguments(screen)
+    ratings_panel.rated_arguments(screen)
     screen.controls("sampling")
     prior_controls(screen)
     screen.more("rate", "penalty")

@@ -11,15 +11,11 @@ import streamlit as st
 
 from sdm_core._wording import count_of, listing
 from sdm_core.bits import format_bits
-from sdm_core.datasets.mammals import ANIMALS
 from sdm_core.errors import InputError
-from sdm_core.experiments import people
 from sdm_core.experiments._shared.pattern_set import PatternSet, most_patterns
 from sdm_core.explorer.catalogue import R, S
-from sdm_core.explorer.session import Notice
 from sdm_core.figures.drawing import Drawing
 from sdm_core.figures.tiles import tile
-from sdm_core.files import ratings
 from sdm_core.files.kinds import kind_of
 from sdm_core.files.patterns import APP_LIMITS, Patterns, Survey, load_patterns, survey
 from sdm_core.model import plain_errors
@@ -28,7 +24,7 @@ from sdm_core.ui.screen import Screen
 
 T = TypeVar("T")
 _PREVIEWED, _COLUMNS_TO_PICK = 10, 100
-_UPLOAD_MB = APP_LIMITS.file_bytes // 10**6
+UPLOAD_MB = APP_LIMITS.file_bytes // 10**6
 
 
 @dataclass(frozen=True)
@@ -58,7 +54,7 @@ def patterns(screen: Screen[S, R], verb: str, take: Callable[[S, PatternSet], S]
     screen.buttons("close", screen.button("Cancel", lambda _: setattr(screen.tab, "panel", None)), where=panel)
     with source:
         upload = st.file_uploader(
-            "Patterns: TXT, CSV, TSV, XLSX, NPY, PNG or JPEG", key="patterns.file", max_upload_size=_UPLOAD_MB
+            "Patterns: TXT, CSV, TSV, XLSX, NPY, PNG or JPEG", key="patterns.file", max_upload_size=UPLOAD_MB
         )
         text = (
             ""
@@ -75,7 +71,7 @@ def patterns(screen: Screen[S, R], verb: str, take: Callable[[S, PatternSet], S]
             st.caption("What is understood will appear here. Up to 2,000 patterns can be kept.")
             return
         data, identity = (upload.getvalue(), upload.file_id) if upload else (text.encode(), str(hash(text)))
-        parse = partial(_parse, screen, data, identity)
+        parse = partial(parse_upload, screen, data, identity)
         try:
             with source:
                 options = _options(parse(survey), identity, image_shape)
@@ -85,7 +81,7 @@ def patterns(screen: Screen[S, R], verb: str, take: Callable[[S, PatternSet], S]
             components.notes("import.error", ("problem", str(error)))
 
 
-def _parse(screen: Screen[S, R], data: bytes, identity: str, read: Callable[..., T], **options: Any) -> T:
+def parse_upload(screen: Screen[S, R], data: bytes, identity: str, read: Callable[..., T], **options: Any) -> T:
     """As a job, so that it counts against the budget and is not repeated. The key is private to this visitor."""
 
     def run(_: object) -> _Parsed[T]:
@@ -190,29 +186,3 @@ def _offer(screen: Screen[S, R], found: Patterns, verb: str, take: Callable[[S, 
         return new
 
     screen.buttons("accept", screen.button(label, accept, "accept", replaces=lost, primary=True), where=st.container())
-
-
-def rated_arguments(screen: Screen[people.Settings, R]) -> None:
-    """The uploader is replaced once its file is read, so that a file is taken only once."""
-    tab = screen.tab
-    with screen.side:
-        upload = st.file_uploader(
-            "Rated arguments: CSV or XLSX", key=f"ratings#{tab.uploads}", max_upload_size=_UPLOAD_MB
-        )
-        st.download_button(
-            "Blank template", ratings.TEMPLATE, "ratings.csv", "text/csv", on_click="ignore", size="small"
-        )
-    if upload is None:
-        return
-    try:
-        with screen.above:
-            found = _parse(screen, upload.getvalue(), upload.file_id, ratings.load_ratings, animals=ANIMALS)
-        with plain_errors():
-            tab.session.change(screen.settings.changed(ratings=found), "Loading this file")
-        if not tab.session.question:
-            loaded = f"Loaded {count_of(len(found), 'rated argument')}. The sweep can now use them too."
-            tab.session.notice = Notice("good", loaded)
-    except InputError as error:
-        tab.session.notice = Notice("problem", f"The file was not loaded. {error}")
-    tab.uploads += 1
-    st.rerun()

@@ -1,0 +1,40 @@
+"""The uploader for people's ratings of arguments."""
+
+import streamlit as st
+
+from sdm_core._wording import count_of
+from sdm_core.datasets.mammals import ANIMALS
+from sdm_core.errors import InputError
+from sdm_core.experiments import people
+from sdm_core.explorer.catalogue import R
+from sdm_core.explorer.session import Notice
+from sdm_core.files import ratings
+from sdm_core.model import plain_errors
+from sdm_core.ui.importer import UPLOAD_MB, parse_upload
+from sdm_core.ui.screen import Screen
+
+
+def rated_arguments(screen: Screen[people.Settings, R]) -> None:
+    """The uploader is replaced once its file is read, so that a file is taken only once."""
+    tab = screen.tab
+    with screen.side:
+        upload = st.file_uploader(
+            "Rated arguments: CSV or XLSX", key=f"ratings#{tab.uploads}", max_upload_size=UPLOAD_MB
+        )
+        st.download_button(
+            "Blank template", ratings.TEMPLATE, "ratings.csv", "text/csv", on_click="ignore", size="small"
+        )
+    if upload is None:
+        return
+    try:
+        with screen.above:
+            found = parse_upload(screen, upload.getvalue(), upload.file_id, ratings.load_ratings, animals=ANIMALS)
+        with plain_errors():
+            tab.session.change(screen.settings.changed(ratings=found), "Loading this file")
+        if not tab.session.question:
+            loaded = f"Loaded {count_of(len(found), 'rated argument')}. The sweep can now use them too."
+            tab.session.notice = Notice("good", loaded)
+    except InputError as error:
+        tab.session.notice = Notice("problem", f"The file was not loaded. {error}")
+    tab.uploads += 1
+    st.rerun()
