@@ -2,7 +2,8 @@
 
 import re
 import secrets
-from collections.abc import Callable, Hashable
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple, get_args, get_origin
 
@@ -164,6 +165,24 @@ def _native(
     widget(setting.info.title, key=state.key, help=setting.info.description, **options)
     if state.error:
         components.notes(f"{setting.key}.error", ("problem", state.error))
+
+
+def picker(tab: Tab, name: str, title: str, labels: Sequence[str], choose: Callable[[int], None]) -> None:
+    """A list that stands for no setting: it acts on a choice, and is then replaced by a blank one."""
+
+    def apply(index: int | None) -> None:
+        if index is not None:
+            choose(index)
+            del tab.widgets[name]
+
+    state = tab.widgets.get(name)
+    if state is None or state.stands_for != labels or state.key not in st.session_state:
+        state = tab.widgets[name] = Widget(f"{name}#{secrets.token_hex(4)}", None, labels, apply)
+    uses = Counter(labels)
+    shown = [label if uses[label] == 1 else f"{label} (no. {place})" for place, label in enumerate(labels, 1)]
+    st.selectbox(title, range(len(labels)), None, shown.__getitem__, key=state.key, placeholder="Choose by label")
+    if state.error:
+        components.notes(f"{name}.error", ("problem", state.error))
 
 
 def _slider(setting: Setting, low: float, high: float) -> None:

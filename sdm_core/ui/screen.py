@@ -1,7 +1,8 @@
 """What a page's script works with: one view's settings, and places for its controls, figures and words."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
+from html import escape
 from typing import Any, Generic, TypeAlias, TypeVar, Unpack
 
 import streamlit as st
@@ -12,12 +13,13 @@ from sdm_core.bits import Bits, format_bits
 from sdm_core.errors import InputError
 from sdm_core.experiments._shared.settings import BaseSettings
 from sdm_core.explorer.catalogue import R, S, View
+from sdm_core.explorer.changes import off_default
 from sdm_core.figures.chart import Chart
 from sdm_core.figures.drawing import Drawing
 from sdm_core.model import Model, hints_of
 from sdm_core.ui import components, running
 from sdm_core.ui.channel import Channel
-from sdm_core.ui.controls import Setting, control
+from sdm_core.ui.controls import Setting, control, picker
 
 Action: TypeAlias = Callable[[S], S | None]  # from the settings as they are by then, to new ones
 Line: TypeAlias = tuple[components.Level, str]
@@ -36,6 +38,7 @@ class Screen(Generic[S, R]):
         self.figures: list[Chart | Drawing] = []
         with st.container(key="layout"):
             self.side, self.stage, self.extras = (st.container(key=key) for key in ("controls", "stage", "extras"))
+        self._changes = self.stage.container(key="also changed")
         self._drawn: set[str] = set()
 
     def controls(self, *paths: str, where: DeltaGenerator | None = None) -> None:
@@ -45,8 +48,12 @@ class Screen(Generic[S, R]):
                 self._drawn.add(path)
                 control(Setting(self.tab, self.name, path))
 
-    def more(self, *hidden: str) -> None:
-        """Fold away every other field that has a title, but for the ``hidden`` ones."""
+    def more(self, *hidden: str, idle: Collection[str] = ()) -> None:
+        """Fold away every other field that has a title, but for the ``hidden`` ones.
+
+        Folded settings that are off their defaults are listed above the picture, unless they are ``idle``: without
+        effect on it just now.
+        """
         done, rules = self._drawn | set(hidden), self.settings.rules_in_use()
         rest = [name for name in _titled_fields(self.settings) if name not in done]
         for name in self.settings.rules_by_field():
@@ -57,6 +64,10 @@ class Screen(Generic[S, R]):
             rule.title: [path for field in _titled_fields(rule) if (path := f"{name}.{field}") not in done]
             for name, rule in rules.items()
         }
+        folded = [path for paths in (rest, *tunable.values()) for path in paths if path not in idle]
+        with self._changes:
+            if changes := off_default(self.settings, folded):
+                components.markup("changes", f'<p class="sdm-changes">Also changed: {escape("; ".join(changes))}.</p>')
         if any(tunable.values()) and (fold := self.fold("Tune the rules" if len(rules) > 1 else "Tune the rule")):
             for title, paths in tunable.items():
                 if paths:
@@ -64,6 +75,18 @@ class Screen(Generic[S, R]):
                     self.controls(*paths, where=fold)
         if rest and (fold := self.fold("More settings")):
             self.controls(*rest, where=fold)
+
+    def pick(
+        self, title: str, labels: Sequence[str], action: Callable[[S, int], S], where: DeltaGenerator | None = None
+    ) -> None:
+        """A list to search and choose from. A choice calls ``action(settings, index)``, and the list is blank again."""
+        tab, name = self.tab, self.name
+
+        def choose(index: int) -> None:
+            tab.session.change(action(tab.session.get(name), index))
+
+        with where or self.side:
+            picker(tab, f"{name}.pick.{title}", title, labels, choose)
 
     def fold(self, title: str, where: DeltaGenerator | None = None) -> DeltaGenerator | None:
         """A container if the fold is open, else None. A closed fold costs nothing."""
@@ -151,21 +174,29 @@ class Screen(Generic[S, R]):
                 "bit_grid", event, {"name": event, "label": label, "bits": format_bits(bits), "columns": columns}
             )
 
-    def compute(self, run: Callable[[Other, Progress], T], settings: Other, needs: int | None = None) -> T:
-        """``run(settings, progress)``, as one of the server's shared jobs. It ``needs`` so many bytes."""
+    def compute(
+        self, run: Callable[[Other, Progress], T], settings: Other, needs: int | None = None, private: bool = False
+    ) -> T:
+        """``run(settings, progress)``, as one of the server's shared jobs. It ``needs`` so many bytes.
+
+        A ``private`` result, such as a timing, is never shown to another visitor.
+        """
         needs = running.check_budget(settings) if needs is None else needs
-        slot = type(settings).__name__
+        slot, key = type(settings).__name__, running.key_of(settings)
+        key = (key, self.tab.token) if private else key
         with self.above:
-            return running.result_of(self.channel, slot, running.key_of(settings), needs, partial(run, settings))
+            return running.result_of(self.channel, slot, key, needs, partial(run, settings))
 
     def compute_now(self, run: Callable[[Other, Progress], T], settings: Other) -> T:
         """The same for an action, which has no place to show progress."""
         needs = running.check_budget(settings)
         return running.wait_for(self.tab, running.key_of(settings), needs, partial(run, settings))
 
-    def run(self, instead: Callable[[S, Progress], R] | None = None, needs: int | None = None) -> R:
+    def run(
+        self, instead: Callable[[S, Progress], R] | None = None, needs: int | None = None, private: bool = False
+    ) -> R:
         """The result of the view's experiment, or of a function that stands in for it, at the present settings."""
-        result = self.result = self.compute(instead or self.view.run, self.settings, needs)
+        result = self.result = self.compute(instead or self.view.run, self.settings, needs, private)
         return result
 
     def show(self, *figures: Chart | Drawing, where: DeltaGenerator | None = None) -> None:

@@ -6,6 +6,7 @@ from sdm_core.bits import Array, Bits
 from sdm_core.reads import threshold
 
 _ROUNDING_ERROR = 1e-18
+_EQUAL = 1e-9  # probabilities that differ by less are the same
 
 
 def spread(runs: Array) -> Array:
@@ -24,6 +25,19 @@ def correlation(first: Array, second: Array) -> Array:
     b = _centred(second)
     scale = np.sqrt(_dot(a, a) * _dot(b, b))
     return _dot(a, b) / np.where(scale > _ROUNDING_ERROR, scale, np.inf)
+
+
+def score(truth: Array, answer: Array) -> Array:
+    """How well an answer's probabilities match the true ones, along the last axis: 1 at best, and 0 for no answer.
+
+    This is their correlation. That is undefined where all true probabilities are equal, as when every bit is surely
+    on, so there the score falls from 1 to -1 with the mean error instead.
+    """
+    scores = correlation(truth, answer)
+    is_constant = np.ptp(truth, axis=-1) < _EQUAL
+    if is_constant.any():
+        scores = np.where(is_constant, 1 - 2 * np.abs(truth - answer).mean(axis=-1), scores)
+    return np.nan_to_num(scores)
 
 
 def _centred(rows: Array) -> Array:
