@@ -148,7 +148,7 @@ def plain_errors(prefix: str = "") -> Iterator[None]:
     >>> with plain_errors("Not changed. "):
     ...     Wrapping(bits=65)
     Traceback (most recent call last):
-    sdm_core.errors.InputError: Not changed. bits: should be less than or equal to 64, not 65.
+    sdm_core.errors.InputError: Not changed. bits: should be at most 64, not 65.
     """
     try:
         yield
@@ -162,15 +162,48 @@ def plain_errors(prefix: str = "") -> Iterator[None]:
         raise InputError(prefix + _sentences(error)) from None
 
 
+_FAULTS = {  # by pydantic's type of error, with its context in braces
+    "greater_than_equal": "should be at least {ge}",
+    "greater_than": "should be above {gt}",
+    "less_than_equal": "should be at most {le}",
+    "less_than": "should be below {lt}",
+    "int_type": "should be a whole number",
+    "int_parsing": "should be a whole number",
+    "int_from_float": "should be a whole number",
+    "int_parsing_size": "is far too large",
+    "float_type": "should be a number",
+    "float_parsing": "should be a number",
+    "finite_number": "should be a finite number",
+    "bool_type": "should be true or false",
+    "bool_parsing": "should be true or false",
+    "literal_error": "should be {expected}",
+    "string_type": "should be text",
+    "string_too_long": "is too long: the limit is {max_length} characters",
+    "tuple_type": "should be a list",
+    "too_short": "has too few values: give at least {min_length}",
+    "too_long": "has too many values: give at most {max_length}",
+    "missing": "is missing",
+    "extra_forbidden": "is not a setting here",
+}
+
+
 def _sentences(error: ValidationError) -> str:
     """One sentence for each of the first few fields at fault."""
     by_field: dict[str, str] = {}
     for fault in error.errors():
         path = [part[:40] for part in fault["loc"] if isinstance(part, str)]
-        message = fault["msg"].removeprefix("Value error, ").replace("Input should", "should").rstrip(".")
-        if fault["type"] == "extra_forbidden":
-            message = "is not a setting here"
-        elif fault["type"] != "value_error" and isinstance(fault["input"], str | int | float):
-            message += f", not {repr(fault['input'])[:40]}"
+        context = {name: _shown(value) for name, value in fault.get("ctx", {}).items()}
+        if fault["type"] == "value_error":
+            message = context["error"].rstrip(".")
+        else:
+            message = _FAULTS.get(fault["type"], "does not have the right form").format(**context)
+        if message.startswith("should") and isinstance(given := fault["input"], str | int | float):
+            message += f", not {(repr(given) if isinstance(given, str) else _shown(given))[:40]}"
         by_field.setdefault(path[0] if path else "", f"{'.'.join(path)}: {message}." if path else f"{message}.")
     return " ".join(list(by_field.values())[:5])
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:,.12g}"
+    return f"{value:,}" if type(value) is int else str(value)

@@ -145,7 +145,7 @@ def test_a_drag_repaints_ends_on_its_value_keeps_the_zoom_and_is_one_undo(visit)
 def test_a_value_out_of_range_names_the_bound(visit):
     tab = visit("overflow")
     tab.set("Integer width (bits)", 65)
-    tab.says("less than or equal to 64")
+    tab.says("at most 64")
     expect(tab.page.get_by_label("Integer width (bits): exact value")).to_have_value("8")
 
 
@@ -269,5 +269,41 @@ def test_each_view_fits_a_projector_and_a_phone(name, visit):
     tab.page.set_viewport_size({"width": 375, "height": 700})
     tab.page.wait_for_function(
         "[...document.querySelectorAll('.sdm-panels > svg, .main-svg, "
-        ".sdm-buttons button')].every(e => e.getBoundingClientRect().right <= 375)"
+        ".sdm-buttons button, .xtitle')].every(e => e.getBoundingClientRect().right <= 375)"
     )
+
+
+def zoom_in(tab):
+    area, mouse = tab.page.locator(".nsewdrag").first.bounding_box(), tab.page.mouse
+    mouse.move(area["x"] + 0.7 * area["width"], area["y"] + 40)
+    mouse.down()
+    mouse.move(area["x"] + 0.9 * area["width"], area["y"] + 140, steps=5)
+    mouse.up()
+    tab.page.wait_for_function(f"{LEFT_EDGE} > 10")
+
+
+LEFT_EDGE = "document.querySelector('.js-plotly-plot').layout.xaxis.range[0]"
+
+
+@pytest.mark.parametrize(
+    ("path", "action"),
+    [
+        ("geometry?radius=100", lambda tab: tab.press("Reset")),
+        ("geometry", lambda tab: tab.press("A radius too small")),
+        ("forgetting?view=rehearsal", lambda tab: tab.set("Rehearsals", 3)),
+    ],
+)
+def test_a_zoom_ends_with_reset_a_preset_or_its_data(path, action, visit):
+    tab = visit(path)
+    zoom_in(tab)
+    action(tab)
+    tab.page.wait_for_function(f"{LEFT_EDGE} < 2")
+
+
+def test_what_another_view_changed_is_shown_and_errors_use_the_labels(visit):
+    tab = visit("letters")
+    tab.press("Too few exemplars", "Figure 3")
+    expect(tab.page.locator(".sdm-changes")).to_contain_text("Exemplars K is")
+    tab.page.get_by_text("More settings").click()
+    tab.type("Locations M", "")
+    tab.says("Locations M: has too few values")

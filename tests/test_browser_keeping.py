@@ -76,7 +76,7 @@ def test_a_link_reproduces_the_view_and_never_costs_present_work(visit, server):
     link, summary = tab.page.locator("code").inner_text(), tab.page.locator(".st-key-summary").inner_text()
     assert visit(link).page.locator(".st-key-summary").inner_text() == summary
     tab.page.goto(f"{server.url}/pictures?noise=7")
-    tab.says("The link was not opened. noise: should be less than or equal to 0.5")
+    tab.says("The link was not opened. noise: should be at most 0.5")
     tab.says("off “#1”")
     tab.page.goto(f"{server.url}/pictures?builtin=shapes")
     tab.says("Opening this link would remove 1 picture of yours")

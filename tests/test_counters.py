@@ -61,10 +61,10 @@ def test_float32_stalls_where_numpy_does():
 @pytest.mark.parametrize(
     ("kind", "fields", "bound"),
     [
-        (rules.Wrapping, {"bits": 65}, "less than or equal to 64"),
-        (rules.Clamped, {"limit": 0}, "greater than or equal to 1"),
-        (rules.Geometric, {"ratio": 1}, "less than or equal to 0.999999999"),
-        (rules.Sarsa, {"step": 1.5}, "less than or equal to 1"),
+        (rules.Wrapping, {"bits": 65}, "at most 64"),
+        (rules.Clamped, {"limit": 0}, "at least 1"),
+        (rules.Geometric, {"ratio": 1}, "at most 0.999999999"),
+        (rules.Sarsa, {"step": 1.5}, "at most 1"),
         (rules.Leaky, {"half_life": float("nan")}, "a finite number"),
     ],
 )

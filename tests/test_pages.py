@@ -1,6 +1,7 @@
 """Every view without a browser: its figures, its exports, and both ends of every control."""
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -14,12 +15,15 @@ import pytest
 from sdm_core._engine.streams import Stream
 from sdm_core.experiments._shared.pattern_set import PatternSet
 from sdm_core.explorer import exports
-from sdm_core.explorer.catalogue import PAGE_OF, VIEWS, view_name
+from sdm_core.explorer.catalogue import PAGE_OF, VIEWS, default, view_name
+from sdm_core.explorer.changes import off_default
 from sdm_core.explorer.lesson import TASKS
 from sdm_core.explorer.report import report
 from sdm_core.explorer.session import Session
+from sdm_core.figures import style
 from sdm_core.figures.chart import Chart
 from sdm_core.model import hints_of
+from sdm_core.rules import Sarsa
 from sdm_core.ui.running import JOBS
 from sdm_core.ui.tab import refusal_of
 
@@ -30,7 +34,7 @@ SMALL = {  # so that sweeps are quick
     "prior_step": {"letters": 2000},
     "guard": {"trial": 1, "locations": 100},
 }
-AWKWARD = PatternSet.of(Stream(0, "own").words(5, 64), ["0011", "=1+1", "<b>x</b>", "$x$", '"</script>'])
+AWKWARD = PatternSet.of(Stream(0, "own").words(5, 64), ["0011", "=1+1", "<b>x</b>", "$x$\x01\x0b", '"</script>'])
 
 
 def start(view):
@@ -164,3 +168,31 @@ def test_a_second_process_compiles_nothing_and_no_view_waits_for_the_compiler():
         for _ in range(2)
     ]
     assert outputs[1].stdout.split() == ["0", "0"]
+
+
+def test_the_script_says_how_to_install_and_prints_on_a_windows_console():
+    script = exports.snippet(default("overflow"))
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    done = subprocess.run([sys.executable, "-c", script], cwd=ROOT, env=environment, capture_output=True, check=True)
+    assert "pip install" in script
+    assert "127 becomes −128" in done.stdout.decode()
+
+
+@pytest.mark.parametrize("name", VIEWS)
+def test_no_refusal_speaks_pydantics_language(name):
+    for field in VIEWS[name].settings.model_fields:
+        for value in (), (1.5, "x") * 20, "x" * 300_000, -1, 10**30, 0.5, None, {"a": 1}:
+            refusal = refusal_of(lambda fields: VIEWS[name].settings(**fields), {field: value})
+            assert not re.search(r"(?i)tuple|valid|input|instance|dictionary|\bint\b|\bstr\b|discrim", refusal), refusal
+
+
+def test_folded_settings_that_are_off_their_defaults_are_listed():
+    settings = default("history").changed(locations=500).with_rule_tuned(Sarsa(step=0.5))
+    assert off_default(settings, ["radius", "locations", "Sarsa.step", "Sarsa.target"]) == [
+        "Locations M is 500, not 2,000",
+        "SARSA step α is 0.5, not 0.1",
+    ]
+
+
+def test_no_two_rules_have_the_same_dashes():
+    assert len({look.dash for look in style.LOOKS}) == len(style.LOOKS)

@@ -15,14 +15,15 @@ def off_default(settings: BaseSettings, paths: Iterable[str]) -> list[str]:
         rule_name, _, name = path.rpartition(".")
         owner: Model = settings
         usual_owner: Model = usual_settings
-        title = ""
+        whose = ""
         if rule_name:
             owner = rule = settings.rules_in_use()[rule_name]
             usual_owner = usual_settings.rules_in_use().get(rule_name) or type(rule)()
-            title = f"{rule.title}: "
+            whose = rule.title
         value, usual = getattr(owner, name), getattr(usual_owner, name)
         if value != usual:
-            title += type(owner).model_fields[name].title or name
+            title = type(owner).model_fields[name].title or name
+            title = title if whose in title else f"{whose}: {title}"
             phrases.append(f"{title} is {_in_words(value)}, not {_in_words(usual)}")
     return phrases
 

@@ -26,8 +26,12 @@ def snippet(settings: BaseSettings) -> str:
     name = view_name(settings)
     arguments = "".join(f"    {field}={value!a},\n" for field, value in settings.model_dump(mode="json").items())
     return (
+        "# This needs SDM Explorer's library. In a copy of the project's folder, run:  pip install .\n"
+        "import sys\n\n"
         f"from sdm_core.experiments import {name}\n\n"
         f"settings = {name}.Settings(\n{arguments})\n"
         f"result = {name}.run(settings)\n"
+        'if hasattr(sys.stdout, "reconfigure"):  # Windows may choose an encoding that lacks some signs\n'
+        '    sys.stdout.reconfigure(encoding="utf-8")\n'
         "print(result.summary)\nprint(result.table())\n"
     )

@@ -56,6 +56,7 @@ class Session:
         self.notice: Notice | None = None
         self.question: Question | None = None
         self.veiled = False  # the picture waits until the visitor has made a prediction
+        self.jumps = 0  # to quite other settings, as by a preset. A chart's zoom lasts until the next.
         self._gesture: Hashable = None
 
     @property
@@ -76,6 +77,7 @@ class Session:
         """Go to a view."""
         self.work.show(view)
         self.question = self._gesture = None
+        self.jumps += 1
 
     # Changes
 
@@ -94,12 +96,14 @@ class Session:
         """Change only what a preset names, in place of the last preset."""
         new = self.page_work(PAGE_OF[view]).with_preset(view, changes)
         self._propose(new, view, "This preset")
+        self.jumps += 1
         if not self.question and (displaced := new.displaced_by_preset(view)):
             self.notice = Notice("note", f"This preset changed your {listing(displaced)}. Undo takes that back.")
 
     def reset(self, view: str) -> None:
         """Go back to a view's defaults."""
         self._propose(self.page_work(PAGE_OF[view]).reset(view), view, "Reset")
+        self.jumps += 1
 
     def would_lose(self, new: BaseSettings) -> dict[str, Material]:
         """The material that these settings would replace, by the setting that holds it."""

@@ -5,9 +5,10 @@ Lengths are in pixels, with x from a panel's left edge and y down from its top.
 """
 
 import base64
+import html
 import io
+import re
 from dataclasses import dataclass
-from html import escape
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -20,7 +21,13 @@ Attributes: TypeAlias = dict[str, Any]  # of an SVG element, with underscores fo
 
 INK = "currentColor"
 _BASELINE = 0.35  # how far a text's baseline lies below its middle, as a share of the font size
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _LEVELS = 31  # a heatmap's shades on each side of zero
+
+
+def _escape(text: str) -> str:
+    """Text as XML can hold it. That has no way to write a control character, so one shows as the replacement sign."""
+    return html.escape(_NOT_IN_XML.sub("\ufffd", text))
 
 
 def _diverging_palette() -> bytes:
@@ -81,9 +88,9 @@ class Panel:
         """
         pairs = []
         for name, value in attributes.items():
-            shown = round(value, 2) if isinstance(value, float) else escape(str(value))
+            shown = round(value, 2) if isinstance(value, float) else _escape(str(value))
             pairs.append(f'{name.replace("_", "-")}="{shown}"')
-        self._parts.append(f"<{tag} {' '.join(pairs)}>{escape(content)}</{tag}>")
+        self._parts.append(f"<{tag} {' '.join(pairs)}>{_escape(content)}</{tag}>")
 
     def rect(
         self, x: float, y: float, width: float, height: float, fill: str = INK, opacity: float = 1, **more: Any
@@ -199,7 +206,7 @@ class Panel:
         cells = ""
         for index, text in enumerate(texts):
             middle = x + (index + 0.5) * step
-            cells += f'<tspan x="{middle:.1f}">{escape(text)}</tspan>'
+            cells += f'<tspan x="{middle:.1f}">{_escape(text)}</tspan>'
         baseline = y + _BASELINE * size
         self._parts.append(f'<text y="{baseline:.1f}" font-size="{size:.1f}" text-anchor="middle">{cells}</text>')
 
@@ -386,8 +393,8 @@ class Drawing:
         '<figure ... aria-label="Blank">...<figcaption>Nothing yet.</figcaption></figure>'
         """
         panels = f'<div class="sdm-panels">{"".join(panel.svg() for panel in self.panels)}</div>'
-        legend = f"<figcaption>{escape(self.legend)}</figcaption>" if self.legend else ""
-        return f'<figure class="sdm-figure" role="group" aria-label="{escape(self.title)}">{panels}{legend}</figure>'
+        legend = f"<figcaption>{_escape(self.legend)}</figcaption>" if self.legend else ""
+        return f'<figure class="sdm-figure" role="group" aria-label="{_escape(self.title)}">{panels}{legend}</figure>'
 
 
 def shorten(text: str, most: int) -> str:

@@ -50,16 +50,16 @@ class Look(NamedTuple):
 
 
 GREY_SQUARES = Look(GREY, "solid", "square")
-RED_CROSSES = Look(RED, "solid", "x")
+RED_CROSSES = Look(RED, "6px,2px", "x")
 GREEN_DIAMONDS = Look(GREEN, "10px,3px,2px,3px", "diamond")
 ORANGE_TRIANGLES = Look(ORANGE, "9px,5px", "triangle-up")
 BLUE_CIRCLES = Look(BLUE, "solid", "circle")
-PINK_TRIANGLES = Look(PINK, "3px,3px", "triangle-down")
-SKY_STARS = Look(SKY, "14px,4px", "star")
+PINK_TRIANGLES = Look(PINK, "2px,4px", "triangle-down")
+SKY_STARS = Look(SKY, "12px,3px,2px,3px,2px,3px", "star")
 
-# The looks of the rules, in the order in which the rules are defined.
+# The looks of the rules, in the order in which the rules are defined. No two have the same dashes.
 LOOKS = (
-    GREY_SQUARES,  # Exact
+    GREY_SQUARES._replace(dash="16px,4px"),  # Exact
     RED_CROSSES,  # Wrapping
     GREEN_DIAMONDS,  # Clamped
     ORANGE_TRIANGLES._replace(width=4.5),  # Geometric: wide, so that it shows under SARSA when the two agree

@@ -47,12 +47,14 @@ def markup(key: str, html: str) -> None:
     mount("markup", key, {"html": html})
 
 
-def figure(key: str, shown: Chart | Drawing) -> None:
-    """Place a chart or a drawing on the page."""
+def figure(key: str, shown: Chart | Drawing, framing: int = 0) -> None:
+    """Place a chart or a drawing on the page. A chart keeps its zoom while ``framing`` stays the same."""
     if isinstance(shown, Drawing):
         markup(f"{key}.drawing", shown.html())
     else:
-        mount("chart", f"{key}.chart", shown.spec() | {"title": shown.title, "library": PLOTLY_FILE})
+        mount(
+            "chart", f"{key}.chart", shown.spec() | {"title": shown.title, "framing": framing, "library": PLOTLY_FILE}
+        )
 
 
 def notes(key: str, *lines: tuple[Level, str], reveal: bool = False) -> None:

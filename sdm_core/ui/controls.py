@@ -3,7 +3,8 @@
 import re
 import secrets
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple, get_args, get_origin
 
@@ -13,7 +14,7 @@ from pydantic.fields import FieldInfo
 
 from sdm_core.errors import InputError
 from sdm_core.explorer.catalogue import PAGE_OF
-from sdm_core.model import Model, hints_of
+from sdm_core.model import Model, hints_of, plain_errors
 from sdm_core.rules import RULES, Rule
 from sdm_core.ui import components
 from sdm_core.ui.tab import Tab, Widget
@@ -56,11 +57,24 @@ class Setting(NamedTuple):
         session, owner = self.tab.session, self.owner
         if owner is None:
             return
-        if isinstance(owner, Rule):
-            new = session.get(self.view).with_rule_tuned(type(owner)(**dict(owner) | {self.name: value}))
-        else:
-            new = session.get(self.view).changed(**{self.name: value})
+        with _under_titles(owner):
+            if isinstance(owner, Rule):
+                new = session.get(self.view).with_rule_tuned(type(owner)(**dict(owner) | {self.name: value}))
+            else:
+                new = session.get(self.view).changed(**{self.name: value})
         session.change(new, f"Changing “{self.info.title}”", agreed=[self.name], gesture=gesture)
+
+
+@contextmanager
+def _under_titles(model: Model) -> Iterator[None]:
+    """An error calls a setting what its control does, and not what a link does."""
+    try:
+        with plain_errors():
+            yield
+    except InputError as error:
+        name, colon, rest = str(error).partition(": ")
+        field = type(model).model_fields.get(name)
+        raise InputError(f"{field.title or name if field else name}{colon}{rest}") from None
 
 
 def control(setting: Setting) -> None:

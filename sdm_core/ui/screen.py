@@ -204,7 +204,7 @@ class Screen(Generic[S, R]):
         where = where or self.stage
         for place, figure in zip(where.columns(len(figures)) if len(figures) > 1 else [where], figures, strict=True):
             with place:
-                components.figure(f"{self.name}.figure{len(self.figures)}", figure)
+                components.figure(f"{self.name}.figure{len(self.figures)}", figure, self.tab.session.jumps)
             self.figures.append(figure)
 
     def say(self, *lines: Line) -> None:

@@ -1,4 +1,4 @@
-// A Plotly chart that is updated in place, so it keeps its zoom.
+// A Plotly chart that is updated in place, so it keeps its zoom for as long as that shows anything.
 let loading;
 const plotly = (file) =>
   (loading ??= new Promise((onload, onerror) => {
@@ -8,6 +8,32 @@ const plotly = (file) =>
 
 const CONFIG = { displaylogo: false, showTips: false, modeBarButtons: [["zoom2d", "pan2d", "resetScale2d"]] };
 
+const LETTER = 7.2, LINE = 19; // pixels, in an axis's title
+
+// Break an axis's title into lines that fit, and make room for them.
+function fitTitle(layout, axis, side, pixels) {
+  const { title } = layout[axis], lines = title.text.match(new RegExp(`\\S(.{0,${Math.max(12, Math.floor(pixels / LETTER))}}(?=\\s|$)|\\S*)`, "g")) ?? [];
+  title.text = lines.join("<br>");
+  layout.margin[side] += LINE * Math.max(0, lines.length - 1);
+}
+
+// Whether a zoom has left all the data outside the window.
+const isOffScreen = (root) => ["x", "y"].some((name) => {
+  const axis = root._fullLayout[`${name}axis`], [low, high] = axis.range.toSorted((a, b) => a - b);
+  const places = root.data.flatMap((trace) => trace[name]).map((value) => axis.d2l(value)).filter(Number.isFinite);
+  return places.length && (places.every((place) => place < low) || places.every((place) => place > high));
+});
+
+function draw(root) {
+  const data = root.latest, layout = structuredClone(data.layout), width = root.clientWidth, { color, fontFamily } = getComputedStyle(root);
+  fitTitle(layout, "yaxis", "l", layout.height - 70);
+  fitTitle(layout, "xaxis", "b", width - layout.margin.l);
+  const dragmode = matchMedia("(pointer: coarse)").matches ? false : "zoom"; // a finger scrolls the page
+  const modebar = { bgcolor: "transparent", color: "#8a8f98", activecolor: color };
+  const uirevision = JSON.stringify([data.title, data.framing, root.unzoomed, layout.xaxis.type, layout.xaxis.range]);
+  return Plotly.react(root, data.data, { ...layout, font: { ...layout.font, color, family: fontFamily }, modebar, dragmode, width, uirevision }, CONFIG);
+}
+
 export default async function ({ data, parentElement }) {
   const root = parentElement.querySelector(".sdm-figure") ?? parentElement.appendChild(document.createElement("div"));
   Object.assign(root, { role: "img", ariaLabel: data.title, latest: data });
@@ -15,16 +41,14 @@ export default async function ({ data, parentElement }) {
   root.style.height = `${data.layout.height}px`;
   await plotly(data.library);
   if (root.latest !== data || !window.Plotly || !root.isConnected) return;
-  const { color, fontFamily } = getComputedStyle(root);
-  const dragmode = matchMedia("(pointer: coarse)").matches ? false : "zoom"; // a finger scrolls the page
-  const modebar = { bgcolor: "transparent", color: "#8a8f98", activecolor: color };
-  const layout = { ...structuredClone(data.layout), font: { ...data.layout.font, color, family: fontFamily }, modebar, dragmode };
-  await Plotly.react(root, data.data, { ...layout, width: root.clientWidth, uirevision: data.title }, CONFIG);
+  await draw(root);
+  if (root.zoomed && isOffScreen(root)) await draw(Object.assign(root, { zoomed: false, unzoomed: performance.now() }));
   if (!root.observer) {
+    root.on("plotly_relayout", () => (root.zoomed = true));
     root.on("plotly_click", ({ points: [{ customdata: value }] }) => {
       if (value !== undefined) document.dispatchEvent(new CustomEvent("sdm-send", { detail: { name: "point", value } }));
     });
-    root.observer = new ResizeObserver(() => root.clientWidth && root.clientWidth !== root.layout?.width && Plotly.relayout(root, { width: root.clientWidth }));
+    root.observer = new ResizeObserver(() => root.clientWidth && root.clientWidth !== root.layout?.width && draw(root));
     root.observer.observe(root);
   }
   return () => {
