@@ -5,11 +5,13 @@ from sdm_core.experiments import forgetting, history, overwrite, rehearsal, rete
 from sdm_core.explorer import catalogue
 from sdm_core.figures import forgetting as figures
 
+SCALES = ("Geometric.increment", "Sarsa.target")  # these change no bit that is read
+
 
 @ui.draws(catalogue.HISTORY)
 def draw_history(screen: ui.Screen[history.Settings, history.Result]) -> None:
     screen.controls("writes", "favourite")
-    screen.presets({"Early": {"writes": 40}, "Overloaded": {"writes": 3000, "favourite": 0.002}})
+    screen.presets(history.PRESETS)
     screen.more()
     screen.show(figures.counters(screen.run()))
     screen.say()
@@ -18,8 +20,8 @@ def draw_history(screen: ui.Screen[history.Settings, history.Result]) -> None:
 @ui.draws(catalogue.REHEARSAL)
 def draw_rehearsal(screen: ui.Screen[rehearsal.Settings, rehearsal.Result]) -> None:
     screen.controls("repeats", "Wrapping.bits")
-    screen.presets({"Before the wrap": {"repeats": 5}})
-    screen.more()
+    screen.presets(rehearsal.PRESETS)
+    screen.more(idle=SCALES)
     result = screen.run()
     screen.show(figures.recalled(result))
     screen.show(figures.error_by_rehearsal(result))
@@ -29,8 +31,8 @@ def draw_rehearsal(screen: ui.Screen[rehearsal.Settings, rehearsal.Result]) -> N
 @ui.draws(catalogue.FORGETTING)
 def draw_forgetting(screen: ui.Screen[forgetting.Settings, forgetting.Result]) -> None:
     screen.controls("words", "Sarsa.step")
-    screen.presets({"A light load": {"words": 100}, "Overload": {"words": 10_000, "own_address": False}})
-    screen.more()
+    screen.presets(forgetting.PRESETS)
+    screen.more(idle=SCALES)
     screen.show(figures.error_by_age(screen.run()))
     screen.say()
     screen.maths(r"""
@@ -43,8 +45,8 @@ first 32 bits of each word are stored and scored. A guess gets 50% of them wrong
 @ui.draws(catalogue.OVERWRITE)
 def draw_overwrite(screen: ui.Screen[overwrite.Settings, overwrite.Result]) -> None:
     screen.controls("rehearsals", "Sarsa.step")
-    screen.presets({"A deep habit": {"rehearsals": 1000}})
-    screen.more()
+    screen.presets(overwrite.PRESETS)
+    screen.more(idle=(*SCALES, "address_bits", "locations", "radius", "seed"))  # all activated rows are alike
     screen.show(figures.writes_needed(screen.run()))
     screen.say()
 
@@ -52,7 +54,7 @@ def draw_overwrite(screen: ui.Screen[overwrite.Settings, overwrite.Result]) -> N
 @ui.draws(catalogue.RETENTION)
 def draw_retention(screen: ui.Screen[retention.Settings, retention.Result]) -> None:
     screen.controls("words", "old_writes", "new_writes")
-    screen.presets({"A light load": {"words": 30}, "A stubborn habit": {"old_writes": 60, "new_writes": 2}})
+    screen.presets(retention.PRESETS)
     screen.more()
     screen.show(figures.error_by_step(screen.run()))
     screen.say()

@@ -3,6 +3,7 @@
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -10,13 +11,18 @@ from sdm_core._engine.progress import Progress, quiet, write_all
 from sdm_core.bits import Array
 from sdm_core.experiments._shared.fields import own_address_option, runs_knob, words_knob
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
-from sdm_core.experiments._shared.rule_comparison import COLUMNS, RuleComparisonSettings
+from sdm_core.experiments._shared.rule_comparison import COLUMNS, RuleComparisonSettings, about_empty_reads, percent
 from sdm_core.experiments._shared.scores import spread, wrong_share
 from sdm_core.experiments._shared.sweeping import sweep
 from sdm_core.rules import Rule
 
 WINDOW = 20  # words of neighbouring ages that are scored together
 WINDOWS = 12
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "A light load": {"words": 100},
+    "Overload": {"words": 10_000, "own_address": False},
+}
 
 
 class Settings(RuleComparisonSettings):
@@ -46,7 +52,8 @@ class Result(BaseResult[Settings]):
     """The forgetting curves.
 
     The table has a row for each ``rule`` and ``age``, which is the mean number of writes since a group of words was
-    written. ``error`` is their share of wrong bits, and ``spread`` is its standard deviation over runs.
+    written. ``error`` is their share of wrong bits, and ``spread`` is its standard deviation over runs. Up to 12
+    groups are read, each of the 20 words whose ages run from ``youngest`` to ``oldest``.
     """
 
 
@@ -67,6 +74,11 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
     -------
     Result
 
+    Raises
+    ------
+    InputError
+        If no word that is read activates a row.
+
     References
     ----------
     The post *Sparse Distributed Memory – Addressing the Up/Down Counter Overflow*.
@@ -80,15 +92,18 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
     """
     tasks = [(rule, run_index) for run_index in range(settings.runs) for rule in settings.rules]
     outcomes = sweep(partial(_errors, settings), tasks, progress, executor)
-    errors = np.reshape(outcomes, (settings.runs, len(settings.rules), -1))
-    ages = _ages(settings).mean(axis=1)
+    errors_by_task, empty_shares = zip(*outcomes, strict=True)
+    errors = np.reshape(errors_by_task, (settings.runs, len(settings.rules), -1))
+    ages = _ages(settings)
+    groups = {"age": ages.mean(axis=1), "youngest": ages[:, 0], "oldest": ages[:, -1]}
 
     blocks: list[Block] = []
     ends = []
     for rule, mean, deviation in zip(settings.rules, errors.mean(axis=0), spread(errors), strict=True):
-        blocks.append({"rule": str(rule), "age": ages, "error": mean, "spread": deviation})
-        ends.append(f"{rule.title} {mean[0]:.0%} and {mean[-1]:.0%}")
+        blocks.append({"rule": str(rule), **groups, "error": mean, "spread": deviation})
+        ends.append(f"{rule.title} {percent(mean[0])} and {percent(mean[-1])}")
     summary = f"Bits wrong in the newest {WINDOW} words and in the oldest {WINDOW}: {'; '.join(ends)}."
+    summary += about_empty_reads(settings, float(np.mean(empty_shares)))
     return Result(settings=settings, summary=summary, _table=tidy(blocks))
 
 
@@ -99,8 +114,8 @@ def _ages(settings: Settings) -> Array:
     return youngest[:, None] + np.arange(WINDOW)
 
 
-def _errors(settings: Settings, task: tuple[Rule, int], progress: Progress) -> Array:
-    """The share of wrong bits in each window, for one rule in one run."""
+def _errors(settings: Settings, task: tuple[Rule, int], progress: Progress) -> tuple[Array, float]:
+    """For one rule in one run: the share of wrong bits in each window, and the share of reads that reach no row."""
     rule, run_index = task
     addresses = settings.random_words(settings.words, run=run_index)
     data = addresses if settings.own_address else settings.random_words(settings.words, "data", run_index)
@@ -111,4 +126,4 @@ def _errors(settings: Settings, task: tuple[Rule, int], progress: Progress) -> A
     newest = settings.words - 1
     scored = newest - _ages(settings).ravel()
     errors = wrong_share(memory.sums(addresses[scored]), data[scored])
-    return errors.reshape(-1, WINDOW).mean(axis=1)
+    return errors.reshape(-1, WINDOW).mean(axis=1), float(np.mean(memory.reached(addresses[scored]) == 0))

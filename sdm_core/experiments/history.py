@@ -1,21 +1,27 @@
 """The counters under each rule, at one moment of one history of writes."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from sdm_core._engine.progress import Progress, nth_of, quiet, write_all
 from sdm_core._engine.streams import Stream
-from sdm_core._wording import count_of
+from sdm_core._wording import count_of, listing
 from sdm_core.bits import Array
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
-from sdm_core.experiments._shared.rule_comparison import COLUMNS, RuleComparisonSettings
+from sdm_core.experiments._shared.rule_comparison import COLUMNS, RuleComparisonSettings, percent
 from sdm_core.model import knob
 from sdm_core.rules import Rule
 
 ROWS = 24  # in the picture
 SAMPLED_ROWS = 500  # in the histogram
 BINS = 31
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "Early": {"writes": 40, "favourite": 0.08},
+    "Overloaded": {"writes": 3000, "favourite": 0.002, "radius": 120},
+}
 
 
 class Settings(RuleComparisonSettings):
@@ -29,7 +35,7 @@ class Settings(RuleComparisonSettings):
         The share of the writes that repeat the one word.
     """
 
-    writes: int = knob(250, 0, 3000, "Time (writes so far)", "Drag to scrub through the history.")
+    writes: int = knob(300, 0, 3000, "Time (writes so far)", "Drag to scrub through the history.")
     favourite: float = knob(0.03, 0, 1, "Share that repeats one word", "The other writes are all different words.")
 
 
@@ -38,12 +44,12 @@ class Result(BaseResult[Settings]):
     """The counters that the history leaves.
 
     The table is a histogram of the counters in the first 500 rows: for each ``rule``, the centre of a bin as
-    ``counter``, and the ``count`` in it.
+    ``counter``, and the ``count`` in it. ``rows_counted`` and ``rows_in_memory`` say how large a sample that is.
 
     Attributes
     ----------
     counters : ndarray, shape (rules, 24, 32)
-        The 12 rows nearest the repeated word, and then the 12 farthest. Fewer if the memory has fewer.
+        The 12 rows nearest the repeated word, and then the 12 farthest. A smaller memory has all its rows here.
     scales : ndarray, shape (rules,)
         The value that gets the strongest colour.
     errors : ndarray, shape (rules,)
@@ -88,6 +94,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     is_stored = is_repeat.any() and len(trace.rows) > 0
     shown_rows = _nearest_and_farthest(trace.distances)
     sampled_rows = np.arange(min(SAMPLED_ROWS, settings.locations))
+    sample_size = {"rows_counted": len(sampled_rows), "rows_in_memory": settings.locations}
 
     blocks: list[Block] = []
     counters = []
@@ -101,15 +108,21 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
         largest = max(np.abs(sample).max(), np.abs(shown).max())
         scale = largest if largest > 0 else 1
         centres, counts = _histogram(sample, scale)
-        blocks.append({"rule": str(rule), "counter": centres, "count": counts})
+        blocks.append({"rule": str(rule), "counter": centres, "count": counts, **sample_size})
         counters.append(shown)
         scales.append(scale)
         if is_stored:
             errors[index] = np.mean(memory.read(favourite) != favourite[:COLUMNS])
 
-    summary = f"{count_of(settings.writes, 'write')} so far, {is_repeat.sum():,} of them the same word."
+    summary = f"{count_of(settings.writes, 'write')} so far, {is_repeat.sum():,} of the repeated word."
     if is_stored:
         summary += f" {_verdict(settings.rules, errors)}"
+    elif is_repeat.any():
+        summary += f" No row lies within radius {settings.radius} of it, so it is not stored. Raise the radius."
+    elif settings.favourite == 0:
+        summary += " Raise its share to store it."
+    else:
+        summary += " Move on in time, or raise its share, to store it."
     return Result(
         settings=settings,
         summary=summary,
@@ -140,7 +153,9 @@ def _histogram(values: Array, scale: float) -> tuple[Array, Array]:
 
 
 def _verdict(rules: tuple[Rule, ...], errors: Array) -> str:
-    wrong = [f"{error:.0%} under {rule.title}" for rule, error in zip(rules, errors, strict=True) if error > 0]
+    wrong = [f"{percent(error)} under {rule.title}" for rule, error in zip(rules, errors, strict=True) if error > 0]
     if not wrong:
         return "Every rule reads it back exactly."
-    return f"Its bits read wrongly: {', '.join(wrong)}."
+    if len(wrong) < len(rules):
+        wrong.append("none under any other rule")
+    return f"Bits of it that are read wrongly: {listing(wrong, len(wrong))}."

@@ -1,19 +1,21 @@
 """Rehearse a word, then write its opposite at the same address. How soon does each rule change its mind?"""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from sdm_core._engine.progress import Progress, nth_of, quiet
 from sdm_core._wording import count_of, listing
-from sdm_core.errors import InputError
 from sdm_core.experiments._shared.results import BaseResult, tidy
-from sdm_core.experiments._shared.rule_comparison import COLUMNS, RuleComparisonSettings
+from sdm_core.experiments._shared.rule_comparison import COLUMNS, RuleComparisonSettings, nothing_reached
 from sdm_core.model import knob
-from sdm_core.rules import Rule
+from sdm_core.rules import Rule, Wrapping
 
 # A rule gets this many writes to change its mind. No built-in one needs over 2,001: one more than the most rehearsals.
 MOST_WRITES = 10_000
+
+PRESETS: dict[str, dict[str, Any]] = {"A deep habit": {"rehearsals": 1000}}
 
 
 class Settings(RuleComparisonSettings):
@@ -33,7 +35,8 @@ class Result(BaseResult[Settings]):
     """How long each rule holds on to the old data.
 
     The table has a row for each ``rule``, with the ``writes_needed`` until the new data is read back exactly. That
-    is NaN for a rule that has not changed its mind after 10,000 writes.
+    is NaN for a rule that has not changed its mind after 10,000 writes. ``wrapped`` marks an integer that wrapped
+    under the old data: its count tells where it happened to stop, and not how quickly it adapts.
     """
 
 
@@ -71,7 +74,8 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     for index, rule in enumerate(settings.rules):
         needed.append(_writes_needed(settings, rule, nth_of(progress, index, len(settings.rules))))
     column = [np.nan if writes is None else writes for writes in needed]
-    table = tidy([{"rule": [str(rule) for rule in settings.rules], "writes_needed": column}])
+    wrapped = [_has_wrapped(settings, rule) for rule in settings.rules]
+    table = tidy([{"rule": [str(rule) for rule in settings.rules], "writes_needed": column, "wrapped": wrapped}])
     return Result(settings=settings, summary=_summary(settings, needed), _table=table)
 
 
@@ -84,7 +88,7 @@ def _writes_needed(settings: Settings, rule: Rule, progress: Progress) -> int | 
     repeated = (settings.rehearsals, 1)
     rows_reached = memory.write(np.tile(address, repeated), np.tile(old, repeated), allow_empty=True)
     if not np.all(rows_reached):
-        raise InputError(f"No row lies within radius {settings.radius} of the address. Raise it.")
+        raise nothing_reached(settings, "the address")
 
     writes = 0
     while (memory.read(address) != new).any():
@@ -96,23 +100,23 @@ def _writes_needed(settings: Settings, rule: Rule, progress: Progress) -> int | 
     return writes
 
 
+def _has_wrapped(settings: Settings, rule: Rule) -> bool:
+    return isinstance(rule, Wrapping) and settings.rehearsals > rule.bound
+
+
 def _summary(settings: Settings, needed: list[int | None]) -> str:
-    changed = []
-    unchanged = []
+    ranked = []
+    others = []
     for rule, writes in zip(settings.rules, needed, strict=True):
         if writes is None:
-            unchanged.append(rule.title)
+            others.append(f"{rule.title} did not change its mind within {MOST_WRITES:,} writes.")
+        elif _has_wrapped(settings, rule):
+            others.append(f"{rule.title} has wrapped and lost count, so its {writes:,} is no sign of adapting.")
         else:
-            changed.append((writes, rule.title))
+            ranked.append((writes, rule.title))
 
     opening = f"After {count_of(settings.rehearsals, 'write')} of the old data"
-    if changed:
-        counts = listing(f"{writes:,} under {title}" for writes, title in sorted(changed))
-        summary = f"{opening}, the new data needs {counts}."
-    else:
-        summary = f"{opening}, the new data was not read back."
-    if 0 in needed:
-        summary += " A rule that needs 0 had already wrapped, and lost the old data."
-    for title in unchanged:
-        summary += f" {title} did not change its mind within {MOST_WRITES:,} writes."
-    return summary
+    if not ranked:
+        return f"{opening}: {' '.join(others)}"
+    counts = listing((f"{writes:,} under {title}" for writes, title in sorted(ranked)), len(ranked))
+    return " ".join([f"{opening}, the new data needs {counts}.", *others])

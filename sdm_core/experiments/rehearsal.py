@@ -1,6 +1,7 @@
 """Write one picture again and again, and read it back after every write."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -9,14 +10,15 @@ from sdm_core._engine.streams import Stream
 from sdm_core._wording import listing
 from sdm_core.bits import Array, Bits
 from sdm_core.datasets import glyphs
-from sdm_core.errors import InputError
 from sdm_core.experiments._shared.results import BaseResult, tidy
-from sdm_core.experiments._shared.rule_comparison import RuleComparisonSettings
+from sdm_core.experiments._shared.rule_comparison import RuleComparisonSettings, nothing_reached
 from sdm_core.model import knob
 from sdm_core.reads import threshold
 from sdm_core.rules import Rule
 
 BACKGROUND = 20  # random words that are written first
+
+PRESETS: dict[str, dict[str, Any]] = {"Before the wrap": {"repeats": 5}}
 
 _PICTURE_BITS = 256
 _NEGATIVE = 0.9  # with more of its bits wrong than this, a picture looks like its negative
@@ -31,7 +33,7 @@ class Settings(RuleComparisonSettings):
         How many times the picture is written.
     """
 
-    repeats: int = knob(28, 1, 1000, "Rehearsals", "How many times the picture is written.", log=True)
+    repeats: int = knob(28, 1, 1000, "Rehearsals", f"Writes of the picture, after {BACKGROUND} random words.", log=True)
 
     def bytes_needed(self) -> int:
         """Room for one memory of 64-bit counters."""
@@ -85,7 +87,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     --------
     >>> from sdm_core.rules import Exact, Wrapping
     >>> run(Settings(rules=(Exact(), Wrapping(bits=4)), repeats=12)).summary
-    'The negative comes back under Wrapping(4 bits) from rehearsal 9. Exactly right at the end: Exact.'
+    'The negative first comes back under Wrapping(4 bits) at rehearsal 9. Exactly right at the end: Exact.'
     """
     picture = glyphs.load("letters")[glyphs.labels("letters").index("R")]
     errors = []
@@ -114,7 +116,7 @@ def _rehearse(settings: Settings, rule: Rule, picture: Bits, progress: Progress)
     for _ in range(settings.repeats):
         rows_reached = memory.write(address, picture, allow_empty=True)
         if rows_reached == 0:
-            raise InputError(f"No row lies within radius {settings.radius} of the picture's address. Raise it.")
+            raise nothing_reached(settings, "the picture's address")
         sums.append(memory.sums(address))
         progress(len(sums) / settings.repeats)
     return threshold(np.array(sums))
@@ -126,10 +128,10 @@ def _summary(rules: tuple[Rule, ...], errors: list[Array]) -> str:
     for rule, curve in zip(rules, errors, strict=True):
         negatives = np.flatnonzero(curve > _NEGATIVE)
         if len(negatives) > 0:
-            inverted.append(f"{rule} from rehearsal {negatives[0] + 1}")
+            inverted.append(f"{rule} at rehearsal {negatives[0] + 1}")
         if curve[-1] == 0:
             right.append(rule.title)
-    at_the_end = f"Exactly right at the end: {listing(right) or 'none'}."
+    at_the_end = f"Exactly right at the end: {listing(right, len(rules)) or 'no rule'}."
     if inverted:
-        return f"The negative comes back under {listing(inverted)}. {at_the_end}"
-    return f"No rule has returned the negative yet. {at_the_end}"
+        return f"The negative first comes back under {listing(inverted, len(rules))}. {at_the_end}"
+    return f"No rule has returned the negative. {at_the_end}"

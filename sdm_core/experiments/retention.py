@@ -4,13 +4,16 @@ import math
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from sdm_core._engine.progress import Progress, quiet, stage, write_all
+from sdm_core._wording import count_of, listing
+from sdm_core.bits import Array
 from sdm_core.experiments._shared.fields import runs_knob, words_knob
 from sdm_core.experiments._shared.results import BaseResult, tidy
-from sdm_core.experiments._shared.rule_comparison import COLUMNS, FewColumnsSettings
+from sdm_core.experiments._shared.rule_comparison import COLUMNS, FewColumnsSettings, about_empty_reads, percent
 from sdm_core.experiments._shared.scores import spread, wrong_share
 from sdm_core.experiments._shared.sweeping import sweep
 from sdm_core.model import knob
@@ -19,6 +22,11 @@ from sdm_core.rules import Sarsa
 STEPS = np.array([0.003, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.5, 1])
 CHANGED = 5  # addresses whose data changes
 SCORED = 100  # the most words that retention is scored on
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "A light load": {"words": 30},
+    "A stubborn habit": {"old_writes": 60, "new_writes": 2},
+}
 
 _MEASURES = ("Retention", "Adaptation")
 
@@ -51,15 +59,22 @@ class Result(BaseResult[Settings]):
     """Both errors, at each step.
 
     The table has a row for each ``measure`` ("Retention" or "Adaptation") and ``step``. ``error`` is the share of
-    wrong bits, and ``spread`` is its standard deviation over runs.
+    wrong bits, and ``spread`` is its standard deviation over runs. ``words_read`` of the ``words_written`` are scored:
+    at most 100, evenly spread in age.
 
     Attributes
     ----------
-    best_step : float
-        The step with the lowest mean of the two errors.
+    best_steps : tuple of float
+        The steps that tie for the lowest mean of the two errors. It is empty if all steps do equally well, or if
+        most reads reach no row.
     """
 
-    best_step: float
+    best_steps: tuple[float, ...]
+
+    @property
+    def best_step(self) -> float | None:
+        """The smallest of the best steps, if there are any."""
+        return self.best_steps[0] if self.best_steps else None
 
 
 def run(settings: Settings, progress: Progress = quiet, executor: Executor | None = None) -> Result:
@@ -77,6 +92,11 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
     -------
     Result
 
+    Raises
+    ------
+    InputError
+        If no word that is read activates a row.
+
     References
     ----------
     The post *Sparse Distributed Memory – Addressing the Up/Down Counter Overflow*.
@@ -88,25 +108,59 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
     """
     tasks = [(float(step), run_index) for run_index in range(settings.runs) for step in STEPS]
     outcomes = sweep(partial(_errors, settings), tasks, progress, executor)
-    errors = np.reshape(outcomes, (settings.runs, len(STEPS), len(_MEASURES)))
+    errors_by_task, empty_shares = zip(*outcomes, strict=True)
+    errors = np.reshape(errors_by_task, (settings.runs, len(STEPS), len(_MEASURES)))
     means = errors.mean(axis=0)
     deviations = spread(errors)
+    sizes = (
+        {"words_read": len(_scored(settings)), "words_written": settings.words},
+        {"words_read": CHANGED, "words_written": CHANGED},
+    )
     table = tidy(
-        {"measure": name, "step": STEPS, "error": means[:, index], "spread": deviations[:, index]}
+        {"measure": name, "step": STEPS, "error": means[:, index], "spread": deviations[:, index], **sizes[index]}
         for index, name in enumerate(_MEASURES)
     )
 
-    best = int(means.mean(axis=1).argmin())
-    retention, adaptation = means[best]
-    summary = (
-        f"For {settings.words:,} words the best step is {STEPS[best]:g}: {retention:.0%} of bits are wrong in the "
-        f"words written once (retention), and {adaptation:.0%} at the addresses whose data changed (adaptation)."
+    empty_share = float(np.mean(empty_shares))
+    warning = about_empty_reads(settings, empty_share)
+    if empty_share > 0.5:
+        return Result(settings=settings, summary=f"No step can be called best.{warning}", _table=table, best_steps=())
+    overall = means.mean(axis=1)
+    is_best = np.isclose(overall, overall.min(), rtol=0, atol=1e-12)
+    best_steps = () if is_best.all() else tuple(STEPS[is_best].tolist())
+    return Result(
+        settings=settings, summary=_summary(settings, means, is_best) + warning, _table=table, best_steps=best_steps
     )
-    return Result(settings=settings, summary=summary, _table=table, best_step=float(STEPS[best]))
 
 
-def _errors(settings: Settings, task: tuple[float, int], progress: Progress) -> tuple[float, float]:
-    """The errors of retention and of adaptation, for one step in one run."""
+def _summary(settings: Settings, means: Array, is_best: Array) -> str:
+    first = is_best.argmax()
+    if is_best.all():
+        verdict = f"no step is better than another. At {STEPS[first]:g},"
+    elif is_best.sum() > 1:
+        steps = listing((f"{step:g}" for step in STEPS[is_best]), len(STEPS))
+        verdict = f"the steps {steps} tie for best. At {STEPS[first]:g},"
+    else:
+        verdict = f"the best step is {STEPS[first]:g}:"
+    words = count_of(settings.words, "word")
+    read = len(_scored(settings))
+    sample = f"a sample of {read} words"
+    if read == settings.words:
+        sample = "the word" if read == 1 else "the words"
+    retention, adaptation = means[first]
+    return (
+        f"For {words} {verdict} {percent(retention)} of bits are wrong in {sample} written once (retention), and "
+        f"{percent(adaptation)} at the {CHANGED} addresses whose data changed (adaptation)."
+    )
+
+
+def _scored(settings: Settings) -> Array:
+    """Which of the words written once are read back, counting from 0."""
+    return np.arange(0, settings.words, math.ceil(settings.words / SCORED))
+
+
+def _errors(settings: Settings, task: tuple[float, int], progress: Progress) -> tuple[tuple[float, float], float]:
+    """For one step in one run: the errors of retention and adaptation, and the share of reads that reach no row."""
     step, run_index = task
     count = CHANGED + settings.words
     addresses = settings.random_words(count, run=run_index)
@@ -121,8 +175,7 @@ def _errors(settings: Settings, task: tuple[float, int], progress: Progress) -> 
     later = np.append(written_once, np.tile(changed, settings.new_writes))
     write_all(memory, addresses[later], data[later], stage(progress, 0.1, 1))
 
-    stride = math.ceil(settings.words / SCORED)
-    scored = written_once[::stride]
-    retention = wrong_share(memory.sums(addresses[scored]), data[scored]).mean()
-    adaptation = wrong_share(memory.sums(addresses[changed]), data[changed]).mean()
-    return retention, adaptation
+    read = np.append(changed, written_once[_scored(settings)])
+    wrong = wrong_share(memory.sums(addresses[read]), data[read])
+    retention, adaptation = wrong[CHANGED:].mean(), wrong[:CHANGED].mean()
+    return (retention, adaptation), float(np.mean(memory.reached(addresses[read]) == 0))

@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from sdm_core._wording import count_of
 from sdm_core.bits import Array
 from sdm_core.datasets import glyphs
 from sdm_core.experiments import forgetting, history, overwrite, rehearsal, retention
+from sdm_core.experiments._shared.rule_comparison import COLUMNS, percent
 from sdm_core.figures import style
 from sdm_core.figures.chart import FROM_ZERO, LOG, PERCENT, Chart, by_rule, groups
 from sdm_core.figures.drawing import Drawing, Panel, signed
@@ -21,7 +23,7 @@ _TALLEST_BAR = 44
 
 
 def counters(result: history.Result) -> Drawing:
-    """Draw what the same writes leave in the counters under each rule: a heatmap of some, and a histogram of all.
+    """Draw what the same writes leave in the counters under each rule: a heatmap of a few, and a histogram.
 
     Parameters
     ----------
@@ -48,28 +50,41 @@ def counters(result: history.Result) -> Drawing:
         _draw_heatmap(panel, result.counters[index] / scale)
         _draw_histogram(panel, rows["counter"], rows["count"], scale)
         panels.append(panel)
-    legend = (
-        "Heatmaps: 32 bits of the 12 rows nearest the repeated word, and of 12 others. Blue counts for 1, "
-        "orange for 0. Bars: how many counters hold each value (square-root scale)."
+    return Drawing("Counters under each rule", panels, _legend(result.settings.locations))
+
+
+def _legend(locations: int) -> str:
+    half = history.ROWS // 2
+    if locations > history.ROWS:
+        shown = f"the {half} rows nearest the repeated word, and the {half} farthest"
+    else:
+        shown = "every row, by distance from the repeated word"
+    counted = "the whole memory"
+    if locations > history.SAMPLED_ROWS:
+        counted = f"{history.SAMPLED_ROWS} of the {count_of(locations, 'row')}"
+    return (
+        f"Heatmaps: {COLUMNS} bits of {shown}. Blue counts for 1, orange for 0. "
+        f"Bars: how common each value is in {counted} (square-root scale)."
     )
-    return Drawing("Counters under each rule", panels, legend)
 
 
 def _verdict(error: float) -> str:
     """How well the repeated word is recalled, or nothing if it is not stored."""
     if np.isnan(error):
         return ""
-    return f"✗ {error:.0%} wrong" if error else "✓ recalled"
+    return f"✗ {percent(error)} wrong" if error else "✓ recalled"
 
 
 def _draw_heatmap(panel: Panel, scaled_counters: Array) -> None:
-    """Draw the repeated word's rows above a dashed line, and other rows below it."""
+    """Draw the rows nearest the repeated word above a dashed line, and the farthest below it."""
     panel.heatmap(_LEFT, _HEATMAP_TOP, _WIDTH, _HEATMAP_HEIGHT, scaled_counters)
     panel.frame(_LEFT, _HEATMAP_TOP, _WIDTH, _HEATMAP_HEIGHT)
+    if len(scaled_counters) < history.ROWS:  # there are not two groups
+        return
     middle = _HEATMAP_TOP + _HEATMAP_HEIGHT // 2
     quarter = _HEATMAP_HEIGHT // 4
     panel.line(_LEFT, middle, _RIGHT, middle, stroke_dasharray="4 3")
-    for y, name in (middle - quarter, "its rows"), (middle + quarter, "others"):
+    for y, name in (middle - quarter, "nearest"), (middle + quarter, "farthest"):
         panel.text(7, y, name, 12, transform=f"rotate(-90 7 {y})")
 
 
@@ -113,7 +128,7 @@ def recalled(result: rehearsal.Result) -> Drawing:
     panels = [tile("Written", result.picture, glyphs.SHAPE, size)]
     for rule, output in zip(result.settings.rules, result.outputs, strict=True):
         error = np.mean(output != result.picture)
-        panels.append(tile(rule.title, output, glyphs.SHAPE, size, note=f"{error:.0%} wrong"))
+        panels.append(tile(rule.title, output, glyphs.SHAPE, size, note=f"{percent(error)} wrong"))
     return Drawing("The picture as each rule recalls it", panels)
 
 
@@ -160,17 +175,23 @@ def error_by_age(result: forgetting.Result) -> Chart:
     >>> len(chart.traces) == len(forgetting.Settings().rules)
     True
     """
-    chart = Chart("Recall error by age", "Age of the word (writes since)", "Bits wrong (± 1 SD over runs)", height=420)
+    x_label = f"Age in writes (a point is {forgetting.WINDOW} words)"
+    chart = Chart("Recall error by age", x_label, _error_label(result.settings.runs), height=420)
     chart.axes(y=PERCENT | FROM_ZERO)
     for rule, rows in groups(result.table(), "rule"):
         chart.measured(rule, rows["age"], rows["error"], rows["spread"], style.of_rule(rule))
     return chart
 
 
+def _error_label(runs: int) -> str:
+    return "Bits wrong (one run)" if runs == 1 else f"Bits wrong (± 1 SD over {runs} runs)"
+
+
 def writes_needed(result: overwrite.Result) -> Chart:
     """Chart how many writes of new data each rule needs before it gives up the old.
 
-    A rule that never does has NaN in the table. It gets no bar, and the text "never".
+    A rule that has not done so by the last write gets no bar, and nor does an integer that has wrapped: a short bar
+    would say that it is quick. Each gets a text instead.
 
     Parameters
     ----------
@@ -189,13 +210,17 @@ def writes_needed(result: overwrite.Result) -> Chart:
     ('Exact', '101')
     """
     table = result.table()
-    never = table.writes_needed.isna()
-    lengths = table.writes_needed.fillna(0)  # Plotly would leave out the text of a bar with no length at all
-    texts = ["never" if is_never else f"{count:,.0f}" for count, is_never in zip(lengths, never, strict=True)]
+    texts = [_writes_text(writes, wrapped) for writes, wrapped in zip(table.writes_needed, table.wrapped, strict=True)]
+    lengths = table.writes_needed.fillna(0).mask(table.wrapped, 0)  # Plotly would leave out the text of a NaN
     looks = [style.of_rule(rule) for rule in table.rule]
-    hover = {"hoverinfo": "y+text"} if never.any() else {}  # so that "never" is not reported as 0
-    chart = Chart("Writes needed to overwrite", "Writes of the new data until it is read back", "Counter rule")
-    return chart.bars(list(table.rule), lengths, looks, texts, **hover)
+    chart = Chart("Writes needed to overwrite", "Writes of new data needed", "Counter rule")
+    return chart.bars(list(table.rule), lengths, looks, texts, hoverinfo="y+text")
+
+
+def _writes_text(writes: float, wrapped: bool) -> str:
+    if np.isnan(writes):
+        return f"over {overwrite.MOST_WRITES:,}"
+    return f"wrapped ({writes:,.0f})" if wrapped else f"{writes:,.0f}"
 
 
 def error_by_step(result: retention.Result) -> Chart:
@@ -217,9 +242,14 @@ def error_by_step(result: retention.Result) -> Chart:
     >>> [trace["name"] for trace in chart.traces]
     ['Retention: words written once', 'Adaptation: changed data']
     """
-    chart = Chart("Retention against adaptation", "SARSA step α", "Bits wrong (± 1 SD over runs)", height=420)
+    chart = Chart("Retention against adaptation", "SARSA step α", _error_label(result.settings.runs), height=420)
     chart.axes(x=LOG, y=PERCENT | FROM_ZERO)
     names = {"Retention": "Retention: words written once", "Adaptation": "Adaptation: changed data"}
     for index, (measure, rows) in enumerate(groups(result.table(), "measure")):
         chart.measured(names[measure], rows["step"], rows["error"], rows["spread"], style.nth(index))
-    return chart.mark("x", result.best_step, f"best: {result.best_step:g}", style.GREEN)
+    for step in result.best_steps[1:]:
+        chart.mark("x", step, colour=style.GREEN)
+    if result.best_step is not None:
+        label = f"best: {result.best_step:g}" if len(result.best_steps) == 1 else "tied best"
+        chart.mark("x", result.best_step, label, style.GREEN)
+    return chart
