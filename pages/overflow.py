@@ -7,7 +7,6 @@ from sdm_core import ui
 from sdm_core.experiments import guard, overflow, saturation
 from sdm_core.explorer import catalogue
 from sdm_core.figures import overflow as figures
-from sdm_core.rules import Clamped, Exact, Sarsa, Wrapping
 
 RULES = r"""
 A vote $v = \pm 1$ turns the counter $R$ into:
@@ -50,19 +49,11 @@ def draw_overflow(screen: ui.Screen[overflow.Settings, overflow.Result]) -> None
     elif screen.settings.pattern == "typed":
         screen.controls("typed")
     screen.controls("rescaled")
-    screen.presets(
-        {
-            "64 bits wrap too": {"rules": (Wrapping(bits=64),), "near_limit": True},
-            "Change of mind": {"rules": (Exact(), Clamped(), Sarsa(target=80)), "pattern": "up then down"},
-            "A million votes": {
-                "rules": (Wrapping(bits=16), Clamped(limit=1000), Sarsa(step=0.001)),
-                "votes": 10**6,
-                "pattern": "biased coin",
-                "rescaled": True,
-            },
-        }
-    )
-    screen.more("bias", "typed")
+    screen.presets(overflow.PRESETS)
+    idle = [] if screen.settings.pattern == "biased coin" else ["seed"]
+    if "Wrapping" not in screen.settings.rules_in_use():
+        idle.append("near_limit")
+    screen.more("bias", "typed", idle=idle)
     screen.show(figures.counters(screen.run()))
     screen.say()
     screen.maths(RULES)
@@ -94,14 +85,12 @@ def draw_saturation(screen: ui.Screen[saturation.Settings, saturation.Result]) -
 
 @ui.draws(catalogue.GUARD)
 def draw_guard(screen: ui.Screen[guard.Settings, guard.Result]) -> None:
-    screen.buttons(
-        "time", screen.button("Time it on this machine", lambda now: now.changed(trial=now.trial + 1), primary=True)
-    )
+    screen.buttons("time", screen.button("Time it on this machine", guard.Settings.afresh, primary=True))
     screen.more()
     if not screen.settings.trial:
-        screen.say(("note", "Press the button to time the same 500 writes under each rule. It takes under a second."))
+        screen.say(("note", f"Press the button to time the same {guard.WORDS} writes under each rule."))
         return
-    screen.show(figures.timings(screen.run()))
+    screen.show(figures.timings(screen.run(private=True)))
     screen.say()
 
 

@@ -89,7 +89,7 @@ def test_errors_by_age_match_the_reference():
 def test_the_headline_picture():
     result = overflow.run(overflow.Settings())
     assert result.first_wrap == 128
-    assert result.edges[:-1][result.wrong[0] > 0].tolist() == list(range(127, 255))
+    assert np.flatnonzero(result.wrong[0]).tolist() == list(range(128, 256))
     assert not result.wrong[1:].any()
     assert not overflow.run(overflow.Settings(pattern="alternating", votes=20)).wrong.any()  # a tie is no majority
 
@@ -99,11 +99,12 @@ def test_the_headline_picture():
 def test_thinning_hides_no_wrap(bits, votes):
     rule = rules.Wrapping(bits=bits)
     result = overflow.run(overflow.Settings(rules=(rule,), votes=votes))
-    table, wraps = result.table(), np.arange(2 ** (bits - 1), votes + 1, 2**bits)
+    table, wraps = result.table()[result.drawn], np.arange(2 ** (bits - 1), votes + 1, 2**bits)
+    stretch = np.ceil(votes / overflow.BUCKETS)
     assert len(table) <= 2 * overflow.BUCKETS + 4
     for value in rule.bound, -rule.bound - 1:  # both ends of every jump are drawn, within a stretch of where it is
         drawn = table.votes[table.value == value].to_numpy()
-        assert np.abs(wraps[:: max(1, len(wraps) // 500), None] - drawn).min(axis=1).max() <= result.edges[1]
+        assert np.abs(wraps[:: max(1, len(wraps) // 500), None] - drawn).min(axis=1).max() <= stretch
 
 
 def test_a_64_bit_wrap_is_told_exactly():

@@ -9,7 +9,7 @@ import pytest
 
 from sdm_core import rules
 from sdm_core._engine.progress import quiet
-from sdm_core.experiments import capacity, machine, overwrite
+from sdm_core.experiments import capacity, machine, overflow, overwrite, rehearsal
 from sdm_core.experiments._shared import diagnosis
 from sdm_core.experiments._shared.recipe import build
 from sdm_core.explorer.catalogue import VIEWS
@@ -65,7 +65,21 @@ def test_overwrite_gives_up_on_a_rule_that_never_changes_its_mind(stubborn):
 def test_overwrite_has_a_summary_when_no_rule_changes_its_mind(stubborn):
     result = overwrite.run(overwrite.Settings(rules=(stubborn,)))
     assert result.table().writes_needed.isna().all()
-    assert result.summary.endswith("was not read back. Stubborn did not change its mind within 10,000 writes.")
+    assert result.summary == "After 100 writes of the old data: Stubborn did not change its mind within 10,000 writes."
+
+
+def test_summaries_name_a_seventh_rule(rules_restored):
+    class Seventh(rules.Clamped):
+        pass
+
+    seven = rules.every_rule()
+    for summary in (
+        overwrite.run(overwrite.Settings(rules=seven)).summary,
+        rehearsal.run(rehearsal.Settings(rules=seven)).summary,
+        overflow.run(overflow.Settings(rules=seven, pattern="up then down")).summary,
+    ):
+        assert all(rule.title in summary for rule in seven)
+        assert "more" not in summary
 
 
 @pytest.mark.parametrize("precision", [32, 64])

@@ -1,5 +1,6 @@
 """Is a guard against overflow slow? Time the same writes under each rule, on this machine."""
 
+import secrets
 import time
 from dataclasses import dataclass
 
@@ -7,12 +8,14 @@ import numpy as np
 from pydantic import Field
 
 from sdm_core._engine.progress import Progress, quiet
+from sdm_core._wording import listing
 from sdm_core.bits import Array, Bits
 from sdm_core.experiments._shared.fields import SIX_RULES, Rules, radius_knob, rules_option
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
+from sdm_core.experiments._shared.rule_comparison import nothing_reached
 from sdm_core.experiments._shared.uniform_memory import UniformMemorySettings
 from sdm_core.memory import Memory
-from sdm_core.rules import Clamped, Rule, Sarsa, Wrapping
+from sdm_core.rules import Clamped, Exact, Rule, Sarsa
 
 WORDS = 500  # written in each round
 ROUNDS = 7  # that are timed
@@ -37,6 +40,10 @@ class Settings(UniformMemorySettings):
         """Room for all the memories at once."""
         return sum(self.memory_bytes(self.address_bits, max(3, rule.dtype.itemsize)) for rule in self.rules)
 
+    def afresh(self) -> "Settings":
+        """A copy with a trial of its own. Counting up would repeat a number, and its timing, after an undo."""
+        return self.changed(trial=1 + secrets.randbelow(10**12))
+
 
 @dataclass(frozen=True)
 class Result(BaseResult[Settings]):
@@ -59,6 +66,11 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     -------
     Result
 
+    Raises
+    ------
+    InputError
+        If no write activates a row, so that no counter would be timed.
+
     References
     ----------
     The post *Sparse Distributed Memory – Addressing the Up/Down Counter Overflow*. It assumes that the check is slow.
@@ -69,7 +81,8 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     [1, 8]
     """
     memories = [settings.memory(rule=rule) for rule in settings.rules]
-    microseconds = _best_seconds(memories, settings.random_words(WORDS), progress) / WORDS * 1e6
+    words = settings.random_words(WORDS)
+    microseconds = _best_seconds(settings, memories, words, progress) / WORDS * 1e6
     columns: Block = {
         "rule": [str(rule) for rule in settings.rules],
         "microseconds_per_write": microseconds,
@@ -78,25 +91,32 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     return Result(settings=settings, summary=_summary(settings.rules, microseconds), _table=tidy([columns]))
 
 
-def _best_seconds(memories: list[Memory], words: Bits, progress: Progress) -> Array:
+def _best_seconds(settings: Settings, memories: list[Memory], words: Bits, progress: Progress) -> Array:
     """The memories take turns, and each keeps its best time. The first round, which allocates, is not counted."""
     seconds = np.zeros((ROUNDS + 1, len(memories)))
     batches_done = 0
     for round_index in range(ROUNDS + 1):
         for index, memory in enumerate(memories):
             start = time.perf_counter()
-            memory.write(words, allow_empty=True)
+            rows_reached = memory.write(words, allow_empty=True)
             seconds[round_index, index] = time.perf_counter() - start
+            if not np.any(rows_reached):
+                raise nothing_reached(settings, "any word")
             batches_done += 1
             progress(batches_done / seconds.size)
     return seconds[1:].min(axis=0)
 
 
 def _summary(rules: tuple[Rule, ...], microseconds: Array) -> str:
+    if len(rules) == 1:
+        return f"A write takes {microseconds[0]:,.2f} µs under {rules[0]}. Add another rule to compare it with."
     summary = f"Fastest here: {rules[microseconds.argmin()]}. Slowest: {rules[microseconds.argmax()]}."
     time_of = {type(rule): each for rule, each in zip(rules, microseconds, strict=True)}
-    for kind, name in (Wrapping, "a wrapping integer"), (Sarsa, "a SARSA float"):
-        if Clamped in time_of and kind in time_of:
-            ratio = time_of[Clamped] / time_of[kind]
-            summary += f" The guarded (clamped) integer takes {ratio:.2f} times as long as {name}."
-    return summary
+    # Wrapping is no yardstick: to have any width, it tests for its limit too.
+    yardsticks = (Exact, "an unguarded (exact) one"), (Sarsa, "a SARSA float")
+    ratios = [
+        f"{time_of[Clamped] / time_of[kind]:.2f} times as long as {name}"
+        for kind, name in yardsticks
+        if Clamped in time_of and kind in time_of
+    ]
+    return f"{summary} The guarded (clamped) integer takes {listing(ratios)}." if ratios else summary

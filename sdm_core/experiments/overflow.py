@@ -1,9 +1,8 @@
 """One counter under each rule, fed the same votes."""
 
 import math
-import re
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -12,17 +11,32 @@ from pydantic import field_validator
 from sdm_core._engine.progress import Progress, quiet
 from sdm_core._engine.streams import Stream
 from sdm_core._wording import count_of, listing
-from sdm_core.bits import Array, Bits, parse_bits
+from sdm_core.bits import Array
 from sdm_core.counters import follow
 from sdm_core.experiments._shared.fields import Rules, rules_option
 from sdm_core.experiments._shared.material import Material
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
 from sdm_core.experiments._shared.settings import SeededSettings
+from sdm_core.experiments._shared.typed_votes import parse_votes, plain_votes
 from sdm_core.model import knob, option
-from sdm_core.rules import Clamped, Geometric, Rule, Sarsa, Wrapping
+from sdm_core.rules import Clamped, Exact, Geometric, Rule, Sarsa, Wrapping
 
 BUCKETS = 400  # the most stretches that a run is cut into, for drawing
 HEADROOM = 100  # votes
+MOST_LISTED = 10_000  # a run of more votes has only some of them in its table
+MOST_SPELLS = 1000  # of one counter, before the short ones are joined
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "64 bits wrap too": {"rules": (Wrapping(bits=64),), "pattern": "all up", "votes": 300, "near_limit": True},
+    "Change of mind": {"rules": (Exact(), Clamped(), Sarsa(target=80)), "pattern": "up then down", "votes": 300},
+    "A million votes": {
+        "rules": (Wrapping(bits=16), Clamped(limit=1000), Sarsa(step=0.001)),
+        "pattern": "biased coin",
+        "bias": 0.7,
+        "votes": 10**6,
+        "rescaled": True,
+    },
+}
 
 _CYCLES = {"all up": "+", "alternating": "+-"}
 _SECONDS_IN = {"year": 31_557_600, "day": 86_400, "hour": 3600, "minute": 60, "second": 1}
@@ -42,9 +56,10 @@ class Settings(SeededSettings):
     bias : float
         The coin's chance of an up vote.
     typed : str
-        Votes such as ``+++-`` or ``1110``, which repeat to fill the run.
+        Votes such as ``++-``, ``110`` or ``+1 +1 -1``, which repeat to fill the run. `run` refuses a mixture.
     near_limit : bool
-        Whether the wrapping integer starts 100 votes below its top, so that even a wide one wraps.
+        Whether the wrapping integer starts 100 votes below its top, so that even a wide one wraps. A narrow one
+        still starts at 0.
     rescaled : bool
         Whether the figure divides each counter by its bound. The table has both forms anyway.
     """
@@ -56,7 +71,9 @@ class Settings(SeededSettings):
     votes: int = knob(300, 1, 1_000_000, "Votes", "How many times the counter is written.", log=True)
     bias: float = knob(0.7, 0, 1, "Chance of an up vote", "The coin's bias.")
     typed: str = option("+++-", "Your votes", "+ and -, or 1 and 0. They repeat to fill the run.", max_length=10_000)
-    near_limit: bool = option(False, "Start near the limit", f"The integer starts {HEADROOM} votes below its top.")
+    near_limit: bool = option(
+        False, "Start near the limit", f"A wrapping integer of 8 bits or more starts {HEADROOM} votes below its top."
+    )
     rescaled: bool = option(False, "Rescale to ±1", "Divide each counter by its bound, since the scales differ.")
 
     def material(self) -> dict[str, Material]:
@@ -64,13 +81,13 @@ class Settings(SeededSettings):
         return {"typed": Material.one("typed votes", self.typed, not self.is_default("typed"))}
 
     def bytes_needed(self) -> int:
-        """Room for the votes, and for a counter's value after each."""
-        return 64 * self.votes
+        """Room for the votes, and for a counter's value after each, and the table."""
+        return 64 * self.votes + 400 * len(self.rules) * min(self.votes, MOST_LISTED)
 
     @field_validator("typed")
     @classmethod
     def _is_votes(cls, text: str) -> str:
-        _typed_bits(text)
+        plain_votes(text)  # a mixture is left to the run, so that saved work which holds one still opens
         return text
 
 
@@ -78,25 +95,30 @@ class Settings(SeededSettings):
 class Result(BaseResult[Settings]):
     """The course of each counter.
 
-    The table has a row for each ``rule`` and number of ``votes`` so far. ``value`` is the counter as a float,
-    ``rescaled`` is that divided by its bound, and ``integer`` is the exact value of an integer counter. A long run is
-    thinned to the highest and lowest point of each of 400 stretches, so no wrap is hidden.
+    The table has a row for each ``rule`` and number of ``votes`` so far, with these columns:
+
+    - ``value``: the counter as a float. ``integer`` is the exact value of an integer counter.
+    - ``bound``: the most that the counter can hold, or NaN. A wrapping integer goes one lower than its negative.
+    - ``rescaled``: the value divided by the bound, or by the farthest that it gets if it has none.
+    - ``reads``: its bit. ``wrong`` is whether that is against the majority so far, and ``wrong_so_far`` counts those.
+    - ``rows_left_out``: how many votes just before this one have no row. It is 0 in runs of up to 10,000 votes. A
+      longer run keeps the highest and lowest point of each of 400 stretches, and both ends of each of its `spells`.
 
     Attributes
     ----------
-    edges : ndarray, shape (stretches + 1,)
-        Where those stretches begin and end, in votes.
-    ones : ndarray, shape (rules, stretches)
-        The share of each stretch in which the counter reads 1.
-    wrong : ndarray, shape (rules, stretches)
-        The share in which it goes against a majority of the votes so far.
+    ones : ndarray of bool, shape (rules, votes + 1)
+        Whether the counter reads 1, before the first vote and after each.
+    wrong : ndarray of bool, shape (rules, votes + 1)
+        Whether that goes against a majority of the votes so far.
+    drawn : ndarray of bool, shape (rows,)
+        The rows of the table that are enough to draw the curves, with no wrap hidden.
     first_wrap : int or None
         The vote at which the wrapping integer first wraps, if it does.
     """
 
-    edges: Array
     ones: Array
     wrong: Array
+    drawn: Array
     first_wrap: int | None
 
 
@@ -115,6 +137,11 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     -------
     Result
 
+    Raises
+    ------
+    InputError
+        If typed votes can be read in more than one way.
+
     References
     ----------
     The post *Sparse Distributed Memory – Addressing the Up/Down Counter Overflow*.
@@ -125,57 +152,80 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     128
     """
     votes = _votes(settings)
-    tally = np.cumsum(votes)
-    stretch = math.ceil(len(votes) / BUCKETS)
-    edges = np.append(np.arange(0, len(votes), stretch), len(votes))
+    tally = np.append(0, np.cumsum(votes))
 
     blocks: list[Block] = []
     integers: list[int | None] = []
     ones = []
     wrong = []
-    turns = []
+    drawn = []
     sentences = []
     first_wrap = None
     for rule in settings.rules:
         start = _start(settings, rule)
         values = follow(rule, votes, start)  # before the first vote, and after each
-        reads_one = values[1:] >= 0
-        ones.append(_share_by_stretch(reads_one, edges))
-        wrong.append(_share_by_stretch(_against_majority(reads_one, tally, start), edges))
+        ones.append(values >= 0)
+        wrong.append(_against_majority(ones[-1], tally, start))
 
-        kept = _thin(values, stretch)
+        outline = _outline(values)
         if isinstance(rule, Wrapping):
             wraps = _wraps(votes, values)
             sentences.append(_about_wraps(rule, values, wraps))
             if len(wraps) > 0:
                 first_wrap = int(wraps[0])
-                kept = np.union1d(kept, [first_wrap - 1, first_wrap])
-        elif settings.pattern == "up then down":
-            turns.append(_about_turning(rule, reads_one[votes < 0]))
+                outline = np.union1d(outline, [first_wrap - 1, first_wrap])
 
-        blocks.append(_curve(rule, values, kept))
+        listed = _listed(outline, ones[-1], wrong[-1])
+        drawn.append(np.isin(listed, outline))
+        blocks.append(_rows(rule, values, wrong[-1], listed))
         is_integer = np.issubdtype(values.dtype, np.integer)
-        integers += values[kept].tolist() if is_integer else [None] * len(kept)
+        integers += values[listed].tolist() if is_integer else [None] * len(listed)
         progress(len(blocks) / len(settings.rules))
 
-    if turns:
-        sentences.append(f"Under the down votes these turn to 0: {listing(turns)}.")
+    if settings.pattern == "up then down":
+        sentences += _about_turning(settings.rules, ones, votes)
     sentences.append(_verdict(settings.rules, wrong))
+    if settings.votes > MOST_LISTED:
+        sentences.append(
+            f"The table has {len(integers):,} of the {len(ones) * len(tally):,} values, and marks the gaps."
+        )
     return Result(
         settings=settings,
         summary=" ".join(sentences),
         _table=tidy(blocks).assign(integer=pd.array(integers, "Int64")),
-        edges=edges,
         ones=np.array(ones),
         wrong=np.array(wrong),
+        drawn=np.concatenate(drawn),
         first_wrap=first_wrap,
     )
 
 
-def _typed_bits(text: str) -> Bits:
-    """Read + or +1 as 1, and any kind of minus, alone or before a 1, as 0."""
-    with_ones = re.sub(r"\+1?", "1", text)
-    return parse_bits(re.sub("[-−–]1?", "0", with_ones))
+def spells(ones: Array, wrong: Array) -> Array:
+    """Cut a run into spells, in each of which a counter reads one bit, and is right or wrong throughout.
+
+    If there are over 1,000, neighbours that are too short to see are joined, so those spells are mixed.
+
+    Parameters
+    ----------
+    ones, wrong : ndarray of bool, shape (votes + 1,)
+        One counter's rows of `Result.ones` and `Result.wrong`.
+
+    Returns
+    -------
+    ndarray, shape (spells + 1,)
+        The first vote of each spell, and then one more than the last vote.
+
+    Examples
+    --------
+    >>> result = run(Settings(rules=(Wrapping(bits=8),), votes=300))
+    >>> spells(result.ones[0], result.wrong[0]).tolist()
+    [1, 128, 256, 301]
+    """
+    changes = np.flatnonzero((ones[2:] != ones[1:-1]) | (wrong[2:] != wrong[1:-1])) + 2
+    if len(changes) >= MOST_SPELLS:
+        is_long = np.diff(changes, prepend=1, append=len(ones)) >= len(ones) / BUCKETS
+        changes = changes[is_long[:-1] | is_long[1:]]
+    return np.concatenate([[1], changes, [len(ones)]])
 
 
 def _votes(settings: Settings) -> Array:
@@ -186,8 +236,8 @@ def _votes(settings: Settings) -> Array:
     elif settings.pattern == "up then down":
         is_up = np.arange(count) < count / 2
     else:
-        cycle = _typed_bits(settings.typed if settings.pattern == "typed" else _CYCLES[settings.pattern])
-        is_up = np.tile(cycle == 1, math.ceil(count / len(cycle)))[:count]
+        cycle = parse_votes(settings.typed if settings.pattern == "typed" else _CYCLES[settings.pattern])
+        is_up = np.tile(cycle, math.ceil(count / len(cycle)))[:count]
     return np.where(is_up, np.int8(1), np.int8(-1))
 
 
@@ -204,16 +254,12 @@ def _against_majority(reads_one: Array, tally: Array, start: int) -> Array:
     return (reads_one != ones_lead) & ~is_tied
 
 
-def _share_by_stretch(marks: Array, edges: Array) -> Array:
-    """The share of true marks between each edge and the next."""
-    return np.add.reduceat(marks, edges[:-1], dtype=np.int32) / np.diff(edges)
-
-
-def _thin(values: Array, stretch: int) -> Array:
+def _outline(values: Array) -> Array:
     """The positions of both ends, and of the extremes of each stretch. Stretches overlap, so no jump falls between."""
+    last = len(values) - 1
+    stretch = math.ceil(last / BUCKETS)
     if stretch <= 2:
         return np.arange(len(values))
-    last = len(values) - 1
     missing = math.ceil(last / stretch) * stretch - last  # from the last stretch
     padded = np.pad(values, (0, missing), mode="edge")
     stretches = np.lib.stride_tricks.sliding_window_view(padded, stretch + 1)[::stretch]
@@ -223,9 +269,27 @@ def _thin(values: Array, stretch: int) -> Array:
     return np.unique(np.concatenate([[0, last], lowest, highest]))
 
 
-def _curve(rule: Rule, values: Array, kept: Array) -> Block:
-    scale = rule.bound or max(1, np.abs(values).max())  # a rule with no bound is scaled by the farthest that it got
-    return {"rule": str(rule), "votes": kept, "value": values[kept].astype(float), "rescaled": values[kept] / scale}
+def _listed(outline: Array, ones: Array, wrong: Array) -> Array:
+    """The votes that get a row in the table: all of them, unless the run is long."""
+    if len(ones) - 1 <= MOST_LISTED:
+        return np.arange(len(ones))
+    edges = spells(ones, wrong)
+    return np.unique(np.concatenate([outline, edges[:-1], edges[1:] - 1]))
+
+
+def _rows(rule: Rule, values: Array, wrong: Array, listed: Array) -> Block:
+    scale = rule.bound or max(1, np.abs(values).max())
+    return {
+        "rule": str(rule),
+        "votes": listed,
+        "value": values[listed].astype(float),
+        "bound": float(rule.bound or np.nan),
+        "rescaled": values[listed] / scale,
+        "reads": (values[listed] >= 0).astype(int),
+        "wrong": wrong[listed],
+        "wrong_so_far": np.searchsorted(np.flatnonzero(wrong), listed, side="right"),
+        "rows_left_out": np.diff(listed, prepend=-1) - 1,
+    }
 
 
 def _wraps(votes: Array, values: Array) -> Array:
@@ -235,15 +299,18 @@ def _wraps(votes: Array, values: Array) -> Array:
 
 
 def _about_wraps(rule: Wrapping, values: Array, wraps: Array) -> str:
+    text = f"The {rule.bits}-bit integer"
+    if values[0] != 0:
+        text += f" starts {HEADROOM} up votes below its top, and"
     if len(wraps) == 0:
-        return f"The {rule.bits}-bit integer does not wrap here. {_time_to_wrap(rule)}"
+        return f"{text} does not wrap here. {_time_to_wrap(rule)}"
     first = wraps[0]
     jump = f"{values[first - 1]:,} becomes {values[first]:,}".replace("-", "−")
-    text = f"The {rule.bits}-bit integer wraps at vote {first:,}: {jump}."
-    if values[0] != 0:
-        text += f" {_time_to_wrap(rule)}"
+    text += f" wraps at vote {first:,}: {jump}."
     if len(wraps) > 1:
         text += f" It wraps {len(wraps):,} times in all."
+    if values[0] != 0:
+        text += f" {_time_to_wrap(rule)}"
     return text
 
 
@@ -253,20 +320,47 @@ def _time_to_wrap(rule: Wrapping) -> str:
     for unit, length in _SECONDS_IN.items():
         if seconds >= length:
             duration = count_of(seconds / length, unit)
-            return f"From zero that takes {votes:,} up votes: {duration} at a billion a second."
-    return f"From zero that takes {votes:,} up votes."
+            return f"From zero, a wrap takes {votes:,} up votes: {duration} at a billion a second."
+    return f"From zero, a wrap takes {votes:,} up votes."
 
 
-def _about_turning(rule: Rule, reads_one: Array) -> str:
-    """How many down votes it took to read 0. ``reads_one`` covers the down votes alone."""
-    zeros = np.flatnonzero(~reads_one)
-    if len(zeros) == 0:
-        return f"{rule.title} not yet"
-    return f"{rule.title} after {zeros[0] + 1:,}"
+def _about_turning(rules: tuple[Rule, ...], ones: list[Array], votes: Array) -> list[str]:
+    """How many down votes it takes each counter to read 0. A wrapping integer may read that already."""
+    downs = np.count_nonzero(votes < 0)
+    if downs == 0:
+        return []
+    turned = []
+    unmoved = []
+    for rule, reads_one in zip(rules, ones, strict=True):
+        if isinstance(rule, Wrapping):
+            continue
+        zeros = np.flatnonzero(~reads_one[-downs:])
+        if len(zeros) > 0:
+            turned.append(f"{zeros[0] + 1:,} under {rule.title}")
+        else:
+            unmoved.append(rule.title)
+    sentences = []
+    if turned:
+        sentences.append(f"Down votes needed to read 0: {listing(turned, len(rules))}.")
+    if unmoved:
+        verb = "reads" if len(unmoved) == 1 else "read"
+        sentences.append(f"{listing(unmoved, len(rules))} still {verb} 1 after {count_of(downs, 'down vote')}.")
+    return sentences
 
 
 def _verdict(rules: tuple[Rule, ...], wrong: list[Array]) -> str:
-    mistaken = [rule.title for rule, shares in zip(rules, wrong, strict=True) if shares.any()]
-    if not mistaken:
-        return "Every counter always reads the bit that most votes were for."
-    return f"“Wrong” is against the majority of all votes so far, and happens under {listing(mistaken)}."
+    mistakes = [f"{rule.title} {_when(marks)}" for rule, marks in zip(rules, wrong, strict=True) if marks.any()]
+    if not mistakes:
+        return "No counter ever reads against the majority of the votes so far."
+    return f"Wrong, that is, against the majority so far: {'; '.join(mistakes)}."
+
+
+def _when(marks: Array) -> str:
+    """The votes that are marked, of which there is at least one."""
+    votes = np.flatnonzero(marks)
+    first, last = votes[0], votes[-1]
+    if first == last:
+        return f"at vote {first:,}"
+    if len(votes) == last - first + 1:
+        return f"at votes {first:,} to {last:,}"
+    return f"at {len(votes):,} of the votes from {first:,} to {last:,}"

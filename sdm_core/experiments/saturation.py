@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from sdm_core._engine.progress import Progress, quiet
+from sdm_core._wording import count_of
 from sdm_core.bits import Array
 from sdm_core.counters import follow
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
@@ -19,7 +20,7 @@ VOTES = 100
 
 _UP = np.ones(VOTES, int)
 _UP_THEN_DOWN = np.repeat([1, -1], VOTES // 2)
-_MOST_POINTS = 400  # of a curve, in the table
+_ROUNDING = 1e-9  # curves that differ by less are the same
 _LEAST_INCREMENT = 0.001
 _MOST_INCREMENT = 100
 _LEAST_MATCHED_STEP = 0.001  # since the ratio goes up to 0.999
@@ -38,11 +39,15 @@ class Settings(BaseSettings):
         SARSA's α and g.
     """
 
-    part: Part = option("series", "Step of the argument", "The first four are the post's; the rest is what it missed.")
+    part: Part = option("series", "Step of the argument", "Four steps make the argument, and four test it.")
     increment: float = knob(1.0, _LEAST_INCREMENT, _MOST_INCREMENT, "Increment a", "What one vote adds.", log=True)
     ratio: float = knob(0.9, 0, 0.999, "Ratio q", "The share of the counter that a vote keeps.", step=0.001)
     step: float = knob(0.05, 0.0001, 1, "Step α", "How far one vote moves the counter to its target.", log=True)
     target: float = knob(5.0, 0.1, 1000, "Target g", "The value that the counter approaches.", log=True)
+
+    def bytes_needed(self) -> int:
+        """Room for the table of the parts that run longer, the smaller the step is."""
+        return int(10_000 / self.step) if self.part in ("old votes", "float32") else 0
 
     def geometric(self) -> Geometric:
         """The geometric rule with this increment and ratio."""
@@ -72,8 +77,7 @@ class Settings(BaseSettings):
 class Result(BaseResult[Settings]):
     """The curves that make one part's point.
 
-    The table has a row for each ``curve`` and number of ``votes`` so far, with its ``value``. A long curve is thinned
-    to 400 points.
+    The table has a row for each ``curve`` and number of ``votes`` so far, with its ``value``.
     """
 
 
@@ -102,15 +106,19 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     Examples
     --------
     >>> run(Settings(part="series", increment=1, ratio=0.5)).summary
-    'Each term is 0.5 of the last, so the sum never passes a / (1 − q) = 2.'
+    'Each term is 0.5 times the last, so the sum never passes a / (1 − q) = 2.'
     """
     demonstrate = _PARTS[settings.part]
     curves, summary = demonstrate(settings)
-    blocks: list[Block] = []
-    for name, curve in curves.items():
-        kept = np.unique(np.linspace(0, len(curve) - 1, _MOST_POINTS).astype(int))
-        blocks.append({"curve": name, "votes": kept, "value": curve[kept]})
+    blocks: list[Block] = [
+        {"curve": name, "votes": np.arange(len(curve)), "value": curve} for name, curve in curves.items()
+    ]
     return Result(settings=settings, summary=summary, _table=tidy(blocks))
+
+
+def _number(value: float, digits: int = 4) -> str:
+    """So many significant digits, with no exponent and a true minus sign."""
+    return np.format_float_positional(value, digits, fractional=False, trim="-").replace("-", "−")
 
 
 def _terms(settings: Settings) -> Array:
@@ -120,10 +128,10 @@ def _terms(settings: Settings) -> Array:
 
 def _series(settings: Settings) -> _Demonstration:
     terms = _terms(settings)
-    limit = settings.geometric().bound
+    limit = _number(settings.geometric().bound, 6)
     return _Demonstration(
         curves={"Partial sum": terms.cumsum(), "Term": terms},
-        summary=f"Each term is {settings.ratio:g} of the last, so the sum never passes a / (1 − q) = {limit:.4g}.",
+        summary=f"Each term is {settings.ratio:g} times the last, so the sum never passes a / (1 − q) = {limit}.",
     )
 
 
@@ -131,8 +139,8 @@ def _recurrence(settings: Settings) -> _Demonstration:
     sums = _terms(settings).cumsum()
     counter = follow(settings.geometric(), _UP)
     summary = (
-        "R′ = a + qR gives the same sums, with no count kept. "
-        f"The two differ by at most {np.abs(sums - counter).max():.1g}, which is rounding."
+        f"R′ = a + qR gives the same sums, with no count kept. After {VOTES} votes the counter holds "
+        f"{_number(counter[-1])}, and {VOTES} terms add up to {_number(sums[-1])}."
     )
     return _Demonstration(curves={"Geometric": counter, "Partial sum": sums}, summary=summary)
 
@@ -142,7 +150,7 @@ def _no_way_down(settings: Settings) -> _Demonstration:
     signed = follow(settings.geometric(), _UP_THEN_DOWN)
     summary = (
         f"After {VOTES // 2} up votes come {VOTES // 2} down votes. R′ = a + qR has no place for the vote, "
-        f"and ends at {unsigned[-1]:.3g}. With the vote's sign on a, it ends at {signed[-1]:.3g}."
+        f"and ends at {_number(unsigned[-1], 3)}. With the vote's sign on a, it ends at {_number(signed[-1], 3)}."
     )
     return _Demonstration(curves={"R′ = a + qR": unsigned, "Geometric": signed}, summary=summary)
 
@@ -150,8 +158,9 @@ def _no_way_down(settings: Settings) -> _Demonstration:
 def _sarsa(settings: Settings) -> _Demonstration:
     counter = follow(settings.sarsa(), _UP_THEN_DOWN)
     summary = (
-        f"Each vote closes {settings.step:.2%} of the gap to ±{settings.target:g}, so the counter moves both ways "
-        f"and cannot overflow. It climbs to {counter.max():.3g}, and ends at {counter[-1]:.3g}."
+        f"Each vote closes {_number(100 * settings.step)}% of the gap to ±{settings.target:g}, so the counter "
+        f"moves both ways and cannot overflow. "
+        f"It climbs to {_number(counter.max(), 3)}, and ends at {_number(counter[-1], 3)}."
     )
     return _Demonstration(curves={"SARSA": counter}, summary=summary)
 
@@ -160,17 +169,18 @@ def _one_rule(settings: Settings) -> _Demonstration:
     geometric = follow(settings.geometric(), _UP_THEN_DOWN)
     sarsa = follow(settings.sarsa(), _UP_THEN_DOWN)
     gap = np.abs(geometric - sarsa).max()
-    verdict = "They are one rule" if gap < 1e-9 else "Set q = 1 − α and a = α·g to see that they are one rule"
-    return _Demonstration(
-        curves={"SARSA": sarsa, "Geometric": geometric}, summary=f"The curves differ by at most {gap:.2g}. {verdict}."
-    )
+    if gap < _ROUNDING:
+        summary = "The curves lie on top of each other. With q = 1 − α and a = α·g, the two are one rule."
+    else:
+        summary = f"The curves differ by up to {_number(gap, 2)}. Set q = 1 − α and a = α·g to see they are one rule."
+    return _Demonstration(curves={"SARSA": sarsa, "Geometric": geometric}, summary=summary)
 
 
 def _target(settings: Settings) -> _Demonstration:
     curves = {}
     for target in 1000 * settings.target, settings.target:
         counter = follow(Sarsa(step=settings.step, target=target), _UP_THEN_DOWN)
-        curves[f"g = {target:g}"] = counter / target
+        curves[f"g = {_number(target, 6)}"] = counter / target
     large, small = curves.values()
     differing = np.count_nonzero((large >= 0) != (small >= 0))
     summary = (
@@ -187,10 +197,14 @@ def _old_votes(settings: Settings) -> _Demonstration:
     first_down = np.append(-1, all_up[1:])
     difference = follow(settings.sarsa(), all_up) - follow(settings.sarsa(), first_down)
     since_first_vote = difference[1:]
-    summary = (
-        f"A vote that is k votes old weighs (1 − α)^k: half as much every {half_life:,.1f} votes in its row. "
-        "The cure for overflow is to forget."
-    )
+    if settings.step == 1:
+        summary = "With α = 1 only the latest vote counts."
+    else:
+        summary = (
+            f"A vote that is k votes old weighs (1 − α)^k: half as much every {_number(half_life, 3)} "
+            f"{'vote' if _number(half_life, 3) == '1' else 'votes'} in its row."
+        )
+    summary += " This cure for overflow works by forgetting."
     return _Demonstration(curves={"SARSA": since_first_vote / since_first_vote[0]}, summary=summary)
 
 
@@ -201,10 +215,15 @@ def _float32(settings: Settings) -> _Demonstration:
     single = follow(Sarsa(step=settings.step, target=settings.target, precision=32), votes)
     stall = np.flatnonzero(single == single[-1])[0]
     curves = {"float64": np.abs(1 - double / settings.target), "float32": np.abs(1 - single / settings.target)}
-    summary = (
-        f"A 32-bit float stops at {single[-1]:.7g} after {stall:,} votes: "
-        f"what a vote would add is below its precision. The target is {settings.target:g}."
-    )
+    last = np.float32(single[-1])
+    if last == np.float32(settings.target):
+        summary = f"With so large a step, a 32-bit float reaches its target after {count_of(stall, 'vote')}."
+        summary += " Lower the step to see it stop short."
+    else:
+        summary = (
+            f"A 32-bit float stops at {last!s} after {count_of(stall, 'vote')}, short of its target of "
+            f"{settings.target:.10g}: what a vote would add is below its precision."
+        )
     return _Demonstration(curves=curves, summary=summary)
 
 

@@ -3,6 +3,10 @@
 from itertools import pairwise
 from typing import NamedTuple
 
+import numpy as np
+import pandas as pd
+
+from sdm_core._wording import count_of
 from sdm_core.bits import Array
 from sdm_core.experiments import guard, overflow, saturation
 from sdm_core.figures import style
@@ -21,12 +25,15 @@ class _Reading(NamedTuple):
 
 _ZERO = _Reading("0", "#f3d592", is_wrong=False)
 _ONE = _Reading("1", "#b0d2ee", is_wrong=False)
+_BOTH = _Reading("0 and 1", "#d2d4c0", is_wrong=False)
 _WRONG_ZERO = _Reading("0, wrong", "#ee8040", is_wrong=True)
 _WRONG_ONE = _Reading("1, wrong", "#ee8040", is_wrong=True)
 _WRONG_AT_TIMES = _Reading("wrong at times", "#f2ab80", is_wrong=True)
 
-_LETTER_WIDTH = 0.012  # as a share of the chart's width
+_LETTER_WIDTH = 0.025  # as a share of the chart's width, on a phone
 _BAR_HEIGHT = 0.06  # as a share of its height
+_LABEL_HEIGHT = 0.11  # as a share of the counters' range
+_MOST_POINTS = 400  # that are drawn of a smooth curve
 
 # The steps of the argument whose axes are not "Votes" and "Counter value".
 _X_LABELS = {"series": "Terms", "old votes": "Age of the vote (later votes in its row)"}
@@ -53,22 +60,24 @@ def counters(result: overflow.Result) -> Chart:
     'wraps at 128'
     """
     settings = result.settings
-    table = result.table()
+    table = result.table()[result.drawn]
     column = "rescaled" if settings.rescaled else "value"
     label = "Counter ÷ its bound" if settings.rescaled else "Counter value"
     chart = Chart("One counter under each rule", "Votes (bars: the bit that each counter reads)", label, height=440)
-    chart.axes(x={"range": [0, settings.votes]})
+    chart.axes(x={"range": [0, settings.votes + 1]})  # a reading lasts until the next vote
     highest = table.value.abs().max()
     for rule, (name, rows) in zip(settings.rules, groups(table, "rule"), strict=True):
-        chart.line(name, rows["votes"], rows[column], style.of_rule(name))
+        legend = f"{name}, {_bound_in_words(rule)}"
+        if settings.rescaled and rule.bound is None:
+            legend += f": ÷ {max(1, np.abs(rows['value']).max()):,.0f}"
+        chart.line(legend, rows["votes"], rows[column], style.of_rule(name))
         if rule.dtype.kind == "i" and highest > 1e6:  # the browser would round these
             exact = [f"{value:,}" for value in table.integer[table.rule == name]]
             chart.traces[-1] |= {"text": exact, "hoverinfo": "x+text"}
-        if not settings.rescaled:
-            for bound in _bounds_to_mark(rule, rows["value"], highest):
-                chart.mark("y", bound, f"bound {signed(bound)}", style.of_rule(name).colour)
     if settings.rescaled:
-        chart.mark("y", 1, "bound")
+        chart.mark("y", 1)
+    else:
+        _mark_bounds(chart, settings.rules, table)
     if result.first_wrap:
         chart.mark("x", result.first_wrap, f"wraps at {result.first_wrap:,}", style.RED)
     _add_readings(chart, result)
@@ -76,21 +85,55 @@ def counters(result: overflow.Result) -> Chart:
     return chart
 
 
-def _bounds_to_mark(rule: Rule, counter: Array, highest: float) -> list[float]:
-    """A saturating rule's bound, if it suits the chart's scale, and its negative too if the counter nears that."""
-    bound = rule.bound
-    if isinstance(rule, Wrapping) or not bound or not highest / 50 < bound < 1.5 * highest:
-        return []
-    return [bound, -bound] if counter.min() < -bound / 2 else [bound]
+def _bound_in_words(rule: Rule) -> str:
+    if rule.bound is None:
+        return "no bound"
+    if isinstance(rule, Wrapping) and rule.bits > 16:
+        return f"from −2<sup>{rule.bits - 1}</sup> to 2<sup>{rule.bits - 1}</sup> − 1"
+    if rule.lowest != -rule.bound:
+        return f"from {signed(rule.lowest)} to {signed(rule.bound)}"
+    return f"bound ±{signed(rule.bound, 4)}"
 
 
-def _reading(share_of_ones: float, share_wrong: float) -> _Reading:
-    """Sum up what a counter reads over one stretch of votes."""
-    if share_wrong == 0:
-        return _ONE if share_of_ones >= 0.5 else _ZERO
-    if share_wrong < 0.5:
-        return _WRONG_AT_TIMES
-    return _WRONG_ONE if share_of_ones >= 0.5 else _WRONG_ZERO
+def _mark_bounds(chart: Chart, rules: tuple[Rule, ...], table: pd.DataFrame) -> None:
+    """Draw the bounds that suit the chart's scale, and label those with room for it. The legend has them all."""
+    room = _LABEL_HEIGHT * np.ptp(table.value)
+    labelled: list[float] = []
+    for rule, (_, rows) in zip(rules, groups(table, "rule"), strict=True):
+        if rule.bound is None:
+            continue
+        bounds = [rule.bound] if rule.bound <= 1.5 * table.value.max() else []
+        if rows["value"].min() < rule.lowest / 2:
+            bounds.append(rule.lowest)
+        for bound in bounds:
+            has_room = all(abs(bound - other) > room for other in labelled)
+            is_short = abs(bound) < 1e6
+            label = f"bound {signed(bound, 4)}" if has_room and is_short else ""
+            chart.mark("y", bound, label, style.of_rule(rule.title).colour)
+            if label:
+                labelled.append(bound)
+
+
+def _reading(ones: Array, wrong: Array) -> _Reading:
+    """Sum up what a counter reads over one spell of votes."""
+    is_steady = ones.all() or not ones.any()
+    if not wrong.any():
+        return (_ONE if ones[0] else _ZERO) if is_steady else _BOTH
+    if is_steady and wrong.all():
+        return _WRONG_ONE if ones[0] else _WRONG_ZERO
+    return _WRONG_AT_TIMES
+
+
+def _hover(rule: Rule, first: int, wrong: Array, reading: _Reading) -> str:
+    """The votes of a spell, and what is read at them."""
+    votes = f"vote {first:,}" if len(wrong) == 1 else f"votes {first:,} to {first + len(wrong) - 1:,}"
+    if reading is not _WRONG_AT_TIMES:
+        return f"{rule.title}, {votes}: reads {reading.text}"
+    mistakes = first + np.flatnonzero(wrong)
+    return (
+        f"{rule.title}, {votes}:<br>wrong at {len(mistakes):,} of them, "
+        f"first at {mistakes[0]:,} and last at {mistakes[-1]:,}"
+    )
 
 
 def _text_that_fits(reading: _Reading, share_of_width: float) -> str:
@@ -102,19 +145,17 @@ def _text_that_fits(reading: _Reading, share_of_width: float) -> str:
 
 
 def _add_readings(chart: Chart, result: overflow.Result) -> None:
-    """Add a row of bars for each rule, with a new bar wherever its reading changes."""
-    edges = result.edges.tolist()
-    rows, starts, lengths, texts, colours = [], [], [], [], []
-    for row, (ones, wrong) in enumerate(zip(result.ones.tolist(), result.wrong.tolist(), strict=True)):
-        readings = list(map(_reading, ones, wrong))
-        changes = [index for index in range(1, len(readings)) if readings[index] is not readings[index - 1]]
-        for first, stop in pairwise([0, *changes, len(readings)]):
-            length = edges[stop] - edges[first]
+    """Add a row of bars for each rule. A bar runs from the vote that brings a reading to the vote that ends it."""
+    rows, starts, lengths, texts, hovers, colours = [], [], [], [], [], []
+    for row, (rule, ones, wrong) in enumerate(zip(result.settings.rules, result.ones, result.wrong, strict=True)):
+        for first, stop in pairwise(overflow.spells(ones, wrong).tolist()):
+            reading = _reading(ones[first:stop], wrong[first:stop])
             rows.append(row)
-            starts.append(edges[first])
-            lengths.append(length)
-            texts.append(_text_that_fits(readings[first], length / edges[-1]))
-            colours.append(readings[first].colour)
+            starts.append(first)
+            lengths.append(stop - first)
+            texts.append(_text_that_fits(reading, (stop - first) / len(ones)))
+            hovers.append(_hover(rule, first, wrong[first:stop], reading))
+            colours.append(reading.colour)
     chart.add(
         None,
         lengths,
@@ -129,7 +170,9 @@ def _add_readings(chart: Chart, result: overflow.Result) -> None:
         insidetextanchor="middle",
         textangle=0,
         textfont={"color": "#111", "size": 13},
-        hoverinfo="skip",
+        hovertext=hovers,
+        hoverinfo="text",
+        hoverlabel={"font": {"color": "#111"}},
         constraintext="none",
     )
 
@@ -178,7 +221,8 @@ def argument(result: saturation.Result) -> Chart:
     for index, (name, rows) in enumerate(groups(result.table(), "curve")):
         look = style.of_rule(name) if name in ("Geometric", "SARSA") else plain_looks[index]
         width = 5 if index == 0 else 3  # the first curve then shows under the second where they agree
-        chart.line(name, rows["votes"], rows["value"], look, width)
+        drawn = np.unique(np.linspace(0, len(rows["votes"]) - 1, _MOST_POINTS).astype(int))
+        chart.line(name, rows["votes"][drawn], rows["value"][drawn], look, width)
     if part == "float32":
         chart.axes(y={"type": "log", "exponentformat": "power"})
     elif part in ("series", "recurrence"):
@@ -205,14 +249,15 @@ def timings(result: guard.Result) -> Chart:
     >>> from sdm_core.experiments import guard
     >>> from sdm_core.rules import Wrapping
     >>> chart = timings(guard.run(guard.Settings(locations=200, rules=[Wrapping(bits=8)])))
-    >>> chart.traces[0]["text"]
-    ['... µs, 1 byte a counter']
+    >>> chart.traces[0]["y"], chart.traces[0]["text"]
+    (['Wrapping(8 bits)<br>1 byte a counter'], ['... µs'])
     """
     table = result.table()
-    texts = []
-    for time, size in zip(table.microseconds_per_write, table.bytes_per_counter, strict=True):
-        unit = "bytes" if size > 1 else "byte"
-        texts.append(f"{time:.2f} µs, {size} {unit} a counter")
+    texts = [f"{time:.2f} µs" for time in table.microseconds_per_write]
+    labels = [
+        f"{rule}<br>{count_of(size, 'byte')} a counter"
+        for rule, size in zip(table.rule, table.bytes_per_counter, strict=True)
+    ]
     looks = [style.of_rule(rule) for rule in table.rule]
-    chart = Chart("Time for one write under each rule", "Microseconds for one write (less is faster)", "Counter rule")
-    return chart.bars(list(table.rule), table.microseconds_per_write, looks, texts)
+    chart = Chart("Time for one write under each rule", "Microseconds a write", "Counter rule")
+    return chart.bars(labels, table.microseconds_per_write, looks, texts)
