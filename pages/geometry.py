@@ -9,13 +9,7 @@ from sdm_core.figures import geometry as figures
 @ui.draws(catalogue.GEOMETRY)
 def draw_geometry(screen: ui.Screen[geometry.Settings, geometry.Result]) -> None:
     screen.controls("radius", "address_bits", "locations")
-    sizes = {
-        "10 bits": (10, 2),
-        "1,000 bits": (1000, 467),
-        "10,000 bits": (10_000, 4897),
-        "A radius too small": (256, 90),
-    }
-    screen.presets({label: {"address_bits": bits, "radius": radius} for label, (bits, radius) in sizes.items()})
+    screen.presets(geometry.PRESETS)
     screen.more()
     screen.show(figures.distances(screen.run()))
     screen.say()
@@ -31,9 +25,7 @@ When you change $N$, the radius follows, and stays as many standard deviations f
 @ui.draws(catalogue.OVERLAP)
 def draw_overlap(screen: ui.Screen[overlap.Settings, overlap.Result]) -> None:
     screen.controls("distance", "radius", "address_bits")
-    screen.presets(
-        {"Unrelated cues": {"distance": 128, "address_bits": 256, "radius": 111}, "A radius too large": {"radius": 135}}
-    )
+    screen.presets(overlap.PRESETS)
     screen.more()
     result = screen.run()
     screen.show(figures.two_cues(result))
@@ -42,7 +34,9 @@ def draw_overlap(screen: ui.Screen[overlap.Settings, overlap.Result]) -> None:
     screen.maths(r"""
 Two cues $d$ apart are expected to share
 $$I(d) = M \sum_k \text{Binomial}(k; d, ½)\; P\big(\text{Binomial}(N-d, ½) \le r - \max(k, d-k)\big)$$
-rows. The **softmax fit** is a least-squares line through $\ln I$ against the cosine $1 - 2d/N$, for $d < r$. Its slope
+rows. The bars and the sentence count them in one memory, and the measured points are means over all runs.
+
+The **softmax fit** is a least-squares line through $\ln I$ against the cosine $1 - 2d/N$, for $d < r$. Its slope
 $\beta$ is the inverse temperature with which softmax attention approximates a read (Bricken & Pehlevan 2021).
 """)
 

@@ -1,6 +1,7 @@
 """How far away the locations are, and how many a radius takes in."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,13 @@ from sdm_core.experiments._shared.uniform_memory import UniformMemorySettings
 from sdm_core.reads import Trace
 
 _VISIBLE = 1e-3  # of the histogram's peak
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "10 bits": {"address_bits": 10, "radius": 2},
+    "1,000 bits": {"address_bits": 1000, "radius": 467},
+    "10,000 bits": {"address_bits": 10_000, "radius": 4897},
+    "A radius too small": {"address_bits": 256, "radius": 90},
+}
 
 
 class Settings(UniformMemorySettings):
@@ -105,8 +113,9 @@ def _summary(settings: Settings, trace: Trace, expected_rows: float) -> str:
         f"and theory expects {_expectation(settings, expected_rows)}."
     )
     if activated == 0:
-        summary += f" Nothing can be written or read: the nearest row is {trace.distances.min():,} bits away."
-    elif activated == settings.locations:
+        nearest = count_of(trace.distances.min(), "bit")
+        summary += f" Nothing can be written or read at this cue: the nearest row is {nearest} away."
+    elif activated == settings.locations and expected_rows > 0.99 * settings.locations:
         summary += " With every row activated, all words land on top of one another."
     return summary
 
@@ -119,4 +128,4 @@ def _expectation(settings: Settings, expected_rows: float) -> str:
         return f"{expected_rows:.2g}"
     log_share = theory.log_activation_probability(settings.address_bits, settings.radius)
     power = np.log10(settings.locations) + log_share / np.log(10)
-    return f"1 in 10^{-power:,.0f} cues to find one"
+    return f"only about 1 cue in 10^{-power:.0f} to reach a row"

@@ -1,13 +1,14 @@
 """The rows that two cues share, as they move apart."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from sdm_core import theory
 from sdm_core._engine.progress import Progress, quiet
 from sdm_core._engine.streams import Stream
+from sdm_core._wording import count_of
 from sdm_core.bits import Array
 from sdm_core.experiments._shared.fields import locations_knob, runs_knob
 from sdm_core.experiments._shared.results import BaseResult, tidy
@@ -15,6 +16,12 @@ from sdm_core.experiments._shared.uniform_memory import UniformMemorySettings
 from sdm_core.model import knob
 
 _POINTS = 41  # distances on the curve
+_FEWEST_FITTED = 5  # distances; a fit through fewer says nothing about the curve's shape
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "Unrelated cues": {"distance": 128, "address_bits": 256, "radius": 111},
+    "A radius too large": {"address_bits": 256, "radius": 135},
+}
 
 
 class Settings(UniformMemorySettings):
@@ -35,6 +42,10 @@ class Settings(UniformMemorySettings):
     def ceilings(self) -> dict[str, int]:
         """The radius and the distance are at most the word length."""
         return super().ceilings() | {"distance": self.address_bits}
+
+    def followers_at(self, width: int) -> dict[str, int]:
+        """The distance gives way to a shorter word, too."""
+        return super().followers_at(width) | {"distance": min(self.distance, width)}
 
     def bytes_needed(self) -> int:
         """Room for the addresses, and for marking the activated rows."""
@@ -109,9 +120,10 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     example = runs[0]
     both = int(example.shared[chosen])
     summary = (
-        f"Two cues {settings.distance:,} bits apart share {both:,} of the first one's {example.first:,} rows. "
+        f"Two cues {count_of(settings.distance, 'bit')} apart share {both:,} of the first one's "
+        f"{count_of(example.first, 'row')}. "
         f"Theory expects {exact[chosen]:,.1f} of {exact[0]:,.1f}. {_remark(settings, exact[0], fit)}"
-    )
+    ).strip()
     return Result(
         settings=settings,
         summary=summary,
@@ -136,11 +148,12 @@ def _count_rows(settings: Settings, distances: Array, chosen: int, run_index: in
 
 def _remark(settings: Settings, expected_rows: float, fit: theory.SoftmaxFit | None) -> str:
     if expected_rows < 1:
-        return "This radius seldom reaches a row at all, so there is next to nothing to share."
+        return "A cue reaches less than one row on average, so there is next to nothing to share."
     if settings.radius >= settings.address_bits / 2:
         return "A radius of half the word or more takes in most of the space, so even unrelated cues share rows."
-    if fit is None:
+    if fit is None or settings.radius < _FEWEST_FITTED:
         return ""
     return (
-        f"The fall is nearly exponential (β = {fit.beta:.3g}), like the softmax weights in a transformer's attention."
+        f"Up to {count_of(settings.radius - 1, 'bit')} apart, the fall is roughly exponential (β = {fit.beta:,.1f}), "
+        "like the softmax weights in a transformer's attention."
     )

@@ -12,8 +12,9 @@ from sdm_core._wording import format_bytes, listing
 from sdm_core.errors import InputError
 from sdm_core.experiments._shared.material import Material
 from sdm_core.experiments._shared.settings import BaseSettings
+from sdm_core.experiments._shared.uniform_memory import UniformMemorySettings
 from sdm_core.explorer import saved_work
-from sdm_core.explorer.catalogue import PAGE_OF, PAGES, Page, view_name
+from sdm_core.explorer.catalogue import PAGE_OF, PAGES, Page, shared_by, view_name
 from sdm_core.explorer.history import History
 from sdm_core.explorer.lesson import TASKS
 from sdm_core.explorer.opening import steps_to_open
@@ -58,6 +59,7 @@ class Session:
         self.veiled = False  # the picture waits until the visitor has made a prediction
         self.jumps = 0  # to quite other settings, as by a preset. A chart's zoom lasts until the next.
         self._gesture: Hashable = None
+        self._before_resizing: dict[Hashable, PageWork] = {}  # where each run of changes to a word length began
 
     @property
     def work(self) -> Work:
@@ -91,6 +93,20 @@ class Session:
         """
         view = view_name(new)
         self._propose(self.page_work(PAGE_OF[view]).with_settings(new), view, cause, agreed, gesture)
+
+    def edited(self, view: str, name: str, value: Any) -> BaseSettings:
+        """A view's settings with one of them changed, ready for `change`.
+
+        While the radius only follows the word length, it follows from where it began, so going back restores it.
+        """
+        page, now = PAGE_OF[view], self.get(view)
+        if name != "address_bits" or not isinstance(now, UniformMemorySettings):
+            return now.changed(**{name: value})
+        owner = (self.in_lesson, page if name in shared_by(view) else view)
+        start: Any = self._before_resizing.setdefault(owner, self.page_work(page)).settings(view)
+        if not now.follows_from(start):
+            self._before_resizing[owner], start = self.page_work(page), now
+        return now.resized(value, start)
 
     def try_preset(self, view: str, changes: Fields) -> None:
         """Change only what a preset names, in place of the last preset."""

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from sdm_core._wording import count_of
 from sdm_core.experiments import geometry, overlap
 from sdm_core.figures import style
 from sdm_core.figures.chart import FROM_ZERO, Chart
@@ -43,7 +44,11 @@ def distances(result: geometry.Result) -> Chart:
         counts = np.where(chosen, table.observed.to_numpy(), 0)
         chart.add(name, corners, np.repeat(counts, 2), type="scatter", mode="none", fill="tozeroy", fillcolor=colour)
     chart.line("Theory: binomial", table.distance, table.expected, _SOLID_THEORY, width=2)
-    return chart.mark("x", settings.radius + 0.5, f"radius {settings.radius:,}", style.ACTIVE)
+    chart.mark("x", settings.radius + 0.5, f"radius {settings.radius:,}", style.ACTIVE)
+    share = settings.radius / settings.address_bits
+    if 0.3 < share < 0.5 or share > 0.75:  # on its right, the label would run into the peak or off the edge
+        chart.layout["annotations"][-1]["xanchor"] = "right"
+    return chart
 
 
 def shared_rows(result: overlap.Result, log: bool) -> Chart:
@@ -117,7 +122,7 @@ def two_cues(result: overlap.Result) -> Drawing:
     panel.rect(shared_left, 0, shared * row_width, 42, style.ACTIVE, opacity=0.3)
     panel.rect(margin, 4, (first_only + shared) * row_width, 15, style.BLUE)
     panel.rect(shared_left, 23, (shared + second_only) * row_width, 15, style.PINK)
-    panel.text(margin, 53, f"{first_only:,} rows: first cue only", 15, "start")
+    panel.text(margin, 53, f"{count_of(first_only, 'row')}: first cue only", 15, "start")
     panel.text(width // 2, 53, f"{shared:,} shared", 15)
     panel.text(width - margin, 53, f"{second_only:,}: second cue only", 15, "end")
     return Drawing("The rows of two cues", [panel])

@@ -61,7 +61,7 @@ class Setting(NamedTuple):
             if isinstance(owner, Rule):
                 new = session.get(self.view).with_rule_tuned(type(owner)(**dict(owner) | {self.name: value}))
             else:
-                new = session.get(self.view).changed(**{self.name: value})
+                new = session.edited(self.view, self.name, value)
         session.change(new, f"Changing “{self.info.title}”", agreed=[self.name], gesture=gesture)
 
 

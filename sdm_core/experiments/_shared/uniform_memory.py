@@ -1,6 +1,6 @@
 """Settings and helpers for experiments on a memory with uniform locations."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from pydantic import model_validator
@@ -42,14 +42,44 @@ class UniformMemorySettings(SeededSettings):
         width = fields.get("address_bits")
         if not isinstance(width, int | np.integer) or not 0 < width <= MAX_BITS:
             return fields
-        default_radius = cls.model_fields["radius"].default
-        default_width = cls.model_fields["address_bits"].default
-        return {"radius": _scaled_radius(default_radius, default_width, int(width))} | fields
+        return {"radius": cls._usual_radius(int(width))} | fields
+
+    @classmethod
+    def _usual_radius(cls, width: int) -> int:
+        return _scaled_radius(cls.model_fields["radius"].default, cls.model_fields["address_bits"].default, width)
 
     def consequences(self, changes: dict[str, Any]) -> dict[str, Any]:
         """The radius follows the word length."""
-        new_width = changes.get("address_bits", self.address_bits)
-        return {"radius": _scaled_radius(self.radius, self.address_bits, new_width)}
+        return {"radius": self._radius_at(changes.get("address_bits", self.address_bits))}
+
+    def _radius_at(self, width: int) -> int:
+        """A default radius stays the default one. Scaling it from here would add to its rounding."""
+        if self.radius == self._usual_radius(self.address_bits):
+            return self._usual_radius(width)
+        return _scaled_radius(self.radius, self.address_bits, width)
+
+    def followers_at(self, width: int) -> dict[str, int]:
+        """The settings that follow the word length, as they would be at another one."""
+        return {"radius": self._radius_at(width)}
+
+    def follows_from(self, start: Self) -> bool:
+        """Whether those settings are what a change of word length alone makes of ``start``'s."""
+        return all(getattr(self, name) == value for name, value in start.followers_at(self.address_bits).items())
+
+    def resized(self, width: int, start: Self) -> Self:
+        """A copy with another word length, after several changes of it that began at ``start``.
+
+        Each change rounds the radius. Scaling from the start keeps that from adding up, so the way back restores it.
+
+        Examples
+        --------
+        >>> start = UniformMemorySettings(radius=102)
+        >>> short = start.changed(address_bits=12)
+        >>> short.changed(address_bits=256).radius, short.resized(256, start).radius
+        (100, 102)
+        """
+        checked = self.changed(address_bits=width)
+        return checked.changed(**start.followers_at(checked.address_bits))
 
     def ceilings(self) -> dict[str, int]:
         """The radius is at most the word length."""
