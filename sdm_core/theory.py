@@ -436,11 +436,12 @@ def next_distance(
 
 def critical_distance(
     address_bits: int, locations: int, radius: int, stored: int, autoassociative: bool = True
-) -> float:
+) -> float | None:
     """The distance beyond which a read moves away from the stored word, on average.
 
     It is where `next_distance` crosses the diagonal. That curve zigzags, because I(2k − 1) = I(2k), so the crossing is
-    interpolated between even distances.
+    interpolated between even distances. It describes the mean of one read. In a small memory, most cues fail to reach
+    their word well inside it: `sdm_core.experiments.capacity` measures how far off they may be.
 
     Parameters
     ----------
@@ -452,9 +453,9 @@ def critical_distance(
 
     Returns
     -------
-    float
-        0 if no cue nearer than N/4 is improved. N/2 if the curve never crosses back, which does not mean that every
-        cue is recalled.
+    float or None
+        0 if no cue nearer than N/4 is improved. None if the curve stays below the diagonal up to N/2, so that there
+        is no crossing. That does not mean that every cue is recalled.
 
     References
     ----------
@@ -465,6 +466,8 @@ def critical_distance(
     --------
     >>> round(critical_distance(1000, 1_000_000, 451, 10_000), 1)
     235.2
+    >>> print(critical_distance(256, 2000, 111, 20))
+    None
     """
     n = whole_number("address_bits", address_bits, 1, MAX_BITS)
     before = np.arange(0, n // 2 + 1, 2)
@@ -472,7 +475,7 @@ def critical_distance(
     return crossing(address_bits, before, after)
 
 
-def crossing(address_bits: int, before: Array, after: Array) -> float:
+def crossing(address_bits: int, before: Array, after: Array) -> float | None:
     """The critical distance of any curve of new against old distance, be it computed or measured.
 
     Parameters
@@ -485,8 +488,8 @@ def crossing(address_bits: int, before: Array, after: Array) -> float:
 
     Returns
     -------
-    float
-        Where the curve first passes from below the diagonal to above it; or 0 or N/2, as in `critical_distance`.
+    float or None
+        Where the curve first passes from below the diagonal to above it; or 0 or None, as in `critical_distance`.
 
     Examples
     --------
@@ -497,9 +500,10 @@ def crossing(address_bits: int, before: Array, after: Array) -> float:
     improving = np.flatnonzero((drift < -_ROUNDING) & (before < address_bits / 4))
     if len(improving) == 0:
         return 0.0
-    worsening = np.flatnonzero((drift >= 0) & (before > before[improving[0]]))
+    # From N/2 a cue is unrelated to its word, so any curve may touch the diagonal there without crossing it.
+    worsening = np.flatnonzero((drift > _ROUNDING) & (before > before[improving[0]]))
     if len(worsening) == 0:
-        return address_bits / 2
+        return None
     either_side = slice(worsening[0] - 1, worsening[0] + 1)
     return float(np.interp(0, drift[either_side], before[either_side]))
 

@@ -109,6 +109,7 @@ def test_kanervas_full_size_memory(own_address, reference):
     result = capacity.run(capacity.FULL_SIZE.changed(own_address=own_address, cues=200))
     assert result.measured_critical == pytest.approx(reference, abs=10)
     assert "209" in result.summary
+    assert 0 < result.recall_distance < result.measured_critical
 
 
 def test_error_grows_with_load_and_the_marked_radius_is_near_the_best():
@@ -135,8 +136,10 @@ def test_the_designers_advice_works(bits, words, noise):
         (geometry, {"radius": 256}, "every row"),
         (overlap, {"radius": 0}, "next to nothing"),
         (overlap, {"radius": 256}, "most of the space"),
-        (capacity, {"radius": 0}, "seldom reaches"),
+        (capacity, {"radius": 0}, "Raise the radius"),
+        (capacity, {"locations": 12}, "Add locations"),
         (capacity, {"radius": 256}, "activates most rows"),
+        (capacity, {"words": 20, "radius": 125}, "radius is too large"),
         (capacity, {"words": 1}, "one word"),
         (capacity, {"words": 5000}, "overloaded"),
         (designer, {"address_bits": 32, "noise": 0.3}, "No memory"),

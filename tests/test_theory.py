@@ -65,5 +65,18 @@ def test_degenerate_memories_have_finite_answers(own_address):
             assert np.isfinite(theory.next_distance(256, 2000, radius, stored, np.arange(257), own_address)).all()
     assert theory.next_distance(256, 2000, 0, 1, 50, own_address) == 128
     assert theory.critical_distance(256, 2000, 0, 10, own_address) == 0
-    assert theory.critical_distance(256, 2000, 256, 1, own_address) == 128
+    assert theory.critical_distance(256, 2000, 256, 1, own_address) is None
     assert theory.critical_distance(256, 2000, 111, 10**4, False) == 0
+
+
+@pytest.mark.parametrize(("locations", "words"), [(2000, 20), (2000, 50), (10_000, 100)])
+def test_a_curve_that_stays_below_the_diagonal_has_no_critical_distance(locations, words):
+    assert theory.critical_distance(256, locations, 111, words) is None
+
+
+def test_the_crossing_of_a_small_memory():
+    assert theory.critical_distance(256, 2000, 111, 100) == pytest.approx(46, abs=0.5)
+
+
+def test_touching_the_diagonal_is_not_crossing_it():
+    assert theory.crossing(100, np.array([0, 10, 30, 50]), np.array([0, 2, 20, 50])) is None

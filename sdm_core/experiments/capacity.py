@@ -1,24 +1,27 @@
-"""Does a read bring a noisy cue nearer to its word? New distance against old, and iterated reads."""
+"""How noisy may a cue be? The share of cues that are recalled, and what one read does to their distance."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from sdm_core import theory
 from sdm_core._engine.progress import Progress, in_parts, quiet, stage, sums_of_all, write_all
 from sdm_core._engine.streams import Stream
+from sdm_core._wording import count_of
 from sdm_core.bits import Array, Bits, distance
 from sdm_core.experiments._shared.fields import own_address_option, words_knob
 from sdm_core.experiments._shared.footprint import filled_memory_bytes
+from sdm_core.experiments._shared.recalling import share_recalled
 from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.experiments._shared.scores import wrong_share
 from sdm_core.experiments._shared.uniform_memory import UniformMemorySettings
 from sdm_core.memory import Memory
 from sdm_core.model import knob
 
-POINTS = 17  # distances at which one read is measured
+POINTS = 17  # distances from which cues are read
 PATHS = 16  # cues that are followed through iterated reads
-READS = 8  # for each of those
+READS = 10  # the most that a cue gets
 PUBLISHED_CRITICAL_DISTANCE = 209  # Kanerva's estimate for FULL_SIZE
 
 _PATHS_BEGIN = 0.98  # the share of a run that is done by then
@@ -55,32 +58,46 @@ class Settings(UniformMemorySettings):
 
 FULL_SIZE = Settings(address_bits=1000, locations=10**6, radius=451, words=10**4)
 
+PRESETS: dict[str, dict[str, Any]] = {
+    "A light load": {"words": 20},
+    "Overload": {"words": 1000},
+    "Kanerva's million": FULL_SIZE.model_dump(include={"address_bits", "locations", "radius", "words"}),
+}
+
 
 @dataclass(frozen=True)
 class Result(BaseResult[Settings]):
-    """What one read does to a cue's distance, and where iterated reads lead.
+    """How far off a cue may be, and what one read does to its distance.
 
     The table has a row for each ``old_distance`` of a cue from its word's address. ``new_distance`` is the mean
-    distance of the output from the word's data, and ``theory`` is what the formula expects.
+    distance of one read's output from the word's data, and ``theory`` is what the formula expects. ``recalled`` is the
+    share of cues that reach their word exactly. It is NaN beyond the first distance from which none does, since cues
+    are not followed from there.
 
     Attributes
     ----------
-    critical, measured_critical : float
-        The distance beyond which a read moves away from the word: by theory, and as measured.
+    recall_distance : float
+        How far off cues may be for half of them to reach their word exactly within ten reads; or in one read, if the
+        data are unrelated to the addresses. It is 0 if most exact cues fail. No cue is tried beyond half the word
+        length, where it is unrelated to its word.
+    critical, measured_critical : float or None
+        Where the mean of one read crosses the diagonal: by theory, and as measured. None if it does not.
     paths : ndarray, shape (reads + 1, cues)
         Each cue's distance from its word, at the start and after each read. There are no cues unless words are stored
         at their own address.
     """
 
-    critical: float
-    measured_critical: float
+    recall_distance: float
+    critical: float | None
+    measured_critical: float | None
     paths: Array
 
 
 def run(settings: Settings, progress: Progress = quiet) -> Result:
-    """Fill a memory, read it from cues at many distances, and find the critical distance.
+    """Fill a memory, read it from cues at many distances, and find how far off they may be.
 
-    Inside that distance a read improves the average cue, so that reading again can lead to the word.
+    The critical distance of theory is where one read stops improving the average cue. The recall distance is where
+    half of the cues stop reaching their word. In a small memory the two differ widely.
 
     Parameters
     ----------
@@ -98,6 +115,9 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
 
     Examples
     --------
+    >>> result = run(Settings(words=20))
+    >>> round(result.recall_distance, -1), result.critical
+    (80.0, None)
     >>> table = run(Settings(words=10, cues=5)).table().set_index("old_distance")
     >>> print(table.new_distance[16])  # one read puts 16 wrong bits right
     0.0
@@ -106,18 +126,26 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     addresses = settings.random_words(settings.words)
     data = addresses if settings.own_address else settings.random_words(settings.words, "data")
     memory = settings.memory()
-    writing_share = settings.words / (settings.words + POINTS * settings.cues + PATHS * READS)
+    writing_share = settings.words / (settings.words + (POINTS * settings.cues + PATHS) * READS / 2)
     write_all(memory, addresses, data, stage(progress, 0, writing_share))
 
     noise = Stream(settings.seed, "noise")
     before = np.unique(2 * np.linspace(0, width // 4, POINTS).astype(int))  # even ones, or the curve would zigzag
     after = np.zeros(len(before))
+    recalled = np.full(len(before), np.nan)
     done = np.linspace(writing_share, _PATHS_BEGIN, len(before) + 1)
     for point, flips in enumerate(before):
         chosen = (point * settings.cues + np.arange(settings.cues)) % settings.words  # the words take turns
         cues = noise.flip(addresses[chosen], flips)
-        sums = sums_of_all(memory, cues, stage(progress, done[point], done[point + 1]))
-        after[point] = width * wrong_share(sums, data[chosen]).mean()
+        reading = stage(progress, done[point], done[point + 1])
+        wrong = wrong_share(sums_of_all(memory, cues, stage(reading, 0, 1 / READS)), data[chosen])
+        after[point] = width * wrong.mean()
+        if point > 0 and not recalled[point - 1] > 0:
+            continue  # lost cues are the slowest to follow, and nearer ones were all lost
+        if settings.own_address:
+            recalled[point] = share_recalled(memory, cues, data[chosen], stage(reading, 1 / READS, 1), READS)
+        else:
+            recalled[point] = np.mean(wrong == 0)
 
     if settings.own_address:
         paths = _paths(memory, addresses, noise, stage(progress, _PATHS_BEGIN, 1))
@@ -125,18 +153,35 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
         paths = np.zeros((READS + 1, 0), int)
 
     critical = _critical_distance(settings, settings.own_address)
-    measured = theory.crossing(width, before, after)
+    recall_distance = _half_recalled_at(before, recalled)
     expected = theory.next_distance(
         width, settings.locations, settings.radius, settings.words, before, settings.own_address
     )
+    sentences = [
+        _on_recall(settings, recall_distance, before, recalled),
+        _reason(settings, recalled[0], errors_at_best=after[0]),
+        _on_crossing(settings, critical),
+    ]
     return Result(
         settings=settings,
-        summary=_summary(settings, critical, measured, paths, errors_at_best=after[0]),
-        _table=tidy([{"old_distance": before, "new_distance": after, "theory": expected}]),
+        summary=" ".join(sentence for sentence in sentences if sentence),
+        _table=tidy([{"old_distance": before, "new_distance": after, "theory": expected, "recalled": recalled}]),
+        recall_distance=recall_distance,
         critical=critical,
-        measured_critical=measured,
+        measured_critical=theory.crossing(width, before, after),
         paths=paths,
     )
+
+
+def _half_recalled_at(distances: Array, recalled: Array) -> float:
+    """Where the share recalled first falls below one half, on a straight line between the two distances around it."""
+    if recalled[0] < 0.5:
+        return 0.0
+    failing = np.flatnonzero(recalled < 0.5)
+    if len(failing) == 0:
+        return float(distances[-1])
+    either_side = [failing[0], failing[0] - 1]  # so that the shares rise, as `interp` needs
+    return float(np.interp(0.5, recalled[either_side], distances[either_side]))
 
 
 def _paths(memory: Memory, words: Bits, noise: Stream, progress: Progress) -> Array:
@@ -154,49 +199,56 @@ def _paths(memory: Memory, words: Bits, noise: Stream, progress: Progress) -> Ar
     return paths
 
 
-def _critical_distance(settings: Settings, own_address: bool) -> float:
+def _critical_distance(settings: Settings, own_address: bool) -> float | None:
     return theory.critical_distance(
         settings.address_bits, settings.locations, settings.radius, settings.words, own_address
     )
 
 
-def _summary(settings: Settings, critical: float, measured: float, paths: Array, errors_at_best: float) -> str:
-    by_theory = _in_bits(critical, settings.address_bits)
-    as_measured = _in_bits(measured, settings.address_bits)
-    sentences = [f"The critical distance is {by_theory} by theory, and {as_measured} as measured."]
-    if caveat := _caveat(settings, critical, errors_at_best):
-        sentences.append(caveat)
-    if settings.own_address:
-        arrived = np.count_nonzero(paths[-1] == 0)
-        sentences.append(f"{arrived} of {PATHS} cues reach their word within {READS} reads.")
-    if settings.is_full_size:
-        unrelated = _critical_distance(settings, own_address=False)
-        own = _critical_distance(settings, own_address=True)
-        sentences.append(
-            f"Kanerva's published estimate is {PUBLISHED_CRITICAL_DISTANCE}. "
-            f"It understates the noise from other words, which alone gives {unrelated:.0f}, and leaves out "
-            f"their pull toward the cue, which raises that to {own:.0f} for words at their own address."
-        )
-    return " ".join(sentences)
+def _on_recall(settings: Settings, recall_distance: float, distances: Array, recalled: Array) -> str:
+    arrive = f"reach their word within {READS} reads" if settings.own_address else "give their exact data in one read"
+    if recalled[0] < 0.5:
+        return f"The recall distance is 0: even without noise, {recalled[0]:.0%} of the cues {arrive}."
+    if (recalled >= 0.5).all():
+        return f"At least half of the cues {arrive} from every distance tried, up to {count_of(distances[-1], 'bit')}."
+    return f"The recall distance is {count_of(recall_distance, 'bit')}: from that far off, half of the cues {arrive}."
 
 
-def _in_bits(critical: float, width: int) -> str:
-    """Half the word length stands for a curve that never crosses."""
-    return f"{critical:.0f} bits or more" if critical == width / 2 else f"{critical:.0f} bits"
-
-
-def _caveat(settings: Settings, critical: float, errors_at_best: float) -> str | None:
-    """Why the curve looks odd, if it does."""
+def _reason(settings: Settings, recalled_at_best: float, errors_at_best: float) -> str:
+    """Why recall is odd or fails, if it does."""
     share = theory.activation_probability(settings.address_bits, settings.radius)
     activated = share * settings.locations
     if activated < 1:
-        return "This radius seldom reaches a row, and an empty read counts as a guess: half its bits are wrong."
+        remedy = "Add locations" if share >= 0.01 else "Raise the radius"
+        return f"A cue reaches less than one row on average, and an empty read counts as half wrong. {remedy}."
     if settings.words == 1:
-        return "With one word stored, any read that reaches it returns it."
+        return "With one word stored, any read that reaches one of its rows returns it."
+    if activated < 5:
+        return f"A cue reaches only about {count_of(activated, 'row')}, and an empty read counts as half wrong."
+    if recalled_at_best >= 0.5 or errors_at_best < 1:
+        return ""
     if share > 0.5:
         return "This radius activates most rows, so every read returns much the same blend of all words."
-    if critical == 0 and activated < 5:
-        return "This radius activates so few rows that even a near cue often misses its word's."
+    wrong = f"one read puts {count_of(errors_at_best, 'bit')} wrong on average"
+    width, locations, words = settings.address_bits, settings.locations, settings.words
+    best = theory.best_radius(width, locations, words)
+    if best < settings.radius and theory.next_distance(width, locations, best, words, 0, settings.own_address) < 1:
+        return f"The radius is too large for this load: {wrong}. Try {best:,}."
+    return f"The memory is overloaded: {wrong}."
+
+
+def _on_crossing(settings: Settings, critical: float | None) -> str:
+    if critical is None:
+        return "Theory has no critical distance here: its curve for one read never crosses the diagonal from below."
     if critical == 0:
-        return f"The memory is overloaded: even a perfect cue leaves {errors_at_best:.0f} bits wrong."
-    return None
+        return "By theory, one read does not improve the average near cue."
+    sentence = f"Theory's critical distance, where one read stops helping on average, is {count_of(critical, 'bit')}."
+    if settings.is_full_size:
+        unrelated = _critical_distance(settings, own_address=False)
+        own = _critical_distance(settings, own_address=True)
+        sentence += (
+            f" Kanerva (1988) estimates {PUBLISHED_CRITICAL_DISTANCE}. "
+            f"He understates the noise from other words, which alone gives {unrelated:.0f}, and leaves out "
+            f"their pull toward the cue, which raises that to {own:.0f} for words at their own address."
+        )
+    return sentence

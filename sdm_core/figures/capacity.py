@@ -6,9 +6,50 @@ from sdm_core.experiments import capacity, designer, load
 from sdm_core.figures import style
 from sdm_core.figures.chart import FROM_ZERO, LOG, PERCENT, Chart, groups, values
 
+_HEIGHT = 380  # of the capacity charts, in pixels
 _LOST = style.Look(style.RED, "4px,3px")
 _BEST = style.Look(style.BLUE, symbol="star")
 _ERROR_SHADES = [[0, "rgba(213,94,0,0.03)"], [0.2, "rgba(213,94,0,0.45)"], [1, style.WRONG]]
+
+
+def share_recalled(result: capacity.Result) -> Chart:
+    """Chart the share of cues that reach their word exactly, against how far off they start.
+
+    The recall distance is where it falls through one half.
+
+    Parameters
+    ----------
+    result : capacity.Result
+        From `sdm_core.experiments.capacity.run`.
+
+    Returns
+    -------
+    Chart
+
+    Examples
+    --------
+    >>> from sdm_core.experiments import capacity
+    >>> chart = share_recalled(capacity.run(capacity.Settings()))
+    >>> [trace["name"] for trace in chart.traces]
+    ['Within 10 reads']
+    """
+    table = result.table()
+    half = result.settings.address_bits / 2
+    reads = f"Within {capacity.READS} reads" if result.settings.own_address else "In one read"
+    chart = Chart("Share recalled", "Cue's distance (bits)", "Cues recalled exactly", height=_HEIGHT)
+    chart.axes(x={"range": [-0.03 * half, 1.03 * half]}, y=PERCENT | {"range": [-0.04, 1.14], "dtick": 0.25})
+    chart.layout["showlegend"] = True  # Plotly would hide a legend of one entry
+    chart.line(reads, table.old_distance, table.recalled, style.MEASURED, mode="lines+markers")
+    chart.mark("y", 0.5)
+    if 0 < result.recall_distance < table.old_distance.max():
+        _mark_distance(chart, "recall distance", result.recall_distance, style.BLUE, result.recall_distance > half / 2)
+    return chart
+
+
+def _mark_distance(chart: Chart, name: str, at: float, colour: str, label_left: bool, place: float = 1) -> None:
+    chart.mark("x", at, f"{name}: {at:.0f}", colour, place)
+    if label_left:
+        chart.layout["annotations"][-1]["xanchor"] = "right"
 
 
 def new_against_old(result: capacity.Result) -> Chart:
@@ -34,15 +75,15 @@ def new_against_old(result: capacity.Result) -> Chart:
     """
     table = result.table()
     half = result.settings.address_bits / 2
-    chart = Chart("New distance against old", "Distance before the read (bits)", "Distance after one read (bits)")
+    chart = Chart("New distance against old", "Distance before (bits)", "Mean after one read (bits)", height=_HEIGHT)
     chart.line("No change", [0, half], [0, half], style.REFERENCE, width=1.5)
     chart.line("Theory", table.old_distance, table.theory, style.THEORY)
     chart.points("Measured", table.old_distance, table.new_distance, style.MEASURED)
-    if 0 < result.critical < half:
-        chart.mark("x", result.critical, f"critical: {result.critical:.0f}", style.ORANGE)
+    if result.critical:
+        _mark_distance(chart, "critical", result.critical, style.ORANGE, result.critical > half / 2)
     if result.settings.is_full_size:
         published = capacity.PUBLISHED_CRITICAL_DISTANCE
-        chart.mark("x", published, f"published: {published}", place=0.2)
+        _mark_distance(chart, "Kanerva", published, style.GREY, published < (result.critical or 0), place=0.9)
     return chart
 
 
@@ -65,7 +106,7 @@ def trajectories(result: capacity.Result) -> Chart:
     >>> [trace["name"] for trace in chart.traces]
     ['Reach the word', 'Do not']
     """
-    chart = Chart("Iterated reads", "Reads", "Distance from the word (bits)").axes(y=FROM_ZERO)
+    chart = Chart("Iterated reads", "Reads", "Distance from the word (bits)", height=_HEIGHT).axes(y=FROM_ZERO)
     arrived = result.paths[-1] == 0
     reads = np.append(np.arange(len(result.paths)), np.nan)
     for name, look, chosen in ("Reach the word", style.MEASURED, arrived), ("Do not", _LOST, ~arrived):
@@ -73,8 +114,6 @@ def trajectories(result: capacity.Result) -> Chart:
         count = chosen.sum()
         paths = np.vstack([result.paths[:, chosen], np.full(count, np.nan)])
         chart.line(name if count else None, np.tile(reads, count), paths.T.ravel(), look, width=1.8)
-    if result.critical:
-        chart.mark("y", result.critical, colour=style.ORANGE)
     return chart
 
 
@@ -161,6 +200,8 @@ def locations_by_radius(result: designer.Result) -> Chart:
     table = result.table()
     chart = Chart("Locations needed at each radius", "Radius r (bits)", "Locations needed")
     chart.axes(y=LOG | {"exponentformat": "SI"})
+    if table.locations.max() < 100 * table.locations.min():
+        chart.axes(y={"dtick": "D2", "minorloglabels": "complete"})  # at 2 and 5 too, since powers of ten are few
     chart.line("Theory, with a margin", table.radius, table.locations, style.THEORY, mode="lines+markers")
     if result.design:
         chart.points("Advice", [result.design.radius], [result.design.locations], _BEST, size=18)
