@@ -1,24 +1,32 @@
 """How large a memory does a job need? Advice from theory, and a simulation that checks it."""
 
 from dataclasses import dataclass
+from math import factorial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from sdm_core import theory
-from sdm_core._engine.progress import Progress, in_parts, quiet, stage, write_all
+from sdm_core._engine.progress import Progress, quiet, stage, write_all
 from sdm_core._engine.storage import bytes_per_location
 from sdm_core._engine.streams import Stream
-from sdm_core._wording import format_bytes
+from sdm_core._wording import count_of, format_bytes
 from sdm_core.bits import Array
 from sdm_core.experiments._shared.fields import address_bits_knob, words_knob
 from sdm_core.experiments._shared.footprint import filled_memory_bytes
+from sdm_core.experiments._shared.recalling import share_recalled
 from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.experiments._shared.settings import SeededSettings
 from sdm_core.memory import Memory
 from sdm_core.model import knob
 
 CUES = 200  # in the simulation
+TARGET = 0.95  # the share of them that a design has to recall
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "10,000 long words": {"address_bits": 1000, "words": 10_000},
+    "Too much to ask": {"address_bits": 32, "noise": 0.3},
+}
 
 # The numbers of locations to choose from, each rounded to two digits.
 _SIZES = np.unique([float(f"{size:.2g}") for size in np.geomspace(10, 10**9, 130)]).astype(int)
@@ -28,6 +36,9 @@ _FEWEST_SHARED_ROWS = 8  # between a noisy cue and its word
 _NOISE_REDUCTION = 5  # one read divides the noise by this
 _NEARLY_THERE = 2  # bits; from here, one read almost surely finds the word
 _NEGLIGIBLE = 0.01  # wrong bits, on average
+_RIVAL_CHANCE = 0.002  # that another word lies nearer to a cue than a design allows for
+_MOST_RIVALS = 3  # that the cue's word has to outvote together, or reads may settle on a blend with them
+_LEAD = 1.5  # over those rivals, in square roots of shared rows. By chance, each root varies by about ½.
 
 
 class Design(NamedTuple):
@@ -74,6 +85,11 @@ class Settings(SeededSettings):
         """Any change turns the check off, since the new design may be huge."""
         return {"check": False}
 
+    @property
+    def flips(self) -> int:
+        """How many of a cue's bits are wrong."""
+        return round(self.noise * self.address_bits)
+
     def bytes_needed(self) -> int:
         """Room for the simulation, if there is one."""
         found = designs(self) if self.check else []
@@ -101,6 +117,11 @@ class Result(BaseResult[Settings]):
     design: Design | None
     recalled: float | None
 
+    @property
+    def passed(self) -> bool | None:
+        """Whether the check recalled at least 95% of its cues. None without a check."""
+        return None if self.recalled is None else self.recalled >= TARGET
+
 
 def designs(settings: Settings) -> list[Design]:
     """Find, for each radius that can do the job, the fewest locations with which it does.
@@ -120,25 +141,44 @@ def designs(settings: Settings) -> list[Design]:
     True
     """
     radii = {theory.radius_for(settings.address_bits, share) for share in np.geomspace(1e-8, 0.5, 40)}
+    rival_distances = _rival_distances(settings)
     found = []
     for radius in sorted(radii):
-        sizes = _sizes_that_suffice(settings, radius)
+        sizes = _sizes_that_suffice(settings, radius, rival_distances)
         if len(sizes) > 0:
             found.append(Design(locations=int(sizes[0]), radius=radius))
     return found
 
 
-def _sizes_that_suffice(settings: Settings, radius: int) -> Array:
+def _sizes_that_suffice(settings: Settings, radius: int, rival_distances: list[int]) -> Array:
     width = settings.address_bits
-    flips = round(settings.noise * width)
+    flips = settings.flips
     cue_distances = [[flips], [min(flips, _NEARLY_THERE)]]  # as a column, so that each meets every size
-    after_first_read, after_last_read = theory.next_distance(
-        width, _SIZES, radius, settings.words, cue_distances, autoassociative=False
+    # The other words' pull toward the cue protects its right bits, but also holds its wrong ones. Allow for the worse.
+    after_first_read, after_last_read = np.maximum(
+        theory.next_distance(width, _SIZES, radius, settings.words, cue_distances, autoassociative=False),
+        theory.next_distance(width, _SIZES, radius, settings.words, cue_distances, autoassociative=True),
     )
-    shares_enough_rows = _SIZES * theory.overlap(width, radius, flips) >= _FEWEST_SHARED_ROWS
+    own_rows = _SIZES * theory.overlap(width, radius, flips)
+    rival_rows = _SIZES * sum(theory.overlap(width, radius, distance) for distance in rival_distances)
+    shares_enough_rows = own_rows >= _FEWEST_SHARED_ROWS
+    outvotes_rivals = np.sqrt(own_rows) - np.sqrt(rival_rows) >= _LEAD
     removes_most_noise = after_first_read <= max(flips / _NOISE_REDUCTION, _NEGLIGIBLE)
     ends_on_the_word = after_last_read <= _NEGLIGIBLE
-    return _SIZES[shares_enough_rows & removes_most_noise & ends_on_the_word]
+    return _SIZES[shares_enough_rows & outvotes_rivals & removes_most_noise & ends_on_the_word]
+
+
+def _rival_distances(settings: Settings) -> list[int]:
+    """How near to a cue the nearest few of the other words come, with bad luck.
+
+    The formula for one read spreads the noise evenly over all other words. But a few that happen to lie near can
+    draw the cue to themselves or to a blend, and further reads do not undo that.
+    """
+    others = settings.words - 1
+    ranks = range(1, min(others, _MOST_RIVALS) + 1)
+    # Within a distance where x words are expected, k of them lie with a chance of about x^k / k!.
+    expected = [(_RIVAL_CHANCE * factorial(k)) ** (1 / k) for k in ranks]
+    return [theory.radius_for(settings.address_bits, x / others) for x in expected]
 
 
 def run(settings: Settings, progress: Progress = quiet) -> Result:
@@ -160,7 +200,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
 
     Examples
     --------
-    >>> run(Settings(words=10, check=True)).recalled > 0.95
+    >>> run(Settings(words=10, check=True)).passed
     True
     """
     found = designs(settings)
@@ -169,19 +209,29 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     locations = np.array([design.locations for design in found], int)
     table = tidy([{"radius": radii, "locations": locations, "bytes": locations * bytes_each}])
     if not found:
-        summary = "No memory of up to a billion locations does this. Use longer words, fewer of them, or less noise."
-        return Result(settings=settings, summary=summary, _table=table, design=None, recalled=None)
+        return Result(settings=settings, summary=_why_none(settings), _table=table, design=None, recalled=None)
 
     best = min(found)
+    cues = f"cues that are {count_of(settings.flips, 'bit')} off" if settings.flips else "exact cues"
     summary = (
-        f"Use {best.locations:,} locations and radius {best.radius:,}. "
+        f"Use {best.locations:,} locations and radius {best.radius:,} to recall at least {TARGET:.0%} of {cues}. "
         f"With 8-bit counters that takes {format_bytes(best.locations * bytes_each)}."
     )
     recalled = None
     if settings.check:
         recalled = _simulate(settings, best, progress)
-        summary += f" Checked by simulation: {recalled:.1%} of {CUES} noisy cues were recalled exactly."
+        verdict = "passed" if recalled >= TARGET else "failed"
+        summary += f" The check {verdict}: a simulation recalled {round(recalled * CUES)} of {CUES} ({recalled:.1%})."
     return Result(settings=settings, summary=summary, _table=table, design=best, recalled=recalled)
+
+
+def _why_none(settings: Settings) -> str:
+    remedies = "longer words or fewer of them" if settings.flips == 0 else "longer words, fewer of them, or less noise"
+    if any(distance <= settings.flips for distance in _rival_distances(settings)):
+        reason = "another word may lie as near to a cue as its own"
+    else:
+        reason = "even a billion locations leave too little margin"
+    return f"No memory can be advised: {reason}. Use {remedies}."
 
 
 def _simulate(settings: Settings, design: Design, progress: Progress) -> float:
@@ -192,9 +242,5 @@ def _simulate(settings: Settings, design: Design, progress: Progress) -> float:
     write_all(memory, words, words, stage(progress, 0, writing_share))
 
     targets = words[np.arange(CUES) % len(words)]
-    cues = Stream(settings.seed, "noise").flip(targets, round(settings.noise * settings.address_bits))
-    recalled = 0
-    for part in in_parts(memory, CUES, stage(progress, writing_share, 1)):
-        recall = memory.recall(cues[part], allow_empty=True)
-        recalled += int(recall.found(targets[part]).sum())
-    return recalled / CUES
+    cues = Stream(settings.seed, "noise").flip(targets, settings.flips)
+    return share_recalled(memory, cues, targets, stage(progress, writing_share, 1))

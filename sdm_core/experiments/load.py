@@ -3,12 +3,14 @@
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from sdm_core import theory
 from sdm_core._engine.progress import Progress, quiet, stage, write_all
 from sdm_core._engine.streams import Stream
+from sdm_core._wording import count_of
 from sdm_core.bits import Array
 from sdm_core.experiments._shared.fields import address_bits_knob, locations_knob, own_address_option
 from sdm_core.experiments._shared.footprint import scan_bytes
@@ -24,6 +26,11 @@ CUES = 40  # read at each load
 COLUMNS = 64  # columns of counters do not affect one another, so only the first few are stored
 
 _LARGEST_SHARE = 0.25  # of the rows, that a swept radius activates
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "Noisy cues": {"noise": 0.1},
+    "A radius too large": {"address_bits": 256, "radius": 124},
+}
 
 
 class Settings(UniformMemorySettings):
@@ -80,7 +87,8 @@ class Result(BaseResult[Settings]):
     """The error at each radius and load.
 
     The table has a row for each ``radius`` and number of stored ``words``. ``error`` is the measured share of wrong
-    bits, and ``theory`` the expected one. ``best`` marks, for each load, the radius that theory favours at this noise.
+    bits among the first 64 of each word, and ``theory`` the expected one. ``best`` marks, for each load, the radius
+    that theory favours at this noise, among those tried.
     """
 
 
@@ -108,7 +116,7 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
     Examples
     --------
     >>> run(Settings(words=20)).summary
-    'At radius 111, 99% of bits are right up to 20 words. ...'
+    'At radius 111, at least 99% of bits are right at every load tried, up to 20 words. ...'
     """
     loads = settings.loads()
     radii = settings.radii()
@@ -154,17 +162,24 @@ def _expected_errors(settings: Settings, radius: int, loads: Array) -> Array:
 def _summary(settings: Settings, loads: Array, errors_by_radius: dict[int, Array], best_radius: int) -> str:
     """``best_radius`` is what theory favours at the heaviest load."""
     errors = errors_by_radius[settings.radius]
-    all_good_so_far = np.logical_and.accumulate(errors <= 0.01)
-    good_loads = loads[all_good_so_far]
-    if len(good_loads) > 0:
-        verdict = f"99% of bits are right up to {good_loads[-1]:,} words"
+    too_heavy = np.flatnonzero(errors > 0.01)
+    if len(too_heavy) == 0:
+        verdict = f"at least 99% of bits are right at every load tried, up to {count_of(loads[-1], 'word')}"
+    elif too_heavy[0] == 0:
+        verdict = f"over 1% of bits are wrong even with {count_of(loads[0], 'word')}"
     else:
-        verdict = f"over 1% of bits are wrong even with {loads[0]:,} stored"
-    summary = (
-        f"At radius {settings.radius}, {verdict}. With {loads[-1]:,} stored, {errors[-1]:.0%} are wrong. "
-        f"Theory favours radius {best_radius} there, which measures {errors_by_radius[best_radius][-1]:.0%}."
-    )
+        last_good, first_bad = loads[too_heavy[0] - 1], loads[too_heavy[0]]
+        verdict = f"99% of bits are right with {count_of(last_good, 'word')}, but not with {first_bad:,}"
+    summary = f"At radius {settings.radius}, {verdict}. With {loads[-1]:,} stored, {errors[-1]:.1%} are wrong."
+    if settings.noise == 0.5:
+        return f"{summary} A cue with half its bits flipped is unrelated to its word."
+    if best_radius == settings.radius:
+        summary += " Of the radii tried, theory favours this one there."
+    else:
+        best_error = errors_by_radius[best_radius][-1]
+        summary += f" Of the radii tried, theory favours {best_radius} there, with {best_error:.1%} measured."
     activated = settings.locations * theory.activation_probability(settings.address_bits, settings.radius)
     if activated < 1:
-        summary += " Your radius seldom reaches a row, and an empty read counts as half wrong."
+        summary += f" At radius {settings.radius} a cue reaches less than one row on average."
+        summary += " An empty read counts as half wrong."
     return summary
