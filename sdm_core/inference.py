@@ -5,7 +5,8 @@ total weight that a read reached; the other sums, divided by it, estimate the po
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from numbers import Integral
+from typing import NamedTuple, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -40,7 +41,7 @@ def with_total(data: Bits) -> Bits:
     return np.column_stack([data, np.ones(len(data), np.uint8)])
 
 
-def store(locations: Bits, addresses: Bits, data: Bits, write_radius: int, progress: Progress = quiet) -> Memory:
+def store(locations: Bits, addresses: Bits, data: Bits, write_radius: int | None, progress: Progress = quiet) -> Memory:
     """Make a memory and write exemplars to it. Those that reach no location are lost, as in the paper.
 
     Parameters
@@ -48,7 +49,8 @@ def store(locations: Bits, addresses: Bits, data: Bits, write_radius: int, progr
     locations : ndarray, shape (locations, address bits)
     addresses : ndarray, shape (exemplars, address bits)
     data : ndarray, shape (exemplars, data bits)
-    write_radius : int
+    write_radius : int or None
+        With None, each exemplar goes to its nearest location, and to all that tie with it, so none is lost.
     progress : callable, optional
         Is told the share that is done, from 0 to 1.
 
@@ -65,7 +67,8 @@ def store(locations: Bits, addresses: Bits, data: Bits, write_radius: int, progr
     >>> memory.sums("01").tolist()
     [-2, 2, 2]
     """
-    memory = Memory.from_addresses(locations, write_radius, data_bits=data.shape[1] + 1)
+    nearest = 1 if write_radius is None else None
+    memory = Memory.from_addresses(locations, write_radius, nearest=nearest, data_bits=data.shape[1] + 1)
     write_all(memory, addresses, with_total(data), progress)
     return memory
 
@@ -131,9 +134,9 @@ def compare(
     likelihood: Callable[[Bits], ArrayLike],
     values: ArrayLike | None = None,
     *,
-    locations: Words,
+    locations: Words | int = 500,
     exemplars: int = 1000,
-    write_radius: int = 0,
+    write_radius: int | None = None,
     seed: int = 0,
 ) -> Expectations:
     """Find E[f(pattern) | observation] by exact Bayes, by importance sampling, and by a memory.
@@ -151,17 +154,24 @@ def compare(
         asked about the patterns and about the locations.
     values : array, shape (patterns,) or (patterns, values), optional
         f for each pattern. By default, the pattern's own bits.
-    locations : words, shape (locations, bits)
-        The memory's hard addresses.
+    locations : int, or words of shape (locations, bits)
+        How many distinct patterns to draw from the prior as hard addresses (all of them, if there are fewer), or the
+        hard addresses themselves. Uniform ones, as in the paper, work only for short words.
     exemplars : int
         How many patterns to draw from the prior.
-    write_radius : int
+    write_radius : int, optional
+        By default a write reaches the nearest of drawn locations, and has radius 0 among given ones.
     seed : int
 
     Returns
     -------
     Expectations
         An estimate with nothing to go on is NaN.
+
+    Raises
+    ------
+    InputError
+        If the memory loses every exemplar, or can answer no observation though the sampler can.
 
     References
     ----------
@@ -177,9 +187,14 @@ def compare(
     array([1.  , 0.25])
     >>> np.allclose(found.sdm, found.sampled)
     True
+
+    The default locations suit words of any length:
+
+    >>> found = compare(["0" * 100, "1" * 100], [1, 1], lambda words: 1 + 2 * words[:, 0], values=[0, 1])
+    >>> print(found.exact, found.sdm.round(1))
+    0.75 0.7
     """
     words, _ = as_batch(patterns, name="pattern")
-    hard_addresses, _ = as_batch(locations, words.shape[1], "location")
     prior_weights = _checked_weights("prior", prior, len(words))
     f = np.asarray(words if values is None else values, float)
     if prior_weights.ndim != 1 or not prior_weights.any():
@@ -192,12 +207,28 @@ def compare(
     stream = Stream(seed, "exemplars")
     drawn = stream.sample(prior_weights, whole_number("exemplars", exemplars, 1, _MOST_EXEMPLARS))
 
+    if isinstance(locations, Integral | float):
+        hard_addresses = _distinct_draws(words, prior_weights, whole_number("locations", locations, 1), seed)
+    else:
+        hard_addresses, _ = as_batch(cast(Words, locations), words.shape[1], "location")
+        write_radius = 0 if write_radius is None else write_radius
+
     data, decode = _encode(value_rows)
     memory = store(hard_addresses, words[drawn], data[drawn], write_radius)
+    if memory.weighted_sums(np.ones(memory.locations))[-1] == 0:
+        raise InputError(
+            f"Every exemplar was lost: none has a location within write radius {write_radius}. "
+            "Raise write_radius, or leave out locations and write_radius to have locations drawn from the prior."
+        )
     location_likelihood = _checked_weights("likelihood", likelihood(hard_addresses), len(hard_addresses))
     sdm = decode(means(memory.weighted_sums(location_likelihood)))
 
     sampled = bayes.importance_sample(drawn, pattern_likelihood, value_rows)
+    if np.isnan(sdm).all() and sampled.effective_samples.any():
+        raise InputError(
+            "The exemplars that fit were lost: no location that was written has a likelihood above 0. "
+            "Use more locations, drawn from the prior."
+        )
     exact = bayes.expectation(prior_weights, pattern_likelihood, value_rows)
 
     observations_shape = pattern_likelihood.shape[:-1]
@@ -208,6 +239,16 @@ def compare(
         effective_samples=sampled.effective_samples,
         sdm=sdm.reshape(shape),
     )
+
+
+def _distinct_draws(words: Bits, prior: Array, count: int, seed: int) -> Bits:
+    """The first ``count`` distinct words that turn up in draws from the prior, or all that can."""
+    possible = np.flatnonzero(prior)
+    # Each word first turns up after an exponential wait, with its weight as the rate. So no repeat need be drawn.
+    waits = -np.log1p(-Stream(seed, "locations").uniform(len(possible))) / prior[possible]
+    in_turn = words[possible[np.argsort(waits)]]
+    _, first_places = np.unique(np.packbits(in_turn, axis=1), axis=0, return_index=True)
+    return in_turn[np.sort(first_places)[:count]]
 
 
 def _checked_weights(name: str, weights: ArrayLike, count: int) -> Array:

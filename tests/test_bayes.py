@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy.stats import spearmanr
 
-from sdm_core import Memory, bayes, inference, placement, rules, theory
+from sdm_core import InputError, Memory, bayes, inference, placement, rules, theory
 from sdm_core._engine.progress import quiet
 from sdm_core._engine.streams import Stream
 from sdm_core.datasets import mammals, segments
@@ -74,6 +74,51 @@ def test_the_general_form_takes_any_values():
         inference.compare(patterns, [1, -1, 0, 0], lambda words: words[:, 0], locations=patterns)
 
 
+def number_game():
+    """Tenenbaum's (1999) concepts over the numbers 1 to 100, and their prior."""
+    numbers = np.arange(1, 101)
+    kinds = [numbers % 2 == 0, numbers % 2 == 1, np.isin(numbers, numbers**2), np.isin(numbers, numbers**3)]
+    kinds += [(numbers[:, None] % numbers == 0).sum(axis=1) == 2]
+    kinds += [numbers % factor == 0 for factor in range(3, 13)]
+    kinds += [np.isin(numbers, base ** np.arange(1, 7)) for base in range(2, 11)]
+    kinds += [numbers % 10 == digit for digit in range(1, 10)]
+    intervals = np.array([(low <= numbers) & (numbers <= high) for low in numbers for high in range(low, 101)])
+    weights = intervals.sum(axis=1) * np.exp(-intervals.sum(axis=1) / 10)
+    return np.vstack([kinds, intervals]).astype(np.uint8), np.append(np.full(33, 1 / 33), weights / weights.sum())
+
+
+def strong_sampling(words):
+    examples = [16], [16, 23, 19, 20], [16, 8, 2, 64], [60], [60, 80, 10, 30], [60, 52, 57, 55], [81, 25, 4, 36]
+    sizes = words.sum(axis=1, dtype=float)
+    return np.array([words[:, np.subtract(seen, 1)].all(axis=1) / sizes ** len(seen) for seen in examples])
+
+
+def test_the_default_locations_work_on_100_bits():
+    """An independent calculation scores 0.993 with 500 locations and 20,000 exemplars, on similar examples."""
+    concepts, weights = number_game()
+    scores = []
+    for seed in range(5):
+        found = inference.compare(concepts, weights, strong_sampling, exemplars=20_000, seed=seed)
+        scores += [np.corrcoef(exact, sdm)[0, 1] for exact, sdm in zip(found.exact, found.sdm, strict=True)]
+    reference = [[0.5995, 0.1381, 0.2518, 0.3214, 0.0263], [0.0262, 0.1623, 1, 0.0866, 0.0028]]
+    assert found.exact[:2, [3, 9, 16, 31, 49]] == pytest.approx(np.array(reference), abs=5e-5)
+    assert np.mean(scores) == pytest.approx(0.993, abs=0.005)
+
+
+def test_with_a_location_for_each_possible_pattern_the_memory_is_the_sampler():
+    patterns = Stream(0, "words").words(4, 100)[[0, 0, 1, 2, 3]]
+    found = inference.compare(patterns, [1, 1, 2, 3, 0], lambda words: words.sum(axis=1), values=[1, 2, 3, 4, 5])
+    assert found.sdm == pytest.approx(found.sampled)
+
+
+def test_lost_exemplars_are_an_error():
+    with pytest.raises(InputError, match="Every exemplar was lost"):
+        inference.compare(*number_game(), strong_sampling, locations=placement.uniform(100, 500))
+    with pytest.raises(InputError, match="exemplars that fit were lost"):
+        inference.compare(["0", "1"], [1, 1], lambda words: words[:, 0], locations=["0"])
+    assert np.isnan(inference.compare(["0", "1"], [1, 1], lambda words: np.zeros(len(words))).sdm).all()
+
+
 def test_the_font_and_the_baselines():
     assert (segments.BITS[:, None] != segments.BITS).sum(axis=2).mean() == pytest.approx(5.4615, abs=5e-5)
     scores = dict(letter_scatter.run(letter_scatter.Settings()).scores)
@@ -123,8 +168,8 @@ def test_priors_from_text_and_edits():
     assert edited[:2] / edited[2] == pytest.approx(np.array([1.5, 3]) / 2.782)
     for fields, message in (
         ({"text": "42"}, "none of the letters"),
-        ({"edits": "E=-1"}, "cannot read"),
-        ({"edits": "É=1"}, "no 'É'"),
+        ({"edits": "E=-1"}, "Cannot read"),
+        ({"edits": "É=1"}, "no “É”"),
     ):
         with pytest.raises(ValueError, match=message):
             letter_cue.Settings(prior="text" if "text" in fields else "edited", **fields)
