@@ -22,11 +22,18 @@ memory does much the same: the exemplars are its writes, and a read reaches only
 Griffiths 2013). One more data bit, always 1, adds up the total weight to divide by.
 
 A score is the correlation with exact Bayes over the segments. The cue alone and the prior alone infer nothing, and
-still score well, so they stay in view.
+can still score well, so they stay in view. If exact Bayes gives all segments one probability, there is no correlation,
+and the score is 1 less twice the mean error.
 """
 
 
 S = TypeVar("S", bound=LetterSettings)
+
+
+def presets_for_letters(screen: ui.Screen[S, R], presets: dict[str, dict[str, Any]]) -> None:
+    """What is too few or too large depends on the patterns, so these are offered only for the letters."""
+    if screen.settings.own is None:
+        screen.presets(presets)
 
 
 def prior_and_more(screen: ui.Screen[S, R]) -> None:
@@ -51,11 +58,9 @@ def pixel(settings: letter_cue.Settings, row: int, column: int) -> int:
 @ui.draws(catalogue.LETTER_CUE)
 def draw_letter_cue(screen: ui.Screen[letter_cue.Settings, letter_cue.Result]) -> None:
     screen.controls("exemplars", "locations", "write_radius", "read_radius")
-    presets: dict[str, dict[str, Any]] = {
-        "Too few locations": {"locations": 256, "write_radius": 0},
-        "Too few exemplars": {"exemplars": 10},
-    }
-    screen.presets(presets | ({} if screen.settings.own else {"No letter fits": {"cue": "1" * 14}}))
+    noun = screen.settings.noun
+    screen.pick(f"Use a {noun} as the cue", screen.settings.labels, letter_cue.Settings.with_pattern_as_cue)
+    presets_for_letters(screen, letter_cue.PRESETS)
     prior_and_more(screen)
     screen.on("segment", lambda now, bit: now.changed(cue=flip_bit(now.cue, int(bit))))
     screen.on("pixel", lambda now, cell: now.changed(cue=flip_bit(now.cue, pixel(now, *cell))))
@@ -75,9 +80,7 @@ def draw_letter_scatter(screen: ui.Screen[letter_scatter.Settings, letter_scatte
         tab.session.change(tab.session.get(catalogue.LETTER_CUE.name).changed(cue=cue))
 
     screen.controls("exemplars", "locations", "write_radius", "read_radius")
-    screen.presets(
-        {"The whole space": {"locations": 2**14, "write_radius": 0}, "A write radius too large": {"write_radius": 5}}
-    )
+    presets_for_letters(screen, letter_scatter.PRESETS)
     prior_and_more(screen)
     screen.on("point", open_cue)
     result = screen.run()
@@ -98,9 +101,7 @@ def draw_letter_scatter(screen: ui.Screen[letter_scatter.Settings, letter_scatte
 @ui.draws(catalogue.LETTERS)
 def draw_letters(screen: ui.Screen[letters.Settings, letters.Result]) -> None:
     screen.controls("runs", "placement")
-    screen.presets(
-        {"Beyond the paper: near locations": letters.NEAR.model_dump(include={"placement", "locations", "write_radii"})}
-    )
+    screen.presets(letters.PRESETS)
     prior_and_more(screen)
     result = screen.run()
     screen.show(figures.figure_3(result))
@@ -109,20 +110,15 @@ def draw_letters(screen: ui.Screen[letters.Settings, letters.Result]) -> None:
         " Two choices are inferred from the fit, as the paper does not state them: "
         "addresses are drawn with replacement (until they fill the space), and an empty read scores 0."
     )
-    screen.say(("note", result.summary + inferred))
+    is_compared = result.table().published.notna().any()
+    screen.say(("note", result.summary + (inferred if is_compared else "")))
     screen.maths(INFERENCE)
 
 
 @ui.draws(catalogue.LETTER_ERRORS)
 def draw_letter_errors(screen: ui.Screen[letter_errors.Settings, letter_errors.Result]) -> None:
     screen.controls("write_radius", "exemplars", "locations")
-    screen.presets(
-        {
-            "Few exemplars": {"exemplars": 30},
-            "Few locations": {"locations": 1024, "write_radius": 0},
-            "A wide write": {"write_radius": 4},
-        }
-    )
+    presets_for_letters(screen, letter_errors.PRESETS)
     prior_and_more(screen)
     result = screen.run()
     screen.show(figures.scores(result), figures.likelihoods(result))

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
 from pydantic import model_validator
 
 from sdm_core import bayes, inference
@@ -12,11 +14,17 @@ from sdm_core._wording import count_of, listing
 from sdm_core.bits import Array, format_bits, parse_bits
 from sdm_core.errors import InputError
 from sdm_core.experiments._shared.fields import Word
-from sdm_core.experiments._shared.letter_task import LetterMemorySettings
-from sdm_core.experiments._shared.results import BaseResult, tidy
-from sdm_core.experiments._shared.scores import correlation
+from sdm_core.experiments._shared.letter_task import LetterMemorySettings, percent
+from sdm_core.experiments._shared.results import BaseResult
+from sdm_core.experiments._shared.scores import score
 
 _CUE = "11100010100100"  # a P with one segment lost and one gained
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "Too few locations": {"locations": 32},
+    "Too few exemplars": {"exemplars": 5},
+    "No letter fits": {"cue": "1" * 14, "read_radius": 2},
+}
 
 
 class Settings(LetterMemorySettings):
@@ -33,15 +41,19 @@ class Settings(LetterMemorySettings):
     @model_validator(mode="after")
     def _cue_fits(self) -> Self:
         if len(self.cue) != self.width:
-            raise InputError(f"The cue has {len(self.cue)} bits, but {self.width} are needed.")
+            raise InputError(f"The cue has {count_of(len(self.cue), 'bit')}, but {self.width:,} are needed.")
         return self
 
     def consequences(self, changes: dict[str, Any]) -> dict[str, Any]:
         """Other patterns bring a cue that fits them."""
         own = changes.get("own", self.own)
         if own == self.own:
-            return {}
+            return super().consequences(changes)
         return {"cue": format_bits(own.bits[0]) if own else _CUE}
+
+    def with_pattern_as_cue(self, index: int) -> Self:
+        """A copy whose cue is one of the patterns, without noise."""
+        return self.changed(cue=format_bits(self.patterns()[index]))
 
 
 @dataclass(frozen=True)
@@ -49,7 +61,8 @@ class Result(BaseResult[Settings]):
     """Bayes' rule for one cue, and each method's answer.
 
     The table has a row for each ``method`` and ``bit``, with the ``probability`` that the original has a 1 there. It
-    is NaN where a method has nothing to go on.
+    is NaN where a method has nothing to go on. Then come the rows of the method "Bayes' rule", one for each
+    ``pattern``, with its ``distance`` from the cue, and its ``prior``, ``likelihood`` and ``posterior``.
 
     Attributes
     ----------
@@ -57,12 +70,18 @@ class Result(BaseResult[Settings]):
         The posterior is all 0 if no pattern explains the cue.
     effective_samples : float
         How many of the exemplars fit the cue.
+    answers : tuple of (str, ndarray)
+        Each method's probabilities, as in the table.
+    locations_used : int
+        Fewer than were asked for, if the patterns leave no room for more.
     """
 
     prior: Array
     likelihood: Array
     posterior: Array
     effective_samples: float
+    answers: tuple[tuple[str, Array], ...]
+    locations_used: int
 
 
 def run(settings: Settings, progress: Progress = quiet) -> Result:
@@ -105,41 +124,67 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
         "Cue alone": cue.astype(float),
         "Prior alone": prior @ patterns,
     }
-    bits = np.arange(len(cue))
+    for means in answers.values():
+        means.flags.writeable = False
+    summary = _summary(settings, posterior, answers, effective_samples)
     return Result(
         settings=settings,
-        summary=_summary(settings, posterior, answers, effective_samples),
-        _table=tidy({"method": name, "bit": bits, "probability": means} for name, means in answers.items()),
+        summary=summary + settings.shortfall(settings.locations, memory.locations),
+        _table=_table(settings, answers, likelihood, posterior),
         prior=prior,
         likelihood=likelihood,
         posterior=np.nan_to_num(posterior),
         effective_samples=effective_samples,
+        answers=tuple(answers.items()),
+        locations_used=memory.locations,
     )
+
+
+def _table(settings: Settings, answers: dict[str, Array], likelihood: Array, posterior: Array) -> pd.DataFrame:
+    """Rows for bits, and then rows for patterns. Each kind leaves the other's columns empty."""
+    after_bits = len(answers) * settings.width
+    count = len(settings.labels)
+
+    def for_bits(values: ArrayLike) -> Array:
+        return np.append(values, np.full(count, np.nan))
+
+    def for_patterns(values: Array) -> Array:
+        return np.append(np.full(after_bits, np.nan), values)
+
+    distances = bayes.distances(parse_bits(settings.cue), settings.patterns())
+    columns = {
+        "method": [method for method in answers for _ in range(settings.width)] + ["Bayes' rule"] * count,
+        "bit": for_bits(np.arange(after_bits) % settings.width),
+        "probability": for_bits(list(answers.values())),
+        "pattern": [""] * after_bits + list(settings.labels),
+        "distance": for_patterns(distances),
+        "prior": for_patterns(settings.probabilities()),
+        "likelihood": for_patterns(likelihood),
+        "posterior": for_patterns(posterior),
+    }
+    return pd.DataFrame(columns)
 
 
 def _summary(settings: Settings, posterior: Array, answers: dict[str, Array], effective_samples: float) -> str:
     read_is_empty = bool(np.isnan(answers["SDM"]).any())
     if np.isnan(posterior).any():
         return _no_posterior(settings, read_is_empty)
-    likeliest_first = np.argsort(-posterior, kind="stable")
-    leaders = [f"{settings.labels[index]} {posterior[index]:.0%}" for index in likeliest_first if posterior[index] > 0]
-    scores = {name: correlation(answers["Exact Bayes"], means) for name, means in answers.items()}
-    if read_is_empty:
-        outcome = "The memory's read is empty"
-    else:
-        outcome = f"The memory's answer correlates {scores['SDM']:.2f} with exact Bayes"
+    likeliest_first = np.argsort(-posterior, kind="stable")[: np.count_nonzero(posterior)]
+    leaders = [f"{settings.labels[index]} {percent(posterior[index])}" for index in likeliest_first]
+    memory, cue, prior = (score(answers["Exact Bayes"], answers[name]) for name in ("SDM", "Cue alone", "Prior alone"))
+    outcome = "memory's read is empty and scores 0" if read_is_empty else f"memory scores {memory:z.2f}"
+    fitting = {0: "none fits", 1: "1 fits"}.get(round(effective_samples), f"{effective_samples:,.0f} fit")
     return (
-        f"The posterior: {listing(leaders, most=4)}. {outcome}; "
-        f"the cue alone scores {scores['Cue alone']:.2f}, and the prior alone {scores['Prior alone']:.2f}. "
-        f"Of the {settings.exemplars:,} exemplars, {effective_samples:,.0f} fit the cue: the effective sample size."
+        f"The posterior: {listing(leaders, most=4)}. Against exact Bayes, the {outcome}, "
+        f"the cue alone {cue:z.2f}, and the prior alone {prior:z.2f}. "
+        f"Of {count_of(settings.exemplars, 'exemplar')}, {fitting} the cue: the effective sample size."
     )
 
 
 def _no_posterior(settings: Settings, read_is_empty: bool) -> str:
-    noun = "pattern" if settings.own else "letter"
     within = count_of(settings.read_radius, "bit")
     outcome = "reaches nothing either" if read_is_empty else "still answers, because its write radius reaches further"
     return (
-        f"No {noun} explains this cue: none with a prior lies within {within}, so there is no posterior. "
-        f"The memory {outcome}."
+        f"No {settings.noun} explains this cue: none with a prior above 0 lies within {within}, "
+        f"so there is no posterior. The memory {outcome}."
     )

@@ -1,6 +1,7 @@
 """Where a memory's error comes from: too few exemplars, the write radius, or too few locations."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,12 @@ from sdm_core.memory import Memory
 
 PROBED = 26  # how many of the commonest patterns the likelihood is measured around
 PROBES = 12  # cues at each distance from each of them
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "Few exemplars": {"exemplars": 30},
+    "Few locations": {"locations": 1024, "write_radius": 0},
+    "A wide write": {"write_radius": 4},
+}
 
 _NEGLIGIBLE = 0.0005  # a loss of correlation that prints as 0.000
 
@@ -44,9 +51,12 @@ class Result(BaseResult[Settings]):
     ----------
     scores : tuple of (str, float)
         The correlation with exact Bayes as one approximation after another is added, and then for the baselines.
+    locations_used : int
+        Fewer than were asked for, if the patterns leave no room for more.
     """
 
     scores: tuple[tuple[str, float], ...]
+    locations_used: int
 
 
 def run(settings: Settings, progress: Progress = quiet) -> Result:
@@ -86,24 +96,31 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     }
     scores = {name: stimuli.score(means) for name, means in answers.items()}
     with_baselines = scores | settings.baselines(stimuli)
+    table = _likelihoods(settings, memory, blurred)
+    summary = f"Over {settings.describe(stimuli)}, {_losses(list(scores.values()))}"
+    if table.measured.isna().all():
+        which = f"the {PROBED} commonest" if len(settings.labels) > PROBED else "the"
+        summary += f" This memory has no likelihood to plot: no location is near enough to {which} {settings.noun}s."
     return Result(
         settings=settings,
-        summary=_summary(list(scores.values())),
-        _table=_likelihoods(settings, memory, blurred),
+        summary=summary + settings.shortfall(settings.locations, memory.locations),
+        _table=table,
         scores=tuple(with_baselines.items()),
+        locations_used=memory.locations,
     )
 
 
-def _summary(scores: list[float]) -> str:
+def _losses(scores: list[float]) -> str:
     causes = ("too few exemplars", "the write radius", "too few locations")
     losses = dict(zip(causes, -np.diff(scores), strict=True))
-    summary = f"Of the correlation, it loses {listing(f'{loss:z.3f} to {cause}' for cause, loss in losses.items())}. "
-    if losses["the write radius"] < -_NEGLIGIBLE:
-        summary += "A negative loss is a gain: the blur reaches cues that no exemplar fits. "
+    each = listing(f"{loss:z.3f} to {cause}" for cause, loss in losses.items())
+    summary = f"the memory scores {scores[-1]:z.3f} out of 1. It loses {each}. "
+    if min(losses.values()) < -_NEGLIGIBLE:
+        summary += "A negative loss is a gain: that step makes up for some of the error before it. "
     worst = max(causes, key=lambda cause: losses[cause])
     if losses[worst] > _NEGLIGIBLE:
         return f"{summary}The largest error is from {worst}."
-    return f"{summary}The memory is all but exact."
+    return f"{summary}It is all but exact."
 
 
 def _likelihoods(settings: Settings, memory: Memory, blurred: Array) -> pd.DataFrame:

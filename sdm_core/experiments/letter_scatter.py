@@ -1,6 +1,7 @@
 """One memory against exact Bayes, on every corrupted letter."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,11 +9,17 @@ import pandas as pd
 from sdm_core import inference
 from sdm_core._engine.progress import Progress, quiet, stage, sums_of_all
 from sdm_core._engine.streams import Stream
+from sdm_core._wording import count_of
 from sdm_core.bits import Array, format_bits
-from sdm_core.experiments._shared.letter_task import LetterMemorySettings, Stimuli
+from sdm_core.experiments._shared.letter_task import LetterMemorySettings, Stimuli, percent
 from sdm_core.experiments._shared.results import BaseResult, tidy
 
 POINTS = 400  # in the table, at most
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "The whole space": {"locations": 2**14, "write_radius": 0, "placement": "uniform"},
+    "A write radius too large": {"write_radius": 5},
+}
 
 
 class Settings(LetterMemorySettings):
@@ -38,9 +45,15 @@ class Result(BaseResult[Settings]):
     ----------
     scores : tuple of (str, float)
         The correlation with exact Bayes over all cues: for importance sampling, the memory and two baselines.
+    answered : int
+        How many cues reached a written row. The table has at most `POINTS` of them.
+    locations_used : int
+        Fewer than were asked for, if the patterns leave no room for more.
     """
 
     scores: tuple[tuple[str, float], ...]
+    answered: int
+    locations_used: int
 
 
 def run(settings: Settings, progress: Progress = quiet) -> Result:
@@ -74,13 +87,33 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
 
     is_empty = np.isnan(means).all(axis=1)
     answered = np.flatnonzero(~is_empty)
-    empty_share = 1 - len(answered) / len(means)
-    summary = (
-        f"Over {len(means):,} cues the memory correlates {scores['SDM']:.2f} with exact Bayes, where the cue alone "
-        f"scores {scores['Cue alone']:.2f}. {empty_share:.0%} of its reads are empty, and score 0."
-    )
     table = _sample(settings, stimuli, means, answered)
-    return Result(settings=settings, summary=summary, _table=table, scores=tuple(scores.items()))
+    summary = (
+        f"Over {settings.describe(stimuli)}, the memory scores {scores['SDM']:z.2f} against exact Bayes, and the cue "
+        f"alone {scores['Cue alone']:z.2f}. {_reads(len(means), len(answered), len(table))}"
+    )
+    return Result(
+        settings=settings,
+        summary=summary + settings.shortfall(settings.locations, memory.locations),
+        _table=table,
+        scores=tuple(scores.items()),
+        answered=len(answered),
+        locations_used=memory.locations,
+    )
+
+
+def _reads(cues: int, answered: int, plotted: int) -> str:
+    """How many reads are empty, and what the points stand for."""
+    if answered == 0:
+        return "Every read is empty and scores 0, so there are no points to plot."
+    empty = cues - answered
+    if empty == 0:
+        reads = "No read is empty."
+    else:
+        verbs = "is empty and scores" if empty == 1 else "are empty and score"
+        reads = f"{count_of(empty, 'read')} ({percent(empty / cues)}) {verbs} 0."
+    which = f"{plotted:,} of the {answered:,} answered cues" if plotted < answered else "every answered cue"
+    return f"{reads} The points are a sample: one random bit each from {which}."
 
 
 def _sample(settings: Settings, stimuli: Stimuli, means: Array, answered: Array) -> pd.DataFrame:

@@ -3,17 +3,20 @@
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
+import pandas as pd
 from pydantic import Field
 
+from sdm_core import inference
 from sdm_core._engine.progress import Progress, quiet, stage, sums_of_all
+from sdm_core._wording import count_of, listing
 from sdm_core.bits import Array
 from sdm_core.experiments._shared.fields import numbers_option, runs_knob
 from sdm_core.experiments._shared.letter_task import MOST_LOCATIONS, LetterSettings, Stimuli
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
-from sdm_core.experiments._shared.scores import correlation, standard_error
+from sdm_core.experiments._shared.scores import standard_error
 from sdm_core.experiments._shared.sweeping import Layout, layouts_of, sweep
 
 PAPER_LOCATIONS = tuple(range(2048, 16_385, 2048))
@@ -51,10 +54,27 @@ class Settings(LetterSettings):
     @property
     def has_papers_task(self) -> bool:
         """Whether the letters, the prior, the exemplars and the noise are those of the paper."""
-        return self.own is None and self.prior == "English" and self.exemplars == 1000 and self.read_radius == 2
+        return not self.departures()
+
+    def departures(self) -> list[str]:
+        """What the paper's task has, wherever this one differs."""
+        differs = {
+            "the 26 letters": self.own is not None,
+            "the English prior": self.own is None and self.prior != "English",
+            f"1,000 exemplars (not {self.exemplars:,})": self.exemplars != 1000,
+            f"read radius 2 (not {self.read_radius})": self.read_radius != 2,
+        }
+        return [papers for papers, is_different in differs.items() if is_different]
+
+    def published_radii(self) -> list[int]:
+        """The write radii whose published values can be set beside this run."""
+        return sorted(set(self.write_radii) & set(PUBLISHED)) if self.has_papers_task else []
 
 
 NEAR = Settings(placement="near", locations=(64, 128, 256, 512, 1024, 2048), write_radii=(0, 1))
+PRESETS: dict[str, dict[str, Any]] = {
+    "Beyond the paper: near locations": NEAR.model_dump(include={"placement", "locations", "write_radii"})
+}
 
 
 @dataclass(frozen=True)
@@ -63,7 +83,8 @@ class Result(BaseResult[Settings]):
 
     The table has a row for each ``locations`` and ``write_radius``. ``correlation`` is averaged over cues and runs,
     and ``standard_error`` is over runs. ``empty_share`` is the share of reads that reach nothing, and score 0.
-    ``published`` is the paper's value, or NaN where it has none for these settings.
+    ``published`` is the paper's value, or NaN where it has none for these settings. ``locations_used`` is the mean
+    size of the memories, which is below ``locations`` if the patterns leave no room for so many.
 
     Attributes
     ----------
@@ -97,18 +118,19 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
     Examples
     --------
     >>> run(Settings(locations=(4096,), write_radii=(2,), runs=1)).summary
-    '... 1 of 1 points lie within 0.06 of the published ones.'
+    '... 1 of 1 point lies within 0.06 of the published values.'
     """
     stimuli = settings.stimuli()
     cues, first_places, counts = np.unique(stimuli.cues, axis=0, return_index=True, return_counts=True)
     distinct = Stimuli(cues=cues, exact=stimuli.exact[first_places])  # a cue that several letters give is read once
 
-    layouts = layouts_of(settings.write_radii, settings.locations)
+    radii = [min(radius, settings.width) for radius in settings.write_radii]
+    layouts = layouts_of(radii, settings.locations)
     tasks = [(run_index, layout) for run_index in range(settings.runs) for layout in layouts]
     outcomes = sweep(partial(_score, settings, distinct, counts), tasks, progress, executor)
-    by_run = np.reshape(outcomes, (settings.runs, len(layouts), 2))
-    correlations, empty_shares = by_run.mean(axis=0).T
-    errors, _ = standard_error(by_run).T
+    by_run = np.reshape(outcomes, (settings.runs, len(layouts), 3))
+    correlations, empty_shares, sizes = by_run.mean(axis=0).T
+    errors = standard_error(by_run[..., 0])
 
     published = np.array([_published(settings, layout) for layout in layouts])
     columns: Block = {
@@ -118,27 +140,28 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
         "standard_error": errors,
         "empty_share": empty_shares,
         "published": published,
+        "locations_used": sizes.round().astype(int),
     }
     baselines = settings.baselines(stimuli)
+    table = tidy([columns])
     return Result(
         settings=settings,
-        summary=_summary(layouts, correlations, published, baselines),
-        _table=tidy([columns]),
+        summary=_summary(settings, table, baselines) + _against_the_paper(settings, table),
+        _table=table,
         baselines=tuple(baselines.items()),
     )
 
 
 def _score(
     settings: Settings, distinct: Stimuli, counts: Array, task: tuple[int, Layout], progress: Progress
-) -> tuple[float, float]:
-    """One memory's score and its share of empty reads. ``counts`` says how often each distinct cue occurs."""
+) -> tuple[float, float, int]:
+    """One memory's score, share of empty reads and size. ``counts`` says how often each distinct cue occurs."""
     run_index, layout = task
     memory = settings.memory(layout.locations, layout.write_radius, stage(progress, 0, 0.5), run_index)
     sums = sums_of_all(memory, distinct.cues, stage(progress, 0.5, 1), radius=settings.read_radius)
-    pattern_sums = sums[:, : settings.width]
     totals = sums[:, settings.width]  # from the extra bit that is always 1
-    scores = correlation(distinct.exact, pattern_sums)
-    return np.average(scores, weights=counts), np.average(totals == 0, weights=counts)
+    scores = distinct.scores(inference.means(sums))
+    return np.average(scores, weights=counts), np.average(totals == 0, weights=counts), memory.locations
 
 
 def _published(settings: Settings, layout: Layout) -> float:
@@ -148,15 +171,34 @@ def _published(settings: Settings, layout: Layout) -> float:
     return np.nan
 
 
-def _summary(layouts: list[Layout], correlations: Array, published: Array, baselines: dict[str, float]) -> str:
-    best = layouts[correlations.argmax()]
-    summary = (
-        f"The best is {correlations.max():.3f}, with {best.locations:,} locations and write radius "
-        f"{best.write_radius}. The cue alone scores {baselines['Cue alone']:.3f}, "
-        f"and the prior alone {baselines['Prior alone']:.3f}."
+def _summary(settings: Settings, table: pd.DataFrame, baselines: dict[str, float]) -> str:
+    best = table.iloc[table.correlation.argmax()]
+    largest = table.iloc[table.locations.argmax()]
+    if table.empty_share.min() == 1:
+        summary = "Every read is empty, so every memory scores 0."
+    else:
+        summary = (
+            f"The best score is {best.correlation:z.3f}, with {count_of(best.locations_used, 'location')} "
+            f"and write radius {best.write_radius:.0f}."
+        )
+    summary += (
+        f" The cue alone scores {baselines['Cue alone']:z.3f}, and the prior alone {baselines['Prior alone']:z.3f}."
     )
-    gaps = np.abs(correlations - published)[~np.isnan(published)]
-    if len(gaps) > 0:
-        matching = np.count_nonzero(gaps <= _TOLERANCE)
-        summary += f" {matching} of {len(gaps)} points lie within {_TOLERANCE} of the published ones."
-    return summary
+    if not settings.has_every_cue:
+        summary += " The cues are a random sample."
+    if max(settings.write_radii) > settings.width:
+        summary += f" The write radius stops at {settings.width}, the length of a {settings.noun}."
+    return summary + settings.shortfall(int(largest.locations), largest.locations_used)
+
+
+def _against_the_paper(settings: Settings, table: pd.DataFrame) -> str:
+    """How many points match the published ones, or why there are none."""
+    if not settings.published_radii():
+        papers = listing(settings.departures()) or "write radii 0 to 3"
+        return f" The published points are left out, because they are for {papers}."
+    gaps = (table.correlation - table.published).abs().dropna()
+    if gaps.empty:
+        return ""
+    matching = np.count_nonzero(gaps <= _TOLERANCE)
+    verb = "lies" if 1 in (matching, len(gaps)) else "lie"
+    return f" {matching} of {count_of(len(gaps), 'point')} {verb} within {_TOLERANCE} of the published values."

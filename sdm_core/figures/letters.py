@@ -18,13 +18,13 @@ _PICTURE_SQUARE = (8, 34, 144)  # x, y and side
 
 # The layout of Bayes' rule: three rows of bars, with a column for each pattern.
 _MOST_COLUMNS = 26
-_COLUMN_WIDTH = 26
+_COLUMN_WIDTH = 27
 _BARS_LEFT = 94
 _BAR_WIDTH = 20
 _FIRST_BASE = 54
 _ROW_HEIGHT = 56
 
-_WHY_NO_ANSWER = {"SDM": "empty read", "Exact Bayes": "no posterior"}
+_WHY_NO_ANSWER = {"Exact Bayes": "no posterior", "Importance sampling": "no exemplar fits", "SDM": "empty read"}
 
 
 def reconstructions(result: letter_cue.Result) -> Drawing:
@@ -47,11 +47,11 @@ def reconstructions(result: letter_cue.Result) -> Drawing:
     5
     """
     own = result.settings.own
-    probabilities = {method: rows["probability"] for method, rows in groups(result.table(), "method")}
+    probabilities = dict(result.answers)
     cue = _letter("Cue: click to change", probabilities.pop("Cue alone"), own, clickable=True)
     answers = [_letter(method, shares, own) for method, shares in probabilities.items()]
     legend = "The stronger a part is shaded, the likelier it was on before the noise."
-    return Drawing("Three reconstructions", [cue, *answers], legend)
+    return Drawing("The cue and its reconstructions", [cue, *answers], legend)
 
 
 def _letter(title: str, shares: Array, own: PatternSet | None, clickable: bool = False) -> Panel:
@@ -61,7 +61,7 @@ def _letter(title: str, shares: Array, own: PatternSet | None, clickable: bool =
     look = style.METHODS.get(title, style.METHODS["Cue alone"])
     panel.rect(20, 22, 120, 3, look.colour)
     if np.isnan(shares).any():
-        panel.text(80, 100, _WHY_NO_ANSWER.get(title, "no exemplar fits"), font_style="italic")
+        panel.text(80, 100, _WHY_NO_ANSWER[title], font_style="italic")
     elif own:
         _draw_pixels(panel, shares, own, clickable)
     else:
@@ -100,7 +100,7 @@ def _draw_segments(panel: Panel, shares: Array, clickable: bool) -> None:
 
 
 def bayes_rule(result: letter_cue.Result) -> Drawing:
-    """Draw Bayes' rule as three rows of bars: the prior times the likelihood gives the posterior.
+    """Draw Bayes' rule as three rows of numbered bars: the prior times the likelihood, scaled, is the posterior.
 
     Of many patterns, only the likeliest are shown. A long row comes in two panels, so that it can wrap.
 
@@ -126,16 +126,18 @@ def bayes_rule(result: letter_cue.Result) -> Drawing:
     slanted = any(len(labels[pattern]) > 2 for pattern in shown)
     panel_count = 2 if len(shown) > _MOST_COLUMNS / 2 else 1
     panels = [_bayes_panel(result, part.tolist(), slanted) for part in np.array_split(shown, panel_count)]
-    legend = f"The {len(shown)} likeliest of {len(labels):,} patterns." if len(shown) < len(labels) else ""
-    return Drawing("Bayes' rule", panels, legend)
+    legend = f"The {len(shown)} likeliest of {len(labels):,} patterns. " if len(shown) < len(labels) else ""
+    if total := 100 * float(result.prior @ result.likelihood):
+        legend += f"Posterior = prior × likelihood ÷ {total:.3g}%, the sum of those products."
+    return Drawing("Bayes' rule", panels, legend.strip())
 
 
 def _bayes_panel(result: letter_cue.Result, patterns: list[int], slanted: bool) -> Panel:
     """The three rows of bars for some of the patterns, above their labels."""
     panel = Panel(92 + _COLUMN_WIDTH * len(patterns), 240 if slanted else 196)
-    _draw_bars(panel, 0, "Prior", result.prior, patterns, style.ORANGE)
-    _draw_bars(panel, 1, "× Likelihood", result.likelihood, patterns, style.PINK, tallest=26)
-    _draw_bars(panel, 2, "= Posterior", result.posterior, patterns, style.GREY, with_numbers=True)
+    _draw_bars(panel, 0, "Prior (%)", 100 * result.prior, patterns, style.ORANGE, tallest=34)
+    _draw_bars(panel, 1, "× Likelihood", result.likelihood, patterns, style.PINK, tallest=22)
+    _draw_bars(panel, 2, "Posterior (%)", 100 * result.posterior, patterns, style.GREY, tallest=34)
     labels = result.settings.labels
     for column, pattern in enumerate(patterns):
         x = _BARS_LEFT + _COLUMN_WIDTH * column + _BAR_WIDTH // 2
@@ -148,16 +150,9 @@ def _bayes_panel(result: letter_cue.Result, patterns: list[int], slanted: bool) 
 
 
 def _draw_bars(
-    panel: Panel,
-    row: int,
-    name: str,
-    shares: Array,
-    patterns: list[int],
-    colour: str,
-    tallest: int = 38,
-    with_numbers: bool = False,
+    panel: Panel, row: int, name: str, shares: Array, patterns: list[int], colour: str, tallest: int
 ) -> None:
-    """Draw one row of bars, scaled to the largest share of any pattern."""
+    """Draw one row of bars with their numbers, scaled to the largest share of any pattern."""
     base = _FIRST_BASE + _ROW_HEIGHT * row
     panel.text(_BARS_LEFT - 8, base - 10, name, 14, "end")
     panel.line(_BARS_LEFT - 4, base, panel.width, base)
@@ -167,12 +162,20 @@ def _draw_bars(
         x = _BARS_LEFT + _COLUMN_WIDTH * column
         height = float(tallest * share / largest)
         panel.rect(x, base - height, _BAR_WIDTH, height, colour)
-        if with_numbers and share:
-            panel.text(x + _BAR_WIDTH // 2, base - height - 7, f"{share:.0%}", 11)
+        panel.text(x + _BAR_WIDTH // 2, base - height - 7, _in_four_characters(share), 11)
+
+
+def _in_four_characters(number: float) -> str:
+    """A number from 0 to 100, as precisely as fits above a bar."""
+    if 0 < number < 0.005:
+        return "<.01"
+    if 99.95 <= number < 100:
+        return ">99"
+    return f"{round(number, 2):.3g}" if number < 10 else f"{number:.3g}"
 
 
 def scatter(result: letter_scatter.Result) -> Chart:
-    """Chart the memory's probability for each bit of each cue against the exact one. On the diagonal, they agree.
+    """Chart the memory's probability for a sample of bits against the exact one. On the diagonal, they agree.
 
     Parameters
     ----------
@@ -188,15 +191,14 @@ def scatter(result: letter_scatter.Result) -> Chart:
     >>> from sdm_core.experiments import letter_scatter
     >>> chart = scatter(letter_scatter.run(letter_scatter.Settings()))
     >>> chart.traces[-1]["name"]
-    'One bit of one cue (correlation 0...)'
+    'A sample: 400 of ... bits'
     """
     table = result.table()
     zero_to_one = {"range": [-0.04, 1.04]}
     chart = Chart("SDM against exact Bayes", "Exact Bayes: P(bit is on)", "SDM: P(bit is on)")
     chart.axes(x=zero_to_one, y=zero_to_one)
     chart.line(None, [0, 1], [0, 1], style.REFERENCE, width=1.5, hoverinfo="skip")
-    correlation = dict(result.scores)["SDM"]
-    name = f"One bit of one cue (correlation {correlation:.2f})"
+    name = f"A sample: {len(table):,} of {result.answered * result.settings.width:,} bits"
     return chart.points(name, table.bayes, table.sdm, style.MEASURED, opacity=0.6, customdata=list(table.cue))
 
 
@@ -222,7 +224,7 @@ def scores(result: letter_scatter.Result | letter_errors.Result) -> Chart:
     methods = [method for method, _ in result.scores]
     correlations = [correlation for _, correlation in result.scores]
     looks = [style.METHODS.get(method, style.MEASURED) for method in methods]
-    texts = [f"{correlation:.3f}" for correlation in correlations]
+    texts = [f"{correlation:z.3f}" for correlation in correlations]
     chart = Chart("Correlation with exact Bayes", "Correlation with exact Bayes", "Method")
     return chart.bars(methods, correlations, looks, texts)
 
@@ -250,7 +252,7 @@ def likelihoods(result: letter_errors.Result) -> Chart:
     """
     table = result.table()
     chart = Chart("Effective likelihood", "Distance from the stored pattern (bits)", "Weight, relative to distance 0")
-    chart.axes(x={"dtick": 1}, y=FROM_ZERO)
+    chart.axes(x={"dtick": 1 + len(table) // 12}, y=FROM_ZERO)
     chart.line("True likelihood", table.distance, table["true"], style.METHODS["Exact Bayes"], mode="lines+markers")
     chart.line("With every location", table.distance, table.effective, style.THEORY)
     return chart.points("This memory", table.distance, table.measured, style.MEASURED, size=10)
@@ -278,26 +280,38 @@ def figure_3(result: letters.Result) -> Chart:
     ['Write radius 2', 'Published', ...]
     """
     chart = _against_locations(result, "Correlation against locations", "Correlation with Bayes", height=310)
-    chart.axes(y={"range": [0, 1.04]})
-    for radius, rows in groups(result.table(), "write_radius"):
+    table = result.table()
+    lowest = min(table.correlation.min(), *(score for _, score in result.baselines))
+    chart.axes(y={"range": [0 if lowest > 0.04 else float(lowest) - 0.04, 1.04]})
+    looks = _looks_of_radii(result)
+    for radius, rows in groups(table, "write_radius"):
         name = f"Write radius {radius}"
-        chart.measured(name, rows["locations"], rows["correlation"], rows["standard_error"], style.nth(radius))
-    if result.settings.has_papers_task:
-        _add_published(chart, result.settings)
+        chart.measured(name, rows["locations_used"], rows["correlation"], rows["standard_error"], looks[radius])
+    _add_published(chart, result.settings, looks)
 
     left = min(min(trace["x"]) for trace in chart.traces)
     right = max(max(trace["x"]) for trace in chart.traces)
+    if left == right:  # one size: a baseline still has to be a line
+        left, right = 0.9 * left, 1.1 * right
     for (name, score), dash in zip(result.baselines, ("solid", "2px,4px"), strict=True):
         chart.line(name, [left, right], [score, score], style.Look(style.GREY, dash), width=1.5)
     return chart
 
 
-def _add_published(chart: Chart, settings: letters.Settings) -> None:
+def _looks_of_radii(result: letters.Result) -> dict[int, style.Look]:
+    """A look of its own for each write radius. Grey is left to the baselines, so six colours take turns."""
+    looks = {}
+    for index, radius in enumerate(sorted(set(result.table().write_radius))):
+        turn, look = index // 6, style.nth(index % 6)
+        looks[radius] = look._replace(dash=f"{turn}px,6px", symbol=("square", "hourglass")[turn - 1]) if turn else look
+    return looks
+
+
+def _add_published(chart: Chart, settings: letters.Settings, looks: dict[int, style.Look]) -> None:
     """Add the paper's values for each write radius that was run, under one entry in the legend."""
     name = "Published (uniform)" if settings.placement == "near" else "Published"
-    radii = sorted(set(settings.write_radii) & set(letters.PUBLISHED))
-    for index, radius in enumerate(radii):
-        rings = style.nth(radius)._replace(symbol="circle-open")
+    for index, radius in enumerate(settings.published_radii()):
+        rings = looks[radius]._replace(symbol="circle-open")
         chart.points(name if index == 0 else None, letters.PAPER_LOCATIONS, letters.PUBLISHED[radius], rings, size=11)
 
 
@@ -322,8 +336,9 @@ def empty_reads(result: letters.Result) -> Chart:
     """
     chart = _against_locations(result, "Empty reads", "Empty", height=125)
     chart.axes(y=PERCENT | {"range": [-0.1, 1.1], "dtick": 0.5})
+    looks = _looks_of_radii(result)
     for radius, rows in groups(result.table(), "write_radius"):
-        chart.line(None, rows["locations"], rows["empty_share"], style.nth(radius), mode="lines+markers")
+        chart.line(None, rows["locations_used"], rows["empty_share"], looks[radius], mode="lines+markers")
     return chart
 
 
@@ -331,5 +346,8 @@ def _against_locations(result: letters.Result, title: str, y: str, height: int) 
     """An empty chart over the number of locations. Near placement needs far fewer, so its axis is logarithmic."""
     chart = Chart(title, "Locations M", y, height)
     if result.settings.placement == "near":
-        chart.axes(x={"type": "log", "dtick": "D2", "minorloglabels": "complete"})  # D2 puts ticks at 1, 2 and 5
+        sizes = result.table().locations_used
+        is_wide = sizes.max() >= 16 * sizes.min() or result.settings.published_radii()
+        ticks = [4**power for power in range(9)] if is_wide else [2**power for power in range(17)]
+        chart.axes(x={"type": "log", "tickvals": ticks, "tickformat": ",d"})
     return chart.axes(x={"exponentformat": "none"})

@@ -2,7 +2,7 @@
 
 from itertools import combinations
 from math import comb
-from typing import Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import model_validator
@@ -10,6 +10,7 @@ from pydantic import model_validator
 from sdm_core import bayes, inference, placement
 from sdm_core._engine.progress import Progress, quiet
 from sdm_core._engine.streams import Stream
+from sdm_core._wording import count_of, listing
 from sdm_core.bits import Array, Bits
 from sdm_core.datasets import segments
 from sdm_core.errors import InputError
@@ -23,11 +24,11 @@ from sdm_core.experiments._shared.fields import (
 from sdm_core.experiments._shared.footprint import scan_bytes
 from sdm_core.experiments._shared.material import Material
 from sdm_core.experiments._shared.pattern_set import PatternSet
-from sdm_core.experiments._shared.scores import correlation
+from sdm_core.experiments._shared.scores import score
 from sdm_core.experiments._shared.settings import SeededSettings
-from sdm_core.experiments._shared.typed_weights import count_labels, parse_edits
+from sdm_core.experiments._shared.typed_weights import count_labels, parse_edits, places_of
 from sdm_core.memory import Memory
-from sdm_core.model import knob, option
+from sdm_core.model import knob, option, plain_errors
 
 MOST_CUES = 2600
 MOST_CUE_BITS = 400_000  # over all cues
@@ -35,6 +36,8 @@ MOST_LOCATIONS = 65_536
 WIDEST_FOR_UNIFORM = 16  # bits; wider patterns would hardly ever reach a uniform location
 NEAR_FLIP_CHANCE = 0.1  # for each bit of a location that is placed near a pattern
 NEAR_FLIPPED_BITS = 1.4  # what that comes to for a letter; wider patterns get no more
+
+_TYPED_IN = {"edited": "edits", "text": "text"}  # the field that each typed prior is read from
 
 
 class Stimuli(NamedTuple):
@@ -50,9 +53,13 @@ class Stimuli(NamedTuple):
     cues: Bits
     exact: Array
 
+    def scores(self, estimates: Array) -> Array:
+        """The `score` against exact Bayes for each cue. An empty read scores 0."""
+        return score(self.exact, np.asarray(estimates, float))
+
     def score(self, estimates: Array) -> float:
-        """The correlation with exact Bayes over the bits, averaged over cues. An empty read scores 0."""
-        return float(np.nan_to_num(correlation(self.exact, estimates)).mean())
+        """The mean of `scores`."""
+        return float(self.scores(estimates).mean())
 
 
 class LetterSettings(SeededSettings):
@@ -81,10 +88,17 @@ class LetterSettings(SeededSettings):
         "English", "Prior", "How common each letter is. Own: your patterns' frequencies. Text: counted from your text."
     )
     edits: str = option(
-        "E=1 F=30", "Edited weights", "Such as E=1 F=30. The rest keep their usual weight.", max_length=5000
+        "E=1 F=30",
+        "Edited weights",
+        "Such as E=1 F=30. Other letters keep their percentage in English, and your patterns their frequency, or 1.",
+        max_length=5000,
     )
     text: str = option(
-        "The quick brown fox jumps over the lazy dog.", "Text to count", "Any text.", multiline=True, max_length=200_000
+        "The quick brown fox jumps over the lazy dog.",
+        "Text to count",
+        "Any text. A label of one character counts wherever it occurs, and a longer one as a whole word.",
+        multiline=True,
+        max_length=200_000,
     )
     exemplars: int = exemplars_knob()
     read_radius: int = knob(
@@ -94,9 +108,37 @@ class LetterSettings(SeededSettings):
 
     @model_validator(mode="after")
     def _has_a_prior(self) -> Self:
-        if not self._weights().any():
-            raise InputError("The text has none of the letters." if self.prior == "text" else "All weights are 0.")
-        return self
+        if self._weights().any():
+            return self
+        if self.prior == "text":
+            names = f"the labels, which are {listing(self.labels, most=4)}" if self.own else "the letters"
+            raise InputError(f"The text has none of {names}.")
+        raise InputError("All weights are 0. Give at least one a weight above 0.")
+
+    def consequences(self, changes: dict[str, Any]) -> dict[str, Any]:
+        """Choosing a typed prior always works: if what was typed is about other patterns, an example replaces it."""
+        field = _TYPED_IN.get(str(changes.get("prior")))
+        if field is None or field in changes or "own" in changes:
+            return {}
+        try:
+            with plain_errors():
+                self.changed(prior=changes["prior"], **{field: getattr(self, field)})
+        except InputError:
+            return {field: self._example(field)}
+        return {}
+
+    def _example(self, field: str) -> str:
+        """Edits, or a text, that suit these patterns."""
+        if self.own is None:
+            return str(type(self).model_fields[field].default)
+        named = [label.strip() for label in self.labels if label.strip()]
+        if field == "text":
+            return " ".join(named)
+        return " ".join(f"{label}=1" for label in named[:2] if label.isprintable() and label[0] not in ",;")
+
+    def _is_typed(self, field: str) -> bool:
+        """Whether the edits, or the text, are the visitor's own."""
+        return not self.is_default(field) and getattr(self, field) != self._example(field)
 
     def ceilings(self) -> dict[str, int]:
         """The read radius is at most the patterns' width."""
@@ -106,8 +148,8 @@ class LetterSettings(SeededSettings):
         """The visitor's own patterns, weights and text."""
         return {
             "own": Material.several("pattern", self.own.each() if self.own else ()),
-            "edits": Material.one("edited weights", self.edits, not self.is_default("edits")),
-            "text": Material.one("text to count", self.text, not self.is_default("text")),
+            "edits": Material.one("edited weights", self.edits, self._is_typed("edits")),
+            "text": Material.one("text to count", self.text, self._is_typed("text")),
         }
 
     def unavailable(self) -> set[str]:
@@ -131,6 +173,11 @@ class LetterSettings(SeededSettings):
         """The name of each pattern."""
         return self.own.labels if self.own else segments.LETTERS
 
+    @property
+    def noun(self) -> str:
+        """What a sentence calls one of the patterns."""
+        return "pattern" if self.own else "letter"
+
     def patterns(self) -> Bits:
         """The hypotheses, shaped (patterns, width)."""
         return self.own.bits if self.own else segments.BITS
@@ -144,8 +191,7 @@ class LetterSettings(SeededSettings):
         if self.prior == "flat":
             return np.ones(len(self.labels))
         if self.prior == "text":
-            counts = count_labels(self.text)
-            return np.array([counts[label.upper()] for label in self.labels], float)
+            return np.array(count_labels(self.text, self.labels), float)
         if self.prior == "edited":
             return self._edited_weights()
         return self._usual_weights()
@@ -157,18 +203,21 @@ class LetterSettings(SeededSettings):
 
     def _edited_weights(self) -> Array:
         weights = self._usual_weights()
-        for label, weight in parse_edits(self.edits):
-            has_label = [known.upper() == label.upper() for known in self.labels]
-            if not any(has_label):
-                raise InputError(f"edits: there is no {label[:40]!r} to give a weight to.")
-            weights[has_label] = weight
+        for label, weight in parse_edits(self.edits, self.labels):
+            places = places_of(label, self.labels)
+            if not places:
+                known = f"The labels are {listing(self.labels, most=4)}" if self.own else "The letters are A to Z"
+                raise InputError(f"There is no “{label[:40]}” to give a weight to. {known}.")
+            weights[places] = weight
         return weights
 
     def with_own(self, own: PatternSet | None) -> Self:
         """A copy that uses these patterns, or the letters again. Wide patterns get locations near them."""
-        if own is None:
-            return self.changed(own=None, prior="English", placement="uniform")
-        return self.changed(own=own, prior="own", placement="near" if own.width > WIDEST_FOR_UNIFORM else "uniform")
+        fields = type(self).model_fields
+        untyped = {field: fields[field].default for field in _TYPED_IN.values() if not self._is_typed(field)}
+        is_wide = own is not None and own.width > WIDEST_FOR_UNIFORM
+        prior = "own" if own else "English"
+        return self.changed(own=own, prior=prior, placement="near" if is_wide else "uniform", **untyped)
 
     def likelihood(self, cues: Bits) -> Array:
         """p(cue | pattern) up to a constant, shaped (cues, patterns): 1 within the read radius, and 0 outside."""
@@ -196,16 +245,41 @@ class LetterSettings(SeededSettings):
             addresses = placement.uniform(self.width, locations, seed)
         return inference.store(addresses, words, words, write_radius, progress)
 
+    def shortfall(self, asked: int, used: float) -> str:
+        """A sentence, with a space before it, if a memory got fewer locations than were asked for."""
+        if round(used) >= asked:
+            return ""
+        if used >= 2**self.width:
+            reason = f"{self.width} bits give no more addresses"
+        else:
+            reason = "no more distinct ones turned up near the exemplars"
+        return f" Asked for {asked:,}, the memory has {count_of(used, 'location')}: {reason}."
+
+    @property
+    def has_every_cue(self) -> bool:
+        """Whether `stimuli` has every way to corrupt a pattern, and not a sample."""
+        sources = int(np.count_nonzero(self._weights()))
+        return sources * comb(self.width, self.read_radius) <= self._most_cues
+
+    @property
+    def _most_cues(self) -> int:
+        return min(MOST_CUES, MOST_CUE_BITS // self.width)
+
+    def describe(self, stimuli: Stimuli) -> str:
+        """The cues in words, such as ``all 2,366 cues``."""
+        if len(stimuli.cues) == 1:
+            return "the only cue"
+        return f"{'all' if self.has_every_cue else 'a random sample of'} {len(stimuli.cues):,} cues"
+
     def stimuli(self) -> Stimuli:
         """Every pattern alike, with exactly ``read_radius`` bits flipped: in all ways, or in a sample of them."""
         prior = self.probabilities()
         sources = self.patterns()[prior > 0]
-        most = min(MOST_CUES, MOST_CUE_BITS // self.width)
-        if len(sources) * comb(self.width, self.read_radius) <= most:
+        if self.has_every_cue:
             cues = _flipped_in_all_ways(sources, self.read_radius)
         else:
             stream = Stream(self.seed, "cues")
-            taking_turns = np.resize(stream.order(len(sources)), most)
+            taking_turns = np.resize(stream.order(len(sources)), self._most_cues)
             cues = stream.flip(sources[taking_turns], self.read_radius)
         return Stimuli(cues=cues, exact=bayes.expectation(prior, self.likelihood(cues), self.patterns()))
 
@@ -240,6 +314,19 @@ class LetterMemorySettings(LetterSettings):
     def bytes_needed(self) -> int:
         """Room for the memory, the exemplars and the likelihoods."""
         return self.bytes_at(self.locations)
+
+
+def percent(share: float) -> str:
+    """A share in whole percent, which says 0% or 100% only if that is exact.
+
+    Examples
+    --------
+    >>> percent(0), percent(0.001), percent(0.5), percent(0.999)
+    ('0%', 'under 1%', '50%', 'over 99%')
+    """
+    if 0 < share <= 0.005:
+        return "under 1%"
+    return "over 99%" if 0.995 <= share < 1 else f"{share:.0%}"
 
 
 def _flipped_in_all_ways(patterns: Bits, flips: int) -> Bits:
