@@ -37,8 +37,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sdm_core import theory
-from sdm_core._engine import memory_file
+from sdm_core import placement, theory
+from sdm_core._engine import crowding, memory_file
 from sdm_core._engine.packing import pack
 from sdm_core._engine.scan import Locations, rows_of
 from sdm_core._engine.storage import Counters, bytes_per_location
@@ -128,7 +128,11 @@ class Memory:
         Parameters
         ----------
         addresses : (locations, address_bits) batch of words
-        radius, nearest, activation, data_bits, rule
+        radius, nearest, activation : optional
+            As for `Memory`, and so is the default if the addresses are spread uniformly. If they lie in clusters, as
+            those from `placement.near` do, that radius would reach nearly every row. The default is then the nearest
+            rows: half as many as lie close together.
+        data_bits, rule : optional
             As for `Memory`.
 
         Returns
@@ -139,12 +143,73 @@ class Memory:
         --------
         >>> Memory.from_addresses(["000", "011", "111"], radius=1)
         Memory(address_bits=3, locations=3, radius=1, data_bits=3, rule=Exact(name='Exact'))
+        >>> Memory.from_addresses(placement.near(["0" * 100, "1" * 100], locations=20)).activation
+        Nearest(count=...)
         """
         rows, _ = as_batch(addresses, name="address")
         memory = cls.__new__(cls)
-        memory._configure(rows.shape[1], len(rows), chosen(radius, nearest, activation), data_bits, rule)
+        activation = chosen(radius, nearest, activation)
+        memory._configure(rows.shape[1], len(rows), activation, data_bits, rule)
         memory._locations = Locations.from_packed(pack(rows), rows.shape[1])
+        if activation is None and (cluster := crowding.cluster_size(memory._locations)):
+            memory._activation = Nearest(max(1, cluster // 2))
         return memory
+
+    @classmethod
+    def for_patterns(
+        cls,
+        patterns: Words,
+        locations: int | None = None,
+        *,
+        nearest: int | None = None,
+        flip: float = 0.1,
+        data_bits: int | None = None,
+        rule: Rule | None = None,
+        seed: int = 0,
+    ) -> Self:
+        """An empty memory, laid out for real patterns such as pictures.
+
+        Real patterns are much alike, so in uniform locations they would share their rows and blur together. Here each
+        location is a noisy copy of one of them, and a cue activates the nearest rows.
+
+        Parameters
+        ----------
+        patterns : (patterns, address_bits) batch of words
+            The addresses that will be written to, or a sample of them. Nothing is written yet.
+        locations : int, optional
+            By default 100 for each pattern, and at least 2,000. Short patterns have few distinct neighbours, so there
+            may be fewer: the memory's ``locations`` says how many.
+        nearest : int, optional
+            The most rows to activate, ties apart. It is held to half of one pattern's share of the locations, because
+            a write would otherwise spill onto other patterns' rows. By default, a third of that share. The memory's
+            ``nearest`` says what is used.
+        flip : float
+            The probability that each bit of a copy is flipped.
+        data_bits, rule, seed : optional
+            As for `Memory`.
+
+        Returns
+        -------
+        Memory
+
+        Examples
+        --------
+        >>> from sdm_core.datasets import glyphs
+        >>> digits = glyphs.load("digits")
+        >>> memory = Memory.for_patterns(digits)
+        >>> rows = memory.write(digits)
+        >>> cue = digits[3] ^ (np.arange(256) % 5 == 0)  # every fifth bit is wrong
+        >>> np.array_equal(memory.recall(cue).output, digits[3])
+        True
+        """
+        words, _ = as_batch(patterns, name="pattern")
+        if locations is None:
+            locations = max(2000, 100 * len(words))
+        addresses = placement.near(words, locations, flip, seed, allow_fewer=True)
+        rows_each = len(addresses) // len(words)
+        wanted = rows_each // 3 if nearest is None else whole_number("nearest", nearest, 1)
+        nearest = max(1, min(wanted, rows_each // 2))
+        return cls.from_addresses(addresses, nearest=nearest, data_bits=data_bits, rule=rule)
 
     def _configure(
         self, address_bits: int, locations: int, activation: Activation | None, data_bits: int | None, rule: Rule | None

@@ -24,7 +24,7 @@ from sdm_core import (
 from sdm_core import memory as memory_module
 from sdm_core._engine import threads
 from sdm_core._engine.streams import Stream
-from sdm_core.datasets import kanerva
+from sdm_core.datasets import glyphs, kanerva
 
 RULES = [
     *rules.every_rule(),
@@ -287,3 +287,56 @@ def test_the_library_loads_neither_streamlit_nor_plotly():
 
 def test_an_empty_batch_is_no_write(example):
     assert example.write(np.zeros((0, 10))).tolist() == example.read(np.zeros((0, 10))).tolist() == []
+
+
+def real_patterns(kind):
+    random = np.random.default_rng(7)
+    made_up = {
+        "sparse": random.random((60, 500)) < 0.05,
+        "one family": (random.random(800) < 0.5) ^ (random.random((30, 800)) < 0.1),
+        "random": random.random((150, 128)) < 0.5,
+        "stripes": np.array([np.arange(300) // period % 2 for period in range(2, 14)]),
+    }
+    return made_up[kind].astype(np.uint8) if kind in made_up else glyphs.load(kind)
+
+
+@pytest.mark.parametrize("kind", ["digits", "letters", "shapes", "sparse", "one family", "random", "stripes"])
+@pytest.mark.parametrize("rows_each", [15, 300, None])
+def test_locations_near_patterns_recall_them_by_default(kind, rows_each):
+    patterns = real_patterns(kind)
+    if rows_each:
+        memory = Memory.from_addresses(placement.near(patterns, rows_each * len(patterns)))
+    else:
+        memory = Memory.for_patterns(patterns)
+    memory.write(patterns)
+    assert np.array_equal(memory.read(patterns), patterns)
+    copies = np.tile(patterns, (4, 1))
+    cues = Stream(0, "noise").flip(copies, patterns.shape[1] * 15 // 100)
+    assert memory.recall(cues, allow_empty=True).found(copies).mean() >= 0.95
+
+
+@pytest.mark.parametrize("width", [1, 3, 8, 14, 256])
+def test_uniform_addresses_keep_the_default_radius(width):
+    for count in 1, 2, 12, 32, 100, 2000:
+        for seed in range(10):
+            given = Memory.from_addresses(placement.uniform(width, count, seed))
+            assert given.activation == Memory(width, count).activation
+    if width < 20:
+        for rows in placement.whole_space(width), placement.uniform(width, 2 ** (width - 1), distinct=True):
+            assert Memory.from_addresses(rows).activation == Memory(width, len(rows)).activation
+
+
+def test_for_patterns_is_empty_and_holds_its_rows_to_half_a_share():
+    digits = glyphs.load("digits")
+    memory = Memory.for_patterns(digits, 200, nearest=30, flip=0.2, data_bits=3, rule=rules.Clamped(), seed=4)
+    assert (memory.nearest, memory.data_bits, memory.rule) == (10, 3, rules.Clamped())
+    assert np.array_equal(memory.addresses, placement.near(digits, 200, 0.2, seed=4))
+    assert not memory.counters.any()
+    assert Memory.for_patterns(digits, nearest=30).nearest == 30
+    assert Memory.for_patterns(["000", "111"]).locations == 8
+
+
+@pytest.mark.parametrize("wrong", [{"nearest": 0}, {"nearest": "3"}, {"locations": 0}, {"flip": 2}, {"patterns": []}])
+def test_for_patterns_refuses_nonsense(wrong):
+    with pytest.raises(InputError):
+        Memory.for_patterns(**({"patterns": ["0110"]} | wrong))
