@@ -1,10 +1,16 @@
 """Pictures: clean-up, prototypes, sequences and damage."""
 
+from typing import Any
+
 from sdm_core import ui
 from sdm_core.experiments import damage, pictures, prototype, sequence
 from sdm_core.explorer import catalogue
 from sdm_core.figures import pictures as figures
 from sdm_core.ui import importer
+
+
+def pick_a_picture(screen: ui.Screen[Any, Any]) -> None:
+    screen.pick("Start from", screen.settings.labels, lambda now, index: now.changed(picture=index))
 
 
 @ui.draws(catalogue.PICTURES)
@@ -13,13 +19,8 @@ def draw_pictures(screen: ui.Screen[pictures.Settings, pictures.Result]) -> None
     screen.controls("noise", "builtin", "placement")
     if len(settings.labels) > figures.SHELF:
         screen.controls("picture")
-    screen.presets(
-        {
-            "Uniform locations": {"placement": "uniform"},
-            "Erase the top": {"erase": "top", "noise": 0.05},
-            "Heavy noise": {"noise": 0.42},
-        }
-    )
+        pick_a_picture(screen)
+    screen.presets(pictures.PRESETS)
     screen.more("picture")
     importer.patterns(screen, "Store", pictures.Settings.with_imported, settings.shape)
     screen.on("picture", lambda now, index: now.changed(picture=int(index)))
@@ -55,14 +56,15 @@ corner of the space, activate the same rows, and vote each other down.
 
 **Near placement** puts the locations where the data is: each is a stored picture with every bit flipped with
 probability 0.1. No one radius then suits every cue, so the nearest rows are activated instead, along with any that tie
-with the last. There are never more of them than half of one picture's share of the locations.
+with the last. Their number, ties apart, is held to half of one picture's share of the locations, or 1 if that is less.
 """)
 
 
 @ui.draws(catalogue.PROTOTYPE)
 def draw_prototype(screen: ui.Screen[prototype.Settings, prototype.Result]) -> None:
     screen.controls("copies", "noise", "placement")
-    screen.presets({"One copy": {"copies": 1}, "Near locations": {"placement": "near"}})
+    pick_a_picture(screen)
+    screen.presets(prototype.PRESETS)
     screen.more()
     result = screen.run()
     screen.show(figures.copies(result))
@@ -72,8 +74,10 @@ def draw_prototype(screen: ui.Screen[prototype.Settings, prototype.Result]) -> N
 
 @ui.draws(catalogue.SEQUENCE)
 def draw_sequence(screen: ui.Screen[sequence.Settings, sequence.Result]) -> None:
-    screen.controls("noise", "picture", "builtin")
-    screen.presets({"Uniform locations": {"placement": "uniform"}, "Heavy noise": {"noise": 0.45}})
+    screen.controls("noise", "picture")
+    pick_a_picture(screen)
+    screen.controls("builtin")
+    screen.presets(sequence.PRESETS)
     screen.more()
     screen.show(figures.chain(screen.run()))
     screen.say()
@@ -82,12 +86,12 @@ def draw_sequence(screen: ui.Screen[sequence.Settings, sequence.Result]) -> None
 @ui.draws(catalogue.DAMAGE)
 def draw_damage(screen: ui.Screen[damage.Settings, damage.Result]) -> None:
     screen.controls("deleted", "noise", "builtin")
-    screen.presets({"Delete 99%": {"deleted": 0.99}})
+    screen.presets(damage.PRESETS)
     screen.more("picture")
     result = screen.run()
     screen.show(figures.survivors(result))
-    screen.show(figures.recall_by_damage(result))
     screen.say()
+    screen.show(figures.recall_by_damage(result))
 
 
 ui.page(draw_pictures, draw_prototype, draw_sequence, draw_damage)

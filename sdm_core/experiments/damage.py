@@ -1,13 +1,16 @@
 """Delete a share of the locations after writing, and see what is still recalled."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from sdm_core._engine.progress import Progress, quiet, stage, write_all
 from sdm_core._engine.streams import Stream
+from sdm_core._wording import count_of
 from sdm_core.bits import Array, Bits
-from sdm_core.experiments._shared.picture_task import PictureSettings
+from sdm_core.datasets import glyphs
+from sdm_core.experiments._shared.picture_task import PictureSettings, paragraph
 from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.memory import Memory
 from sdm_core.model import knob
@@ -15,7 +18,9 @@ from sdm_core.reads import Recall
 
 SHARES = (0, 0.25, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99)  # of the locations, deleted
 CUES = 40
-SHOWN = 10  # pictures
+SHOWN = 10  # built-in pictures, after the visitor's own
+
+PRESETS: dict[str, dict[str, Any]] = {"Delete 99%": {"deleted": 0.99}}
 
 
 class Settings(PictureSettings):
@@ -36,18 +41,28 @@ class Settings(PictureSettings):
 class Result(BaseResult[Settings]):
     """What survives the damage.
 
-    The table has a row for each share that is ``deleted``, with the share of noisy cues ``recalled`` exactly.
+    The table has a row for each share that is ``deleted``, with the share of noisy cues ``recalled`` exactly. Shares
+    are those of whole rows, of which at least one is kept.
 
     Attributes
     ----------
+    labels : tuple of str
+        The names of the pictures on show: the visitor's own, and then the first few built-in ones.
     pictures : ndarray, shape (shown, bits)
-        The first few stored pictures.
+        Those pictures.
     outputs : ndarray, shape (shown, bits)
         What the memory recalls of them at ``settings.deleted``. Blank after an empty read.
+    empty : ndarray of bool, shape (shown,)
+        Which of those reads were empty.
+    deleted : float
+        The share of whole rows that ``settings.deleted`` comes to.
     """
 
+    labels: tuple[str, ...]
     pictures: Bits
     outputs: Bits
+    empty: Array
+    deleted: float
 
 
 def run(settings: Settings, progress: Progress = quiet) -> Result:
@@ -78,36 +93,53 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     pictures = settings.pictures()
     memory = settings.memory(pictures)
     write_all(memory, pictures, pictures, stage(progress, 0, 0.5))
-    targets = pictures[np.arange(CUES) % len(pictures)]
+    builtin_count = len(glyphs.labels(settings.builtin))
+    own_first = np.roll(np.arange(len(pictures)), -builtin_count)
+    sources = np.resize(own_first, CUES)  # the pictures take turns
+    targets = pictures[sources]
     cues = settings.noisy(targets)
 
     deletion_order = Stream(settings.seed, "damage").order(memory.locations)
-    shares = sorted({*SHARES, settings.deleted})
+    lost_now = _rows_lost(settings.deleted, memory)
+    losses = sorted({lost_now, *(_rows_lost(share, memory) for share in SHARES)})
     reading = stage(progress, 0.5, 1)
-    outputs = {}
-    recalled = {}
-    for share in shares:
-        recall = _recall_after_damage(memory, cues, deletion_order, share)
-        outputs[share] = np.where(recall.empty[:, None], 0, recall.output)
-        recalled[share] = recall.found(targets).mean()
-        reading(len(recalled) / len(shares))
+    recalls = {}
+    for lost in losses:
+        recalls[lost] = _recall_after_damage(memory, cues, deletion_order[:lost])
+        reading(len(recalls) / len(losses))
+    recalled = {lost: recall.found(targets).mean() for lost, recall in recalls.items()}
 
-    summary = (
-        f"With {settings.deleted:.0%} of {memory.locations:,} locations gone, {recalled[settings.deleted]:.0%} of "
-        f"{CUES} noisy cues are recalled exactly. The whole memory recalls {recalled[0]:.0%}."
+    deleted = lost_now / memory.locations
+    summary = paragraph(
+        f"With {deleted:.0%} of {count_of(memory.locations, 'location')} gone, {recalled[lost_now]:.0%} of {CUES} "
+        f"{'noisy' if settings.flips else 'clean'} cues are recalled exactly.",
+        f"The whole memory recalls {recalled[0]:.0%}." if lost_now else "",
+        f"The cues come from {CUES} of the {len(pictures):,} stored pictures." if len(pictures) > CUES else "",
+        settings.about_sizes(memory),
     )
-    shown = min(SHOWN, len(pictures))
+    shown = sources[: len(pictures) - builtin_count + min(SHOWN, builtin_count)]
+    empty = recalls[lost_now].empty[: len(shown)]
+    labels = settings.labels
     return Result(
         settings=settings,
         summary=summary,
-        _table=tidy([{"deleted": shares, "recalled": list(recalled.values())}]),
-        pictures=pictures[:shown],
-        outputs=outputs[settings.deleted][:shown],
+        _table=tidy([{"deleted": np.array(losses) / memory.locations, "recalled": list(recalled.values())}]),
+        labels=tuple(labels[index] for index in shown),
+        pictures=pictures[shown],
+        outputs=np.where(empty[:, None], 0, recalls[lost_now].output[: len(shown)]),
+        empty=empty,
+        deleted=deleted,
     )
 
 
-def _recall_after_damage(memory: Memory, cues: Bits, deletion_order: Array, share: float) -> Recall:
+def _rows_lost(share: float, memory: Memory) -> int:
+    """The nearest whole number of rows. At least one is kept."""
+    return min(round(share * memory.locations), memory.locations - 1)
+
+
+def _recall_after_damage(memory: Memory, cues: Bits, lost_rows: Array) -> Recall:
     assert memory.nearest is not None
-    damaged = memory.without(deletion_order[: int(share * memory.locations)])
-    nearest = max(1, round(memory.nearest * (1 - share)))  # lost rows are not made up for by farther ones
-    return damaged.recall(cues, nearest=min(nearest, damaged.locations), allow_empty=True)
+    damaged = memory.without(lost_rows)
+    share_left = damaged.locations / memory.locations
+    nearest = max(1, round(memory.nearest * share_left))  # lost rows are not made up for by farther ones
+    return damaged.recall(cues, nearest=nearest, allow_empty=True)

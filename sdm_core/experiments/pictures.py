@@ -12,15 +12,23 @@ from sdm_core._wording import count_of
 from sdm_core.bits import Array, Bits, distance, parse_bits
 from sdm_core.datasets import glyphs
 from sdm_core.errors import InputError
+from sdm_core.experiments._shared import picture_advice
 from sdm_core.experiments._shared.material import Material
 from sdm_core.experiments._shared.pattern_set import PatternSet
-from sdm_core.experiments._shared.picture_task import PictureSettings
+from sdm_core.experiments._shared.picture_task import PictureSettings, paragraph
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
+from sdm_core.memory import Memory
 from sdm_core.model import option
 from sdm_core.reads import Recall
 
 READS = 6  # at most, for each cue
 TESTED = 200  # the most pictures that are scored
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "Uniform locations": {"placement": "uniform"},
+    "Erase the top": {"erase": "top", "noise": 0.05},
+    "Heavy noise": {"noise": 0.47},
+}
 
 _LOCATIONS_PER_PICTURE = 20  # that an import makes sure of
 
@@ -188,11 +196,10 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     'The cue is 26 bits off “3”. After 1 read it is 0 bits off. 10 of 10 pictures come back exactly.'
     """
     pictures = settings.pictures()
-    memory = settings.memory(pictures)
-    write_all(memory, pictures, pictures, stage(progress, 0, 0.7))
+    memory = _stored(settings, pictures, stage(progress, 0, 0.5))
 
     spoilt_count = max(TESTED, settings.picture + 1)  # the chosen picture may lie beyond the tested ones
-    spoilt = _erased(settings.noisy(pictures[:spoilt_count]), settings)
+    spoilt = _spoilt(settings, pictures[:spoilt_count])
     if settings.from_canvas:
         cue = settings.drawing()
         target = int(distance(pictures, cue).argmin())
@@ -214,14 +221,14 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
         "recalled": recalled,
     }
 
-    summary = _about_film(settings, film, bool(recall.empty), pictures, target)
-    summary += f" {recalled.sum():,} of {len(tested):,} pictures come back exactly."
+    sentences = [_about_film(settings, film, bool(recall.empty), pictures, target), _about_all(recalled, len(pictures))]
     if not recalled.all():
         failed = np.flatnonzero(~recalled)
-        summary += f" {_why_not(settings, pictures, cues[failed], failed)}"
+        sentences.append(_why_not(settings, memory, pictures, cues[failed], failed))
+        sentences.append(_advice(settings, memory, recalled, stage(progress, 0.5, 1)))
     return Result(
         settings=settings,
-        summary=summary,
+        summary=paragraph(*sentences, settings.about_sizes(memory)),
         _table=tidy([columns]),
         pictures=pictures,
         target=target,
@@ -229,6 +236,16 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
         empty=bool(recall.empty),
         recalled=recalled,
     )
+
+
+def _stored(settings: Settings, pictures: Bits, progress: Progress = quiet) -> Memory:
+    memory = settings.memory(pictures)
+    write_all(memory, pictures, pictures, progress)
+    return memory
+
+
+def _spoilt(settings: Settings, pictures: Bits) -> Bits:
+    return _erased(settings.noisy(pictures), settings)
 
 
 def _erased(cues: Bits, settings: Settings) -> Bits:
@@ -261,21 +278,59 @@ def _about_film(settings: Settings, film: Bits, is_empty: bool, pictures: Bits, 
     start = f"The cue is {count_of(errors[0], 'bit')} off {name}."
     if is_empty:
         return f"{start} A read reached no written row, so nothing is recalled."
-    return f"{start} After {count_of(len(film) - 1, 'read')} it is {count_of(errors[-1], 'bit')} off."
+    end = f"After {count_of(len(film) - 1, 'read')} it is {count_of(errors[-1], 'bit')} off"
+    matches = np.flatnonzero(distance(pictures, film[-1]) == 0)
+    if errors[-1] > 0 and len(matches) > 0:
+        end += f": it has become “{settings.labels[matches[0]]}”"
+    return f"{start} {end}."
 
 
-def _why_not(settings: Settings, pictures: Bits, cues: Bits, sources: Array) -> str:
-    """Why these cues failed. ``sources`` has the picture that each was made from."""
-    width = settings.width
-    if settings.placement == "uniform" and len(pictures) > 1:
-        apart = distance(pictures[1:], pictures[:-1]).mean()
-        if apart < 0.45 * width:
-            alike = f"These pictures are about {apart:.0f} bits apart, where random words are {width / 2:.0f}."
-            return f"{alike} So they share uniform rows, and blur together."
-    gaps = bayes.distances(cues, pictures)
-    gap_to_source = gaps[np.arange(len(cues)), sources]
-    pictures_as_near = np.count_nonzero(gaps <= gap_to_source[:, None], axis=1)  # the source is one of them
-    ambiguous = np.count_nonzero(pictures_as_near > 1)
-    if ambiguous > 0:
-        return f"For {ambiguous:,} of the rest, the cue is at least as near to another picture. Less noise would help."
-    return "The other cues reach too few of their own picture's rows. Less noise, or more locations, would help."
+def _about_all(recalled: Array, stored: int) -> str:
+    count = int(recalled.sum())
+    if stored == 1:
+        return "The one stored picture comes back exactly." if count else "The one stored picture does not come back."
+    if len(recalled) < stored:
+        return f"Of {stored:,} stored pictures, the first {len(recalled)} were tried, and {_come_back(count)} exactly."
+    return f"{count} of {stored} pictures {'comes' if count == 1 else 'come'} back exactly."
+
+
+def _come_back(count: int) -> str:
+    return "1 comes back" if count == 1 else f"{count} come back"
+
+
+def _why_not(settings: Settings, memory: Memory, pictures: Bits, cues: Bits, sources: Array) -> str:
+    """Why these cues failed, where that can be told. ``sources`` has the picture that each was made from."""
+    originals = pictures[sources]
+    fails_unspoilt = ~memory.recall(originals, READS, allow_empty=True).found(originals)
+    if fails_unspoilt.mean() >= 0.5:  # so the fault lies with the memory, and not with the cues
+        if memory.locations < len(pictures):
+            return "There are fewer locations than pictures."
+        return picture_advice.about_blur(settings, pictures) or "Pictures that share rows outvote each other."
+
+    is_another = bayes.distances(originals, pictures) > 0
+    is_as_near = bayes.distances(cues, pictures) <= distance(cues, originals)[:, None]
+    ambiguous = np.count_nonzero((is_another & is_as_near).any(axis=1))
+    if ambiguous == 0:
+        return ""
+    return (
+        f"{count_of(ambiguous, 'failed cue')} {'is' if ambiguous == 1 else 'are'} at least as near to another picture."
+    )
+
+
+def _advice(settings: Settings, memory: Memory, recalled: Array, progress: Progress) -> str:
+    """A change that was tried, and brought more pictures back. Empty if none did."""
+    remedies = list(picture_advice.remedies(settings, memory))
+    if settings.erase != "nothing":
+        remedies.append(("nothing erased", {"erase": "nothing"}))
+    best = picture_advice.best_remedy(settings, remedies, _count_recalled, recalled.sum(), len(recalled), progress)
+    if best is None:
+        return ""
+    change, count = best
+    return f"With {change}, {_come_back(count)}."
+
+
+def _count_recalled(settings: Settings) -> int:
+    pictures = settings.pictures()
+    tested = pictures[:TESTED]
+    recalls = _stored(settings, pictures).recall(_spoilt(settings, tested), READS, allow_empty=True)
+    return int(recalls.found(tested).sum())

@@ -1,6 +1,7 @@
 """Kanerva's first demonstration: noisy copies of a picture yield the picture, which was never stored."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -8,9 +9,11 @@ from sdm_core._engine.progress import Progress, quiet, write_all
 from sdm_core._wording import count_of
 from sdm_core.bits import Bits, distance
 from sdm_core.experiments._shared.fields import Placement, placement_option
-from sdm_core.experiments._shared.picture_task import PictureSettings
+from sdm_core.experiments._shared.picture_task import PictureSettings, paragraph
 from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.model import knob
+
+PRESETS: dict[str, dict[str, Any]] = {"One copy": {"copies": 1}, "Near locations": {"placement": "near"}}
 
 
 class Settings(PictureSettings):
@@ -87,26 +90,32 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     recall = memory.recall(cue, allow_empty=True)
     output = None if recall.empty else recall.output
 
-    flips = distance(cue, prototype)  # the same for every copy
     errors = np.nan if output is None else distance(output, prototype)
-    summary = f"Every stored copy is {count_of(flips, 'bit')} off the prototype. "
-    if output is None:
-        summary += "The read reached no written row, so nothing is recalled."
-    elif errors < flips:
-        summary += f"The output is {count_of(errors, 'bit')} off: nearer to it than anything that was stored."
-    elif distance(copies, output).min() == 0:
-        summary += "The output is just one of the copies: their votes did not mix."
-    else:
-        summary += f"The output is {count_of(errors, 'bit')} off, which is no nearer."
-
     names = [f"copy {number}" for number in range(1, len(copies) + 1)] + ["cue", "output"]
-    distances = np.hstack([distance(copies, prototype), flips, errors])
+    distances = np.hstack([distance(copies, prototype), settings.flips, errors])
     return Result(
         settings=settings,
-        summary=summary,
+        summary=paragraph(_summary(settings, prototype, copies, output), settings.about_sizes(memory)),
         _table=tidy([{"picture": names, "distance": distances}]),
         prototype=prototype,
         copies=copies,
         cue=cue,
         output=output,
     )
+
+
+def _summary(settings: Settings, prototype: Bits, copies: Bits, output: Bits | None) -> str:
+    if settings.flips == 0:
+        return "No bit is flipped, so the prototype itself was stored, and it comes back. Add noise to hide it."
+    subject = "The one stored copy" if len(copies) == 1 else "Every stored copy"
+    stored = f"{subject} is {count_of(settings.flips, 'bit')} off the prototype."
+    if output is None:
+        return f"{stored} The read reached no written row, so nothing is recalled."
+    errors = distance(output, prototype)
+    if errors < settings.flips:
+        return f"{stored} The output is {count_of(errors, 'bit')} off: nearer to it than anything that was stored."
+    if len(copies) == 1:
+        return f"{stored} It comes back as it went in: there is no other copy to outvote its errors."
+    if distance(copies, output).min() == 0:
+        return f"{stored} The output is just one of the copies: it outvotes the others in the rows that were read."
+    return f"{stored} The output is {count_of(errors, 'bit')} off, which is no nearer."

@@ -1,16 +1,21 @@
 """Kanerva's second demonstration: write each picture at the address of the one before, and replay the chain."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from sdm_core._engine.progress import Progress, quiet, write_all
+from sdm_core._engine.progress import Progress, quiet, stage, write_all
 from sdm_core._wording import count_of
 from sdm_core.bits import Array, Bits, distance
-from sdm_core.experiments._shared.picture_task import PictureSettings
+from sdm_core.experiments._shared import picture_advice
+from sdm_core.experiments._shared.picture_task import PictureSettings, paragraph
 from sdm_core.experiments._shared.results import BaseResult, tidy
+from sdm_core.memory import Memory
 
 READS = 7
+
+PRESETS: dict[str, dict[str, Any]] = {"Uniform locations": {"placement": "uniform"}, "Heavy noise": {"noise": 0.47}}
 
 
 class Settings(PictureSettings):
@@ -70,37 +75,76 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     (['8', '9', '0', '1'], [51, 0, 0, 0])
     """
     pictures = settings.pictures()
-    successors = np.roll(pictures, -1, axis=0)
-    memory = settings.memory(pictures)
-    write_all(memory, pictures, successors, progress)
-
-    frames = [settings.noisy(pictures[settings.picture])]
-    for _ in range(READS):
-        cue = frames[-1]
-        if memory.reached(cue) == 0:
-            break
-        frames.append(memory.read(cue))
-    film = np.array(frames)
-
-    reads = np.arange(len(film))
-    order = (settings.picture + reads) % len(pictures)
+    memory = _stored(settings, pictures, stage(progress, 0, 0.5))
+    film = _replay(settings, memory, pictures)
+    order = _order(settings, len(film))
     expected = pictures[order]
     errors = distance(film, expected)
-    table = tidy([{"read": reads, "expected": np.array(settings.labels)[order], "errors": errors}])
-    return Result(settings=settings, summary=_summary(settings, errors), _table=table, expected=expected, film=film)
+    table = tidy([{"read": np.arange(len(film)), "expected": np.array(settings.labels)[order], "errors": errors}])
+
+    right = int(np.count_nonzero(errors[1:] == 0))
+    sentences = [
+        f"The cue is {count_of(errors[0], 'bit')} off “{settings.labels[settings.picture]}”.",
+        f"{right} of {READS} reads {'gives' if right == 1 else 'give'} the right picture exactly.",
+    ]
+    if right < READS:
+        sentences.append(_why_not(settings, pictures, film, errors))
+        sentences.append(_advice(settings, memory, right, stage(progress, 0.5, 1)))
+    summary = paragraph(*sentences, settings.about_sizes(memory))
+    return Result(settings=settings, summary=summary, _table=table, expected=expected, film=film)
 
 
-def _summary(settings: Settings, errors: Array) -> str:
-    cue_errors = errors[0]
-    read_errors = errors[1:]
-    summary = (
-        f"The cue is {count_of(cue_errors, 'bit')} off “{settings.labels[settings.picture]}”. "
-        f"{np.count_nonzero(read_errors == 0)} of {READS} reads give the next picture exactly."
-    )
-    if len(read_errors) < READS:
-        summary += f" Read {len(read_errors) + 1} reached no written row."
-    if not read_errors.any():
-        return summary
-    if settings.placement == "uniform":
-        return f"{summary} The pictures are so alike that they share uniform rows, and their successors blur together."
-    return f"{summary} A cue was too like another picture."
+def _stored(settings: Settings, pictures: Bits, progress: Progress = quiet) -> Memory:
+    memory = settings.memory(pictures)
+    successors = np.roll(pictures, -1, axis=0)
+    write_all(memory, pictures, successors, progress)
+    return memory
+
+
+def _replay(settings: Settings, memory: Memory, pictures: Bits) -> Bits:
+    """The noisy cue and then each read, up to the first that is empty."""
+    frames = [settings.noisy(pictures[settings.picture])]
+    while len(frames) <= READS and memory.reached(frames[-1]) > 0:
+        frames.append(memory.read(frames[-1]))
+    return np.array(frames)
+
+
+def _order(settings: Settings, frames: int) -> Array:
+    """The picture that each frame should be."""
+    return (settings.picture + np.arange(frames)) % len(settings.labels)
+
+
+def _why_not(settings: Settings, pictures: Bits, film: Bits, errors: Array) -> str:
+    """What broke the chain, where that can be told."""
+    if len(film) <= READS:
+        return f"Read {len(film)} reached no written row."
+    if blur := picture_advice.about_blur(settings, pictures):
+        return blur
+    read = 1 + int(np.flatnonzero(errors[1:])[0])
+    source = _order(settings, read)[-1]
+    gaps = distance(pictures, film[read - 1])
+    rivals = [index for index in np.flatnonzero(gaps <= gaps[source]) if index != source]
+    if not rivals:
+        return ""
+    rival = min(rivals, key=lambda index: gaps[index])
+    name, rival_name = settings.labels[source], settings.labels[rival]
+    if np.array_equal(pictures[source], pictures[rival]):
+        return f"“{name}” and “{rival_name}” are the same picture, so two successors share its rows."
+    return f"The cue of read {read} is at least as near to “{rival_name}” as to “{name}”."
+
+
+def _advice(settings: Settings, memory: Memory, right: int, progress: Progress) -> str:
+    """A change that was tried, and made more reads right. Empty if none did."""
+    remedies = list(picture_advice.remedies(settings, memory))
+    best = picture_advice.best_remedy(settings, remedies, _count_right, right, READS, progress)
+    if best is None:
+        return ""
+    change, count = best
+    return f"With {change}, {count} of {READS} {'is' if count == 1 else 'are'} right."
+
+
+def _count_right(settings: Settings) -> int:
+    pictures = settings.pictures()
+    film = _replay(settings, _stored(settings, pictures), pictures)
+    errors = distance(film, pictures[_order(settings, len(film))])
+    return int(np.count_nonzero(errors[1:] == 0))

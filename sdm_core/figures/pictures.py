@@ -68,6 +68,8 @@ def shelf(result: pictures.Result) -> Drawing:
     shown = range(first, min(first + SHELF, total))
     size = 58 if len(shown) <= 14 else 48
     legend = "Click one to start from it. ✓ comes back exactly, ✗ does not."
+    if shown[-1] >= len(result.recalled):
+        legend += " Those without a mark were not tried."
     if len(shown) < total:
         legend += f" Showing {len(shown)} of {total:,}."
     return Drawing("Stored pictures", [_picture_button(result, index, size) for index in shown], legend)
@@ -134,10 +136,11 @@ def emergence(result: prototype.Result) -> Drawing:
     """
     shape = result.settings.shape
     size = 190
+    prototype_title = "Prototype, never stored" if result.settings.flips else "Prototype"
     panels = [
         tile("Cue: a new copy", result.cue, shape, size, truth=result.prototype),
         tile("Output", result.output, shape, size, truth=result.prototype),
-        tile("Prototype, never stored", result.prototype, shape, size),
+        tile(prototype_title, result.prototype, shape, size),
     ]
     return Drawing("The prototype emerges", panels, MARKS)
 
@@ -164,6 +167,8 @@ def chain(result: sequence.Result) -> Drawing:
     panels = []
     for reads, (word, truth) in enumerate(zip(result.film, result.expected, strict=True)):
         panels.append(tile(_frame_title(reads), word, result.settings.shape, size=170, truth=truth))
+    if len(result.film) <= sequence.READS:
+        panels.append(tile(_frame_title(len(result.film)), None, result.settings.shape, size=170))
     return Drawing("A sequence replayed", panels, MARKS)
 
 
@@ -187,10 +192,14 @@ def survivors(result: damage.Result) -> Drawing:
     10
     """
     panels = []
-    for label, output, truth in zip(result.settings.labels, result.outputs, result.pictures, strict=False):
-        is_empty_read = truth.any() and not output.any()
-        panels.append(tile(label, None if is_empty_read else output, result.settings.shape, size=78, truth=truth))
-    return Drawing("Recalled after the damage", panels, MARKS)
+    for label, output, truth, is_empty in zip(
+        result.labels, result.outputs, result.pictures, result.empty, strict=True
+    ):
+        panels.append(tile(label, None if is_empty else output, result.settings.shape, size=78, truth=truth))
+    legend = MARKS
+    if len(panels) < (total := len(result.settings.labels)):
+        legend += f" Showing {len(panels)} of {total:,} pictures."
+    return Drawing("Recalled after the damage", panels, legend)
 
 
 def recall_by_damage(result: damage.Result) -> Chart:
@@ -216,4 +225,5 @@ def recall_by_damage(result: damage.Result) -> Chart:
     chart = Chart("Recall against damage", "Share of locations deleted", "Cues recalled exactly", height=280)
     chart.axes(x=PERCENT | {"range": [-0.02, 1.02]}, y=PERCENT | {"range": [-0.05, 1.08]})
     chart.line(None, table.deleted, table.recalled, style.MEASURED, mode="lines+markers")
-    return chart.mark("x", result.settings.deleted, "now", place=0.2)
+    is_low = table.recalled[table.deleted == result.deleted].item() < 0.5
+    return chart.mark("x", result.deleted, "now", place=0.9 if is_low else 0.2)  # clear of the curve

@@ -5,8 +5,8 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import model_validator
 
-from sdm_core import placement
 from sdm_core._engine.streams import Stream
+from sdm_core._wording import count_of
 from sdm_core.bits import Bits
 from sdm_core.datasets import glyphs
 from sdm_core.errors import InputError
@@ -16,6 +16,8 @@ from sdm_core.experiments._shared.pattern_set import PatternSet
 from sdm_core.experiments._shared.settings import SeededSettings
 from sdm_core.memory import Memory
 from sdm_core.model import knob, option
+
+MOST_LOCATIONS = 100_000
 
 
 class PictureSettings(SeededSettings):
@@ -46,8 +48,15 @@ class PictureSettings(SeededSettings):
     picture: int = knob(3, 0, 10_000, "Picture", "Which stored picture to start from, counting from 0.")
     noise: float = knob(0.2, 0, 0.5, "Noise (share of bits flipped)", "At 0.5 nothing is left of the picture.")
     placement: Placement = placement_option("near")
-    locations: int = locations_knob(2000, 100_000)
-    nearest: int = knob(30, 1, 1000, "Activated rows", "So many of the nearest rows are activated.", log=True)
+    locations: int = locations_knob(2000, MOST_LOCATIONS)
+    nearest: int = knob(
+        30,
+        1,
+        1000,
+        "Activated rows",
+        "So many of the nearest rows are activated, and any that tie with the last.",
+        log=True,
+    )
 
     @model_validator(mode="after")
     def _one_shape(self) -> Self:
@@ -89,6 +98,11 @@ class PictureSettings(SeededSettings):
         return rows * columns
 
     @property
+    def flips(self) -> int:
+        """The bits that the noise flips in a picture."""
+        return round(self.noise * self.width)
+
+    @property
     def labels(self) -> tuple[str, ...]:
         """The name of each picture."""
         own_labels = self.own.labels if self.own else ()
@@ -105,14 +119,30 @@ class PictureSettings(SeededSettings):
 
     def noisy(self, pictures: Bits, purpose: str = "noise") -> Bits:
         """Copies of these pictures, each with the share ``noise`` of its bits flipped."""
-        flips = round(self.noise * pictures.shape[-1])
-        return Stream(self.seed, purpose).flip(pictures, flips)
+        return Stream(self.seed, purpose).flip(pictures, self.flips)
 
     def memory(self, patterns: Bits) -> Memory:
         """An empty memory, laid out for these patterns."""
         if self.placement == "uniform":
             return Memory(patterns.shape[1], self.locations, nearest=self.nearest, seed=self.seed)
-        addresses = placement.near(patterns, self.locations, seed=self.seed, allow_fewer=True)
-        rows_each = len(addresses) // len(patterns)
-        most_activated = max(1, rows_each // 2)  # with more, a picture's write would spill onto its neighbours' rows
-        return Memory.from_addresses(addresses, nearest=min(self.nearest, most_activated))
+        return Memory.for_patterns(patterns, self.locations, nearest=self.nearest, seed=self.seed)
+
+    def about_sizes(self, memory: Memory) -> str:
+        """Which sizes of this memory are smaller than these settings ask for. Empty if none is."""
+        sentences = []
+        if memory.locations < self.locations:
+            sentences.append(
+                f"The memory has only {count_of(memory.locations, 'location')}, not {self.locations:,}: "
+                "no more distinct ones turned up near such small pictures."
+            )
+        if memory.nearest is not None and memory.nearest < self.nearest:
+            sentences.append(
+                f"Activated rows are held to {memory.nearest:,}, not {self.nearest:,}, "
+                "because there are too few locations for each picture to have more."
+            )
+        return " ".join(sentences)
+
+
+def paragraph(*sentences: str) -> str:
+    """The sentences that are not empty, one after another."""
+    return " ".join(sentence for sentence in sentences if sentence)
