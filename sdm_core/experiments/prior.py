@@ -1,20 +1,22 @@
 """Write frequency is the prior. Which counter rules keep it?"""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from sdm_core import bayes
 from sdm_core._engine.progress import Progress, nth_of, quiet
 from sdm_core._engine.streams import Stream
-from sdm_core._wording import count_of
+from sdm_core._wording import count_of, listing
 from sdm_core.datasets import segments
 from sdm_core.experiments._shared import letter_stream
 from sdm_core.experiments._shared.fields import SIX_RULES, Rules, rules_option
-from sdm_core.experiments._shared.letter_stream import ENGLISH, FLAT
+from sdm_core.experiments._shared.letter_stream import ENGLISH, FLAT_DISTANCE
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
 from sdm_core.experiments._shared.settings import SeededSettings
 from sdm_core.model import knob
+
+PRESETS: dict[str, dict[str, Any]] = {"Before they saturate": {"letters": 150}}
 
 
 class Settings(SeededSettings):
@@ -100,10 +102,15 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
 
 
 def _summary(settings: Settings, distances: list[float]) -> str:
-    best = settings.rules[np.argmin(distances)]
-    worst = settings.rules[np.argmax(distances)]
+    titles: dict[str, list[str]] = {}  # by distance as it is printed, so that rules that tie are named together
+    for distance, rule in zip(distances, settings.rules, strict=True):
+        titles.setdefault(f"{distance:.3f}", []).append(rule.title)
+    least, most = min(titles), max(titles)
+    if len(titles) == 1:
+        outcome = f"is {least} for {listing(titles[least])}"
+    else:
+        outcome = f"runs from {least} for {listing(titles[least])} to {most} for {listing(titles[most])}"
     return (
-        f"After {count_of(settings.letters, 'letter')}, nearest to the true prior is {best.title} "
-        f"({min(distances):.3f}) and farthest is {worst.title} ({max(distances):.3f}). "
-        f"A flat prior, which has learnt nothing, is {bayes.total_variation(FLAT, ENGLISH):.3f} away."
+        f"After {count_of(settings.letters, 'letter')}, the distance from the true prior {outcome}. "
+        f"A flat prior, with all letters alike, is {FLAT_DISTANCE:.3f} away."
     )

@@ -1,6 +1,7 @@
 """The letter frequencies change midway. Which counter rule follows?"""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -16,6 +17,8 @@ from sdm_core.experiments._shared.settings import SeededSettings
 from sdm_core.model import knob
 
 STOPS = 14  # at which the prior is read off, on each side of the change
+
+PRESETS: dict[str, dict[str, Any]] = {"A long past": {"before": 100_000, "after": 10_000}}
 
 _FIRST_STOP = 20  # letters
 
@@ -54,7 +57,7 @@ class Result(BaseResult[Settings]):
 def run(settings: Settings, progress: Progress = quiet) -> Result:
     """Change the letter frequencies midway, and follow the prior that each rule's counters imply.
 
-    Exact counters cling to the past, and saturating ones never had the prior. Leaky counters keep it and follow it.
+    Exact counters cling to the past, and saturating ones have lost the prior. Leaky counters keep it and follow it.
 
     Parameters
     ----------

@@ -3,7 +3,7 @@
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
@@ -14,12 +14,14 @@ from sdm_core._wording import listing
 from sdm_core.bits import Array
 from sdm_core.experiments._shared import letter_stream
 from sdm_core.experiments._shared.fields import numbers_option
-from sdm_core.experiments._shared.letter_stream import ENGLISH
+from sdm_core.experiments._shared.letter_stream import ENGLISH, FLAT_DISTANCE
 from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.experiments._shared.settings import SeededSettings
 from sdm_core.experiments._shared.sweeping import sweep
 from sdm_core.model import knob
 from sdm_core.rules import Exact, Rule, Sarsa
+
+PRESETS: dict[str, dict[str, Any]] = {"Wait ten times as long": {"letters": 3_000_000}}
 
 _STOPS = 30  # at which the prior is read off
 _FIRST_STOP = 20  # letters
@@ -38,6 +40,11 @@ class Settings(SeededSettings):
 
     steps: tuple[Annotated[float, Field(ge=1e-9, le=1)], ...] = numbers_option((0.05, 0.01, 0.001, 0.0001), "Steps α")
     letters: int = knob(300_000, 100, 3_000_000, "Letters written", "Drawn with English frequencies.", log=True)
+
+    @property
+    def distinct_steps(self) -> list[float]:
+        """The steps in the order given. Those that print alike count as one."""
+        return list({f"{step:g}": step for step in self.steps}.values())
 
     def bytes_needed(self) -> int:
         """Room for the letters."""
@@ -72,7 +79,7 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
 
     References
     ----------
-    The post *Sparse Distributed Memory – Addressing the Up/Down Counter Overflow*. It advises a tiny step.
+    *Sparse Distributed Memory – Addressing the Up/Down Counter Overflow*, which advises a tiny step.
 
     Examples
     --------
@@ -83,7 +90,7 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
     """
     letters = Stream(settings.seed, "letters").sample(ENGLISH, settings.letters).astype(np.uint8)
     stops = np.unique(np.geomspace(_FIRST_STOP, settings.letters, _STOPS).round().astype(int))
-    steps = list(dict.fromkeys(settings.steps))  # each once, in the order given
+    steps = settings.distinct_steps
     rules = [Exact(), *(Sarsa(step=step) for step in steps)]
     curves = sweep(partial(_distances, letters, stops), rules, progress, executor)
     table = tidy(
@@ -91,10 +98,10 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
     )
 
     exact_curve, *sarsa_curves = curves
-    ends = listing(f"{curve[-1]:.3f} at step {step:g}" for step, curve in zip(steps, sarsa_curves, strict=True))
+    ends = [f"{curve[-1]:.3f} at step {step:g}" for step, curve in zip(steps, sarsa_curves, strict=True)]
     summary = (
-        f"After {settings.letters:,} letters the distance from the true prior is {ends}. "
-        f"Exact counters are at {exact_curve[-1]:.3f}."
+        f"After {settings.letters:,} letters the distance from the true prior is {listing(ends, most=len(ends))}. "
+        f"Exact counters are at {exact_curve[-1]:.3f}, and a flat prior at {FLAT_DISTANCE:.3f}."
     )
     return Result(settings=settings, summary=summary, _table=table)
 

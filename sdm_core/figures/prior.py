@@ -4,18 +4,18 @@ from itertools import cycle
 
 import numpy as np
 
-from sdm_core import bayes
 from sdm_core.bits import Array
 from sdm_core.experiments import prior, prior_change, prior_step
-from sdm_core.experiments._shared.letter_stream import ENGLISH, FLAT
+from sdm_core.experiments._shared.letter_stream import ENGLISH, FLAT_DISTANCE
 from sdm_core.figures import style
 from sdm_core.figures.chart import FROM_ZERO, LOG, Chart, by_rule, groups
 from sdm_core.figures.drawing import INK, Drawing, Panel
 
 _DISTANCE_LABEL = "Distance from the true prior (total variation)"
-_FLAT_PRIOR_DISTANCE = float(bayes.total_variation(FLAT, ENGLISH))
 _COMMONEST_FIRST = np.argsort(-ENGLISH)
-_STEP_DASHES = ("solid", "12px,4px", "6px,4px", "2px,3px")
+# All steps have SARSA's colour. Five shapes and four dashes make twenty different pairs.
+_STEP_SYMBOLS = ("circle", "triangle-up-open", "x-thin-open", "diamond", "star")
+_STEP_DASHES = ("solid", "12px,5px", "2px,4px", "10px,3px,2px,3px")
 
 # The layout of one rule's panel, in pixels.
 _WIDTH = 430
@@ -57,7 +57,9 @@ def implied_priors(result: prior.Result) -> Drawing:
         _draw_axis(panel, top_share)
         _draw_letters(panel, rows, top_share, style.of_rule(rule).colour)
         panels.append(panel)
-    legend = "Bars: the prior in the memory. Line: English. × marks a negative counter, which counts as 0."
+    legend = "Bars: the prior in the memory. Line: English."
+    if table.clipped.any():
+        legend += " × marks a negative counter, which counts as 0."
     return Drawing("The prior that each rule implies", panels, legend)
 
 
@@ -111,13 +113,13 @@ def by_step(result: prior_step.Result) -> Chart:
     """
     chart = Chart("Distance from the true prior, by step", "Letters written", _DISTANCE_LABEL, height=420)
     chart.axes(x=LOG, y=FROM_ZERO)
-    series = [("Exact", style.of_rule("Exact"))]
-    distinct_steps = dict.fromkeys(result.settings.steps)
-    for step, dash in zip(distinct_steps, cycle(_STEP_DASHES)):
-        series.append((f"SARSA, α = {step:g}", style.of_rule("SARSA")._replace(dash=dash)))
-    for (name, look), (_, rows) in zip(series, groups(result.table(), "rule"), strict=False):
-        chart.line(name, rows["letters"], rows["distance"], look)
-    return chart.mark("y", _FLAT_PRIOR_DISTANCE, "flat prior", place=0.4)
+    (_, exact), *sarsa_curves = groups(result.table(), "rule")
+    chart.line("Exact", exact["letters"], exact["distance"], style.of_rule("Exact"))
+    steps = result.settings.distinct_steps
+    for step, (_, rows), dash, symbol in zip(steps, sarsa_curves, cycle(_STEP_DASHES), cycle(_STEP_SYMBOLS)):
+        look = style.of_rule("SARSA")._replace(dash=dash, symbol=symbol, width=1.5)
+        chart.line(f"SARSA, α = {step:g}", rows["letters"], rows["distance"], look, mode="lines+markers")
+    return chart.mark("y", FLAT_DISTANCE, "flat prior", place=0.4)
 
 
 def through_a_change(result: prior_change.Result) -> Chart:
@@ -142,4 +144,7 @@ def through_a_change(result: prior_change.Result) -> Chart:
     chart = Chart("Distance from the true prior over time", "Letters written", _DISTANCE_LABEL, height=420)
     chart.axes(x={"exponentformat": "none"}, y={"range": [0, 1.02]})
     by_rule(chart, result.table(), "letters", "distance")
-    return chart.mark("x", result.settings.before, "frequencies reverse")
+    chart.mark("x", result.settings.before, "frequencies reverse")
+    if result.settings.before > result.settings.after:  # the label goes on the side that has more room
+        chart.layout["annotations"][-1]["xanchor"] = "right"
+    return chart

@@ -27,6 +27,7 @@ def _with_ranks_reversed(prior: Array) -> Array:
 ENGLISH = segments.ENGLISH / segments.ENGLISH.sum()
 FLAT = np.full(len(ENGLISH), 1 / len(ENGLISH))
 REVERSED = _with_ranks_reversed(ENGLISH)
+FLAT_DISTANCE = float(bayes.total_variation(FLAT, ENGLISH))  # and as much from REVERSED
 
 
 def totals(rule: Rule, letters: Array, stops: Array, progress: Progress) -> Array:
