@@ -1,9 +1,11 @@
 """People's ratings of arguments, against exact Bayes and a memory."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 
 from sdm_core._engine.progress import Progress, quiet
 from sdm_core._wording import count_of
@@ -28,9 +30,16 @@ class Settings(InductionMemorySettings):
     ----------
     ratings : tuple of (premises, conclusion, strength)
         The premises are animals, and the conclusion is an animal or "all". Only the order of the strengths matters.
+    raters : int
+        How many people's ratings were averaged to give the strengths.
     """
 
     ratings: tuple[Rating, ...] = ratings_field()
+    raters: int = Field(default=1, ge=1, description="How many people's ratings were averaged.")
+
+    def consequences(self, changes: dict[str, Any]) -> dict[str, Any]:
+        """Other ratings do not inherit the number of raters."""
+        return {"raters": 1} if changes.get("ratings", self.ratings) != self.ratings else {}
 
     def material(self) -> dict[str, Material]:
         """The ratings that were loaded."""
@@ -91,12 +100,19 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     table = tidy([columns])
 
     if settings.ratings:
-        summary = " ".join(_agreement(str(kind), rows) for kind, rows in table.groupby("kind", sort=False))
+        sentences = [_agreement(str(kind), rows) for kind, rows in table.groupby("kind", sort=False)]
+        if settings.raters > 1:
+            sentences.append(f"The ratings are averaged over {settings.raters:,} raters.")
     else:
-        summary = f"No ratings are loaded, so this compares the two models on {len(table)} standard arguments."
+        sentences = [f"No ratings are loaded, so this compares the two models on {len(table)} standard arguments."]
+        errors = np.abs(table.sdm - table.bayes).dropna()
+        if len(errors) > 0:
+            sentences.append(f"The memory is {errors.mean():.2f} off exact Bayes on average.")
     empty_reads = np.count_nonzero(np.isnan(sdm))
     if empty_reads > 0:
-        summary += f" The memory's read is empty for {count_of(empty_reads, 'argument')}, which count as its weakest."
+        fate = "An empty read has no point in the chart" + (", and ranks last." if settings.ratings else ".")
+        sentences.append(f"The memory's read is empty for {count_of(empty_reads, 'argument')}. {fate}")
+    summary = " ".join(sentences)
     return Result(settings=settings, summary=summary, _table=table)
 
 
@@ -114,7 +130,10 @@ def _agreement(kind: str, rows: pd.DataFrame) -> str:
     arguments = count_of(len(rows), f"{kind} argument")
     if len(rows) < 3 or people.min() == people.max():
         return f"{arguments}: too few different ratings to rank."
-    return (
-        f"{arguments}: people's ranking correlates (Spearman) {correlation(people, bayes):.3f} with exact Bayes "
-        f"and {correlation(people, sdm):.3f} with the memory."
-    )
+    models = {"exact Bayes": bayes, "the memory": sdm}
+    ranking = {name: ranks for name, ranks in models.items() if ranks.min() < ranks.max()}
+    if not ranking:
+        return f"{arguments}: both models find them all equally strong, so there is no ranking to compare."
+    found = " and ".join(f"{correlation(people, ranks):z.3f} with {name}" for name, ranks in ranking.items())
+    alike = "".join(f"; {name} ranks them all alike" for name in models if name not in ranking)
+    return f"{arguments}: people's ranking correlates (Spearman) {found}{alike}."

@@ -28,13 +28,20 @@ def rated_arguments(screen: Screen[people.Settings, R]) -> None:
         return
     try:
         with screen.above:
-            found = parse_upload(screen, upload.getvalue(), upload.file_id, ratings.load_ratings, animals=ANIMALS)
+            found = parse_upload(screen, upload.getvalue(), upload.file_id, ratings.read_ratings, animals=ANIMALS)
         with plain_errors():
-            tab.session.change(screen.settings.changed(ratings=found), "Loading this file")
+            tab.session.change(
+                screen.settings.changed(ratings=found.arguments, raters=found.raters), "Loading this file"
+            )
         if not tab.session.question:
-            loaded = f"Loaded {count_of(len(found), 'rated argument')}. The sweep can now use them too."
-            tab.session.notice = Notice("good", loaded)
+            tab.session.notice = Notice("good", _loaded(found))
     except InputError as error:
         tab.session.notice = Notice("problem", f"The file was not loaded. {error}")
     tab.uploads += 1
     st.rerun()
+
+
+def _loaded(found: ratings.Ratings) -> str:
+    averaged = f", averaged over {found.raters:,} raters" if found.raters > 1 else ""
+    loaded = f"Loaded {count_of(len(found.arguments), 'rated argument')}{averaged}."
+    return " ".join([loaded, *found.notes, "The sweep can now use the arguments too."])
