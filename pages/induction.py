@@ -22,6 +22,9 @@ The **mutation** prior lets the property flip along a branch of length $t$ with 
 
 The memory stores $K$ hypotheses drawn from the prior, its **exemplars**, each at its own address. A read weights each
 location by the likelihood of its address. An eleventh data bit says whether a hypothesis is all ten animals.
+
+An answer's **score** is its correlation with exact Bayes over the ten animals. Where exact Bayes gives them all the
+same probability there is nothing to correlate, and the score is 1 minus twice the mean error.
 """
 
 
@@ -38,14 +41,7 @@ def draw_argument(screen: ui.Screen[argument.Settings, argument.Result]) -> None
     screen.controls("sampling")
     prior_controls(screen)
     screen.controls("locations")
-    screen.presets(
-        {
-            "One cow": {"examples": ("cow",)},
-            "Three cows": {"examples": ("cow",) * 3},
-            "Diverse examples": {"examples": ("cow", "squirrel", "seal")},
-            "Too few locations": {"locations": 16},
-        }
-    )
+    screen.presets(argument.PRESETS)
     screen.more("rate", "penalty")
     screen.on("animal", lambda now, row: now.with_one_more(ANIMALS[int(row)]))
     screen.show(figures.tree(screen.run()))
@@ -57,7 +53,7 @@ def draw_argument(screen: ui.Screen[argument.Settings, argument.Result]) -> None
 def draw_induction(screen: ui.Screen[induction.Settings, induction.Result]) -> None:
     screen.controls("arguments", "runs")
     prior_controls(screen)
-    screen.presets({"Tiny memories": {"locations": (8, 16, 32, 64, 128)}})
+    screen.presets(induction.PRESETS)
     screen.more("rate", "penalty")
     screen.show(*figures.by_locations(screen.run()))
     screen.say()

@@ -1,7 +1,7 @@
 """Some animals have a property. Which others do?"""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -12,17 +12,23 @@ from sdm_core.bits import Array, Bits
 from sdm_core.datasets.mammals import ANIMALS, SETS, Animal
 from sdm_core.experiments._shared.induction_task import (
     CONCLUSIONS,
-    FACTS,
     Examples,
     InductionMemorySettings,
     animals_only,
     likelihood,
 )
 from sdm_core.experiments._shared.results import BaseResult, tidy
-from sdm_core.experiments._shared.scores import correlation
+from sdm_core.experiments._shared.scores import score
 
 LEADERS = 5  # how many of the likeliest hypotheses are kept
 MOST_REPEATS = 3  # of one animal among the examples
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "One cow": {"examples": ("cow",)},
+    "Three cows": {"examples": ("cow",) * 3},
+    "Diverse examples": {"examples": ("cow", "squirrel", "seal")},
+    "Too few locations": {"locations": 16},
+}
 
 
 class Settings(InductionMemorySettings):
@@ -98,7 +104,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     (exact,), (sdm,) = settings.answers([settings.examples], progress)
     prior = settings.probabilities()
     examples_alone = np.isin(CONCLUSIONS, settings.examples).astype(float)
-    prior_alone = prior @ FACTS
+    prior_alone = settings.prior_alone()
     answers = {"bayes": exact, "sdm": sdm, "examples_alone": examples_alone, "prior_alone": prior_alone}
 
     (weights,) = likelihood([settings.examples], settings.sampling)
@@ -106,34 +112,68 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     likeliest = np.argsort(-posterior, kind="stable")[:LEADERS]
     leaders = likeliest[posterior[likeliest] != 0]
 
-    best = leaders[0]
-    summary = f"The leading hypothesis is {_name_of(SETS[best])}, at {posterior[best]:.0%}. "
-    summary += _comparison(settings, answers)
     return Result(
         settings=settings,
-        summary=summary,
+        summary=f"{_leader(posterior, leaders[0])} {_comparison(settings, answers)}",
         _table=tidy([{"conclusion": CONCLUSIONS, **answers}]),
         leaders=SETS[leaders],
         shares=posterior[leaders],
     )
 
 
+def percent(share: float) -> str:
+    """Write a probability in whole percent, without rounding it to impossible or to certain.
+
+    Parameters
+    ----------
+    share : float
+
+    Examples
+    --------
+    >>> percent(0.004), percent(0.5), percent(0.996), percent(1)
+    ('<1%', '50%', '>99%', '100%')
+    """
+    if 0 < share < 0.01:
+        return "<1%"
+    return ">99%" if 0.99 < share < 1 else f"{share:.0%}"
+
+
+def _leader(posterior: Array, best: int) -> str:
+    name, share = _name_of(SETS[best]), percent(posterior[best])
+    equals = np.count_nonzero(np.isclose(posterior, posterior[best], rtol=1e-9, atol=0))
+    if equals > 1:
+        return f"{equals:,} hypotheses share the lead, at {share} each; one is {name}."
+    return f"The leading hypothesis is {name}, at {share}."
+
+
 def _name_of(hypothesis: Bits) -> str:
     if hypothesis.all():
         return "all ten"
     members = [animal for animal, has_it in zip(ANIMALS, hypothesis, strict=True) if has_it]
-    return listing(members, most=len(ANIMALS))
+    return f"{members[0]} alone" if len(members) == 1 else listing(members, most=len(ANIMALS))
 
 
 def _comparison(settings: Settings, answers: dict[str, Array]) -> str:
     """How near the memory and the baselines come to exact Bayes."""
     if np.isnan(answers["sdm"]).any():
-        return "The memory's read is empty: no written row holds all the examples."
-    if len(set(settings.examples)) in (0, len(ANIMALS)):
-        return "Choose some of the animals, but not all, to tell them apart."
+        return f"The memory's read is empty: {_why_empty(settings)}"
     exact = animals_only(answers["bayes"])
-    scores = {name: correlation(exact, animals_only(answer)) for name, answer in answers.items()}
-    return (
-        f"The memory correlates {scores['sdm']:.2f} with exact Bayes; "
-        f"the examples alone score {scores['examples_alone']:.2f}, and the prior alone {scores['prior_alone']:.2f}."
-    )
+    errors = np.abs(answers["sdm"] - answers["bayes"])
+    worst = int(errors.argmax())
+    about = "all ten" if CONCLUSIONS[worst] == "all" else f"the {CONCLUSIONS[worst]}"
+    error = f"Its largest error is {errors[worst]:.2f}, on {about}."
+    if errors[worst] < 0.005:
+        error = "It is right to two decimals."
+    scores = {name: score(exact, animals_only(answer)) for name, answer in answers.items()}
+    if np.allclose(exact, exact[0], rtol=0, atol=1e-9):
+        return f"Exact Bayes gives every animal {exact[0]:.2f}, and the memory scores {scores['sdm']:z.2f}. {error}"
+    baselines = f"the examples alone {scores['examples_alone']:z.2f}, the prior alone {scores['prior_alone']:z.2f}"
+    return f"The memory correlates {scores['sdm']:z.2f} with exact Bayes ({baselines}). {error}"
+
+
+def _why_empty(settings: Settings) -> str:
+    """The rest of the sentence. Either no exemplar holds the examples, or those that do have no row."""
+    (weights,) = likelihood([settings.examples], settings.sampling)
+    if weights[settings.drawn_exemplars()].any():
+        return f"the exemplars that fit the examples have no row. With {len(SETS):,} locations they would."
+    return "no exemplar holds all the examples. Raise Exemplars K."

@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from sdm_core._engine.progress import Progress, nth_of, quiet
+from sdm_core._wording import count_of
 from sdm_core.bits import Array
 from sdm_core.datasets.mammals import ANIMALS, SETS
 from sdm_core.errors import InputError
@@ -25,11 +26,13 @@ from sdm_core.experiments._shared.induction_task import (
 )
 from sdm_core.experiments._shared.material import Material
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
-from sdm_core.experiments._shared.scores import correlation, standard_error
+from sdm_core.experiments._shared.scores import score, standard_error
 from sdm_core.experiments._shared.sweeping import Layout, layouts_of, sweep
 from sdm_core.model import option
 
 SAMPLINGS: tuple[Sampling, ...] = ("weak", "strong")
+
+PRESETS: dict[str, dict[str, Any]] = {"Tiny memories": {"locations": (8, 16, 32, 64, 128)}}
 
 
 class Settings(InductionSettings):
@@ -106,7 +109,8 @@ class Result(BaseResult[Settings]):
 
     The table has a row for each ``sampling``, ``locations`` and ``write_radius``. ``correlation`` is taken over the
     ten animals, and averaged over arguments and runs; ``standard_error`` is over runs. ``examples_alone`` and
-    ``prior_alone`` are the scores of two answers that infer nothing.
+    ``prior_alone`` are the scores of two answers that infer nothing. An empty read scores 0. Where exact Bayes gives
+    all the animals the same probability, the score falls from 1 with the mean error instead.
     """
 
 
@@ -140,13 +144,14 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
     layouts = layouts_of(settings.write_radii, settings.locations)
     by_bayes = [settings.exact(likelihood(arguments, sampling)) for sampling in SAMPLINGS]
     exact = np.array([animals_only(answers) for answers in by_bayes])  # (samplings, arguments, animals)
-    scores = np.array(sweep(partial(_scores, settings, layouts, exact), range(settings.runs), progress, executor))
+    runs = sweep(partial(_scores, settings, layouts, exact), range(settings.runs), progress, executor)
+    scores, empty_shares = (np.array(part) for part in zip(*runs, strict=True))
     means = scores.mean(axis=0)
     errors = standard_error(scores)
 
     is_example = np.array([np.isin(ANIMALS, premises) for premises in arguments], float)
-    examples_alone = correlation(exact, is_example).mean(axis=1)
-    prior_alone = correlation(exact, settings.probabilities() @ SETS).mean(axis=1)
+    examples_alone = score(exact, is_example).mean(axis=1)
+    prior_alone = score(exact, settings.probabilities() @ SETS).mean(axis=1)
     blocks: list[Block] = [
         {
             "sampling": sampling,
@@ -159,23 +164,32 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
         }
         for index, sampling in enumerate(SAMPLINGS)
     ]
-    weak, strong = examples_alone
-    summary = (
-        f"On {len(arguments):,} arguments the memory scores {means.min():.2f} to {means.max():.2f}. "
-        f"The examples alone score {weak:.2f} (weak) and {strong:.2f} (strong). "
-        "The paper's Figure 4 is matched in shape only: "
-        "it gives no parameters for its prior, and its values for write radii above 0 are lower."
-    )
+    summary = _summary(len(arguments), means, examples_alone, empty_shares.mean(axis=0).max())
     return Result(settings=settings, summary=summary, _table=tidy(blocks))
 
 
-def _scores(settings: Settings, layouts: list[Layout], exact: Array, run_index: int, progress: Progress) -> Array:
-    """One run's scores, shaped (layouts, samplings). An empty read scores 0."""
+def _summary(arguments: int, means: Array, examples_alone: Array, most_empty: float) -> str:
+    lowest, highest = f"{means.min():z.2f}", f"{means.max():z.2f}"
+    span = lowest if lowest == highest else f"{lowest} to {highest}"
+    weak, strong = examples_alone
+    empty = f"Up to {most_empty:.0%} of a memory's reads are empty, and score 0. " if most_empty >= 0.01 else ""
+    return (
+        f"On {count_of(arguments, 'argument')} the memory scores {span}. {empty}"
+        f"The examples alone score {weak:.2f} (weak) and {strong:.2f} (strong). "
+        "Figure 4 of Abbott et al. (2013), whose prior is not given in full, is matched in shape only."
+    )
+
+
+def _scores(
+    settings: Settings, layouts: list[Layout], exact: Array, run_index: int, progress: Progress
+) -> tuple[Array, Array]:
+    """One run's scores, shaped (layouts, samplings), and each layout's share of empty reads, which score 0."""
     weights = np.concatenate([likelihood(settings.premises(), sampling) for sampling in SAMPLINGS])
     scores = []
+    empty_shares = []
     for index, layout in enumerate(layouts):
         layout_progress = nth_of(progress, index, len(layouts))
         answers = settings.estimate(weights, layout.locations, layout.write_radius, layout_progress, run_index)
-        by_argument = correlation(exact, animals_only(answers).reshape(exact.shape))
-        scores.append(np.nan_to_num(by_argument).mean(axis=1))
-    return np.array(scores)
+        scores.append(score(exact, animals_only(answers).reshape(exact.shape)).mean(axis=1))
+        empty_shares.append(np.isnan(answers[:, 0]).mean())
+    return np.array(scores), np.array(empty_shares)

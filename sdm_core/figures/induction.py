@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from sdm_core._wording import count_of
 from sdm_core.datasets.mammals import ANIMALS, TREE, Branch
 from sdm_core.experiments import argument, induction, people
 from sdm_core.figures import style
@@ -79,7 +80,7 @@ def _draw_button(panel: Panel, row: int, times_seen: int) -> None:
     """Draw an animal's name on a button, which is lit if the animal is an example."""
     name = ANIMALS[row]
     y = _middle_of(row)
-    target = button("animal", row, f"{name}, seen {times_seen} times", pressed=times_seen > 0)
+    target = button("animal", row, f"{name}, seen {count_of(times_seen, 'time')}", pressed=times_seen > 0)
     if times_seen:
         mark = "✓" if times_seen == 1 else f"×{times_seen}"
         panel.text(_BUTTON_MIDDLE, y, f"{name} {mark}", 16, font_weight=700)
@@ -119,7 +120,7 @@ def _leading_hypotheses(result: argument.Result) -> Panel:
     for column, (members, share) in enumerate(zip(result.leaders, result.shares, strict=True)):
         x = 108 + 46 * column
         panel.rect(x - 19, _TOP, 38, len(ANIMALS) * _ROW_HEIGHT, INK, opacity=0.05, rx=6)
-        panel.text(x, _middle_of(_LAST_ROW), f"{share:.0%}" if share >= 0.01 else "<1%", 15)
+        panel.text(x, _middle_of(_LAST_ROW), argument.percent(share), 15)
         for row in np.flatnonzero(members).tolist():
             panel.add("circle", cx=x, cy=_middle_of(row), r=8, fill=style.GREY)
     return panel
@@ -147,15 +148,15 @@ def by_locations(result: induction.Result) -> list[Chart]:
     ['weak sampling', 'strong sampling']
     """
     table = result.table()
-    lowest = min(table.correlation.min(), table.prior_alone.min())
+    lowest = min((table.correlation - table.standard_error).min(), table.prior_alone.min(), table.examples_alone.min())
     charts = []
     for sampling, part in table.groupby("sampling", sort=False):
         x_label = f"Locations M, {sampling} sampling"
         chart = Chart(f"{sampling} sampling", x_label, "Correlation with exact Bayes (± 1 SE)")
         chart.axes(y={"range": [lowest - 0.06, 1.02]})
-        for radius, rows in groups(part, "write_radius"):
+        for index, (radius, rows) in enumerate(groups(part, "write_radius")):
             name = f"Write radius {radius}"
-            chart.measured(name, rows["locations"], rows["correlation"], rows["standard_error"], style.nth(radius))
+            chart.measured(name, rows["locations"], rows["correlation"], rows["standard_error"], style.nth(index))
         chart.mark("y", part.examples_alone.iloc[0], "examples alone", style.METHODS["Cue alone"].colour)
         chart.mark("y", part.prior_alone.iloc[0], "prior alone", style.METHODS["Prior alone"].colour)
         charts.append(chart)

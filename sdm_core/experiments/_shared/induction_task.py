@@ -97,13 +97,21 @@ class InductionSettings(SeededSettings):
             return mammals.mutation_prior(self.rate)
         return mammals.cluster_prior(self.penalty)
 
+    def prior_alone(self) -> Array:
+        """Each conclusion's probability before any example. Rounding keeps equal probabilities exactly equal."""
+        return np.round(self.probabilities() @ FACTS, 12)
+
     def exact(self, weights: Array) -> Array:
         """Each conclusion's probability by exact Bayes, shaped (arguments, conclusions), given `likelihood` weights."""
         return bayes.expectation(self.probabilities(), weights, FACTS)
 
+    def drawn_exemplars(self, run: int = 0) -> Array:
+        """The sets that are written, as indices into `SETS`."""
+        return Stream(self.seed, "exemplars", run).sample(self.probabilities(), self.exemplars)
+
     def estimate(self, weights: Array, locations: int, write_radius: int, progress: Progress, run: int = 0) -> Array:
         """The same from a memory. Each location is weighted by the likelihood of its own address."""
-        exemplars = Stream(self.seed, "exemplars", run).sample(self.probabilities(), self.exemplars)
+        exemplars = self.drawn_exemplars(run)
         sets_with_a_row = Stream(self.seed, "locations", run).order(len(SETS))[:locations]
         memory = inference.store(SETS[sets_with_a_row], SETS[exemplars], FACTS[exemplars], write_radius, progress)
         return inference.means(memory.weighted_sums(weights[:, sets_with_a_row]))
@@ -117,7 +125,8 @@ class InductionMemorySettings(InductionSettings):
     sampling : {"weak", "strong"}
         Whether the examples just happen to have the property, or were drawn from the animals that have it.
     locations : int
-        How many of the 1,024 addresses have a location.
+        How many of the 1,024 addresses have a location. The size principle rests on a few small sets, such as the cow
+        alone, so it shows reliably only if they all do.
     write_radius : int
         An exemplar is written to the rows at most this far away.
     prior, rate, penalty, exemplars, seed
@@ -127,7 +136,7 @@ class InductionMemorySettings(InductionSettings):
     sampling: Sampling = option(
         "strong", "Sampling", "Weak: the examples just happen to have it. Strong: they were drawn from those that do."
     )
-    locations: int = locations_knob(512, len(SETS))
+    locations: int = locations_knob(len(SETS), len(SETS))
     write_radius: int = write_radius_knob(0, len(ANIMALS))
 
     def answers(self, arguments: Sequence[Sequence[str]], progress: Progress) -> tuple[Array, Array]:
