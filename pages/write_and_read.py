@@ -8,7 +8,8 @@ from sdm_core import format_bits, parse_bits, ui
 from sdm_core._wording import count_of
 from sdm_core.bits import Bits
 from sdm_core.experiments import machine
-from sdm_core.experiments._shared.recipe import build, size_of
+from sdm_core.experiments._shared.recipe import build
+from sdm_core.experiments._shared.steps import word_count
 from sdm_core.experiments.machine import NUMBERED_BITS, Settings
 from sdm_core.explorer import catalogue
 from sdm_core.figures import machine as figures
@@ -25,7 +26,9 @@ def draw_machine(screen: Screen) -> None:
     register(screen, "data")
     actions(screen)
     screen.controls("rule", where=screen.extras)
-    screen.more()
+    if labels := settings.imported_labels():
+        screen.pick("Read an imported word", labels, Settings.cued_with)
+    screen.more(idle=("noise", "many"))
     importer.patterns(screen, "Write", Settings.after_patterns, (16, 16))
     steps(screen)
 
@@ -70,9 +73,10 @@ def register(screen: Screen, name: str) -> None:
     """The box for the address or the data, and the buttons that change it."""
     screen.controls(name)
     screen.on(name, lambda now, cell: now.flipped(name, cell[1]))
+    noise = screen.settings.bits_of_noise() / screen.settings.address_bits
     buttons = [
         screen.button("Random", lambda now: now.randomised(name), f"random {name}"),
-        screen.button(f"{screen.settings.noise:.0%} noise", lambda now: now.made_noisy(name), f"noisy {name}"),
+        screen.button(f"{noise:.0%} noise", lambda now: now.made_noisy(name), f"noisy {name}"),
     ]
     copy = [screen.button("Copy address", lambda now: now.changed(data=now.address))] if name == "data" else []
     screen.buttons(f"{name}.buttons", *buttons, *copy)
@@ -87,9 +91,13 @@ def actions(screen: Screen) -> None:
         screen.button("Read", typed(lambda now: now.at_step(0), "address"), primary=True),
         screen.button("Read from output", lambda now: now.changed(address=output_of(screen, now))),
         screen.button(
-            f"Write {many:,} times", typed(lambda now: now.after_write(now.many), "address", "data"), "write many"
+            f"Write {count_of(many, 'time')}",
+            typed(lambda now: now.after_write(now.many), "address", "data"),
+            "write many",
         ),
-        screen.button(f"Write {many:,} random words", lambda now: now.after_random_words(now.many), "write random"),
+        screen.button(
+            f"Write {count_of(many, 'random word')}", lambda now: now.after_random_words(now.many), "write random"
+        ),
         importer.opener(screen, "Import words…"),
         screen.button(
             "Clear",
@@ -109,7 +117,7 @@ def output_of(screen: Screen, settings: Settings) -> str:
 def steps(screen: Screen) -> None:
     """Go through the writes one by one. The read comes last. The presets share this line."""
     count, step = len(screen.settings.writes), screen.settings.step
-    words = sum(map(size_of, screen.settings.writes))
+    words = sum(map(word_count, screen.settings.writes))
     title = (
         f"Write {step} of {count}"
         if step

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -15,15 +15,15 @@ from sdm_core._engine.streams import Stream
 from sdm_core.bits import Array, Bits, flip_bit, format_bits, parse_bits
 from sdm_core.datasets import kanerva
 from sdm_core.errors import InputError
-from sdm_core.experiments._shared import diagnosis
-from sdm_core.experiments._shared.explanation import Explanation, explain_counter, explain_sum
+from sdm_core.experiments._shared import advice, diagnosis
+from sdm_core.experiments._shared.explanation import Explanation, explain_counter, explain_sum, explain_votes
 from sdm_core.experiments._shared.fields import Word
 from sdm_core.experiments._shared.findings import Finding, of_counters, of_read, of_write
 from sdm_core.experiments._shared.material import Material
 from sdm_core.experiments._shared.pattern_set import MAX_WIDTH, PatternSet
 from sdm_core.experiments._shared.recipe import BuiltMemory, Recipe, build
 from sdm_core.experiments._shared.results import BaseResult, tidy
-from sdm_core.experiments._shared.steps import Step, Write, WritePatterns, WriteRandom, size_of, words_of
+from sdm_core.experiments._shared.steps import Step, Write, WritePatterns, WriteRandom, size_of, word_count, words_of
 from sdm_core.model import knob, option
 from sdm_core.reads import Trace, threshold
 from sdm_core.rules import Wrapping
@@ -33,8 +33,7 @@ NUMBERED_ROWS = 16  # the rows that fit into the picture as numbers
 SHADED_ROWS = 60  # and as shades
 
 _EXAMPLE_ADDRESS, _EXAMPLE_DATA = kanerva.WRITES[-1]
-_FEWEST_LOCATIONS = 2000  # in a memory that is laid out for imported patterns
-_FEWEST_ACTIVATED = 20
+_LOCATIONS_PER_WORD = 50  # a small memory with fewer is laid out afresh for imported patterns
 
 
 class Settings(Recipe):
@@ -55,6 +54,10 @@ class Settings(Recipe):
         Show the memory just after this write, counting from 1. At 0, read the finished memory.
     bit, row : int, optional
         Explain this bit's sum; or, with a row, its counter in that row.
+    draws : int
+        How often `randomised` and `made_noisy` were used, so that each use draws afresh.
+    clean_address, clean_data : str
+        A register before noise was added to it, or empty if none was.
 
     Examples
     --------
@@ -74,12 +77,17 @@ class Settings(Recipe):
     )
     bit: int | None = Field(default=None, ge=0, description="The bit to explain.")
     row: int | None = Field(default=None, ge=0, description="Explain that bit's counter in this row alone.")
+    draws: int = Field(default=0, ge=0, description="How often a register was made random or noisy.")
+    clean_address: Word | Literal[""] = Field(default="", description="The address before noise was added.")
+    clean_data: Word | Literal[""] = Field(default="", description="The data before noise was added.")
 
     @model_validator(mode="after")
     def _registers_fit(self) -> Self:
         for name, word in ("address", self.address), ("data", self.data):
             if len(word) != self.address_bits:
                 raise InputError(f"The {name} has {len(word)} bits, but {self.address_bits} are needed.")
+        if {len(self.clean_address), len(self.clean_data)} - {0, self.address_bits}:
+            raise InputError(f"A register needs {self.address_bits} bits before noise too.")
         return self
 
     def ceilings(self) -> dict[str, int]:
@@ -95,6 +103,9 @@ class Settings(Recipe):
             following |= {"address": word, "data": word}
         if "address" in changes or "data" in changes:
             following["step"] = 0
+        for register in "address", "data":
+            if self._is_changed(register, following | changes):
+                following[f"clean_{register}"] = ""
         return following
 
     def bytes_needed(self) -> int:
@@ -185,11 +196,14 @@ class Settings(Recipe):
         >>> Settings().after_random_words(30).writes[-1].count
         30
         """
-        seed = self._stream("words").seed() % 2**32
+        seed = Stream(self.seed, "words", self.address, self.data, len(self.writes)).seed() % 2**32
         return self.after(WriteRandom(count=count, seed=seed))
 
     def after_patterns(self, patterns: PatternSet) -> Self:
-        """Write patterns, each at its own address. Those of another width get a fresh memory, laid out for them.
+        """Write patterns, each at its own address, and as often as its frequency says.
+
+        A memory that is too small for them gets more locations, and a radius to suit. Patterns of another width get a
+        fresh one.
 
         Parameters
         ----------
@@ -201,13 +215,43 @@ class Settings(Recipe):
         >>> wider.address_bits, wider.locations
         (64, 2000)
         """
-        step = WritePatterns(patterns=patterns)
-        if patterns.width == self.address_bits:
+        step = WritePatterns(patterns=patterns, by_frequency=bool(patterns.weights))
+        is_as_wide = patterns.width == self.address_bits
+        words = sum(word_count(each) for each in ((*self.writes, step) if is_as_wide else (step,)))
+        if is_as_wide and self.locations >= min(advice.ROOMY_LOCATIONS, _LOCATIONS_PER_WORD * words):
             return self.after(step)
-        locations = max(self.locations, _FEWEST_LOCATIONS)
-        best_share = theory.best_probability(locations, len(patterns.labels))
-        radius = theory.radius_for(patterns.width, max(_FEWEST_ACTIVATED / locations, best_share))
+        locations = max(self.locations, advice.ROOMY_LOCATIONS)
+        radius = advice.radius_to_store(patterns.width, locations, words)
         return self.changed(address_bits=patterns.width, locations=locations, radius=radius).after(step)
+
+    def imported_labels(self) -> list[str]:
+        """List the labels of the imported words, in the order of writing.
+
+        Examples
+        --------
+        >>> Settings().after_patterns(PatternSet.of(["0011", "0101"], ["a", "b"])).imported_labels()
+        ['a', 'b']
+        """
+        return [label for step in self.writes if isinstance(step, WritePatterns) for label in step.labels()]
+
+    def cued_with(self, index: int) -> Self:
+        """Read from the address of an imported word.
+
+        Parameters
+        ----------
+        index : int
+            Its place in `imported_labels`.
+
+        Examples
+        --------
+        >>> Settings().after_patterns(PatternSet.of(["0011", "0101"])).cued_with(0).address
+        '0011'
+        """
+        imports = [step for step in self.writes if isinstance(step, WritePatterns)]
+        addresses = [address for step in imports for address in words_of(step, self.address_bits)[0]]
+        if not 0 <= index < len(addresses):
+            raise InputError("That word is no longer in the memory.")
+        return self.changed(address=format_bits(addresses[index]))
 
     def flipped(self, register: str, bit: int) -> Self:
         """Flip one bit of a register.
@@ -227,7 +271,7 @@ class Settings(Recipe):
         return self.changed(**{register: word})
 
     def randomised(self, register: str) -> Self:
-        """Put a random word into a register.
+        """Put another word, drawn at random, into a register.
 
         Parameters
         ----------
@@ -238,11 +282,24 @@ class Settings(Recipe):
         >>> Settings().randomised("data").data == Settings().data
         False
         """
-        word = _random_word(self._stream(register), self.address_bits)
-        return self.changed(**{register: word})
+        stream = Stream(self.seed, register, self.draws)
+        word = getattr(self, register)
+        while word == getattr(self, register):
+            word = _random_word(stream, self.address_bits)
+        return self.changed(**{register: word}, draws=self.draws + 1)
+
+    def bits_of_noise(self) -> int:
+        """Count the bits that `made_noisy` flips: the share ``noise``, but at least one unless that share is 0.
+
+        Examples
+        --------
+        >>> Settings(noise=0.01).bits_of_noise()
+        1
+        """
+        return max(1, round(self.noise * self.address_bits)) if self.noise > 0 else 0
 
     def made_noisy(self, register: str) -> Self:
-        """Flip the share ``noise`` of a register's bits: at least one, unless that share is 0.
+        """Flip the share ``noise`` of a register's bits. Noise adds up: it never flips back a bit that it flipped.
 
         Parameters
         ----------
@@ -253,14 +310,16 @@ class Settings(Recipe):
         >>> Settings(data="0000000000", noise=0.3).made_noisy("data").data.count("1")
         3
         """
-        flips = max(1, round(self.noise * self.address_bits)) if self.noise > 0 else 0
-        word = parse_bits(getattr(self, register))
-        noisy = self._stream(register).flip(word, flips)
-        return self.changed(**{register: format_bits(noisy)})
-
-    def _stream(self, purpose: str) -> Stream:
-        """Chance that depends on the registers and the writes, so each press differs, yet a replay is the same."""
-        return Stream(self.seed, purpose, self.address, self.data, len(self.writes))
+        if self.noise == 0:
+            return self
+        clean = getattr(self, f"clean_{register}") or getattr(self, register)
+        word = parse_bits(getattr(self, register)).copy()
+        untouched = np.flatnonzero(word == parse_bits(clean))
+        if len(untouched) == 0:
+            raise InputError(f"Noise has already flipped every bit of the {register}. Start from another word.")
+        shuffled = untouched[Stream(self.seed, register, self.draws).order(len(untouched))]
+        word[shuffled[: self.bits_of_noise()]] ^= 1
+        return self.changed(**{register: format_bits(word), f"clean_{register}": clean}, draws=self.draws + 1)
 
 
 def random_memory(address_bits: int, locations: int, radius: int, words: int) -> Settings:
@@ -304,8 +363,8 @@ def _example_writes() -> Material:
 class Result(BaseResult[Settings]):
     """The state of the machine during one write or one read.
 
-    The table has a row for each bit, with the columns ``bit``, ``address``, ``data``, ``sum``, ``tie`` and ``output``.
-    The output is NaN after an empty read.
+    The table has a row for each bit, with the columns ``bit``, ``address`` and ``data``. A write adds its ``vote``. A
+    read adds ``sum``, ``tie`` and ``output``, which is NaN after an empty read.
 
     Attributes
     ----------
@@ -380,7 +439,7 @@ def run(settings: Settings, progress: Progress = quiet, built: BuiltMemory | Non
 
     trace = memory.trace(address)
     audit = diagnosis.audit(built, trace.rows, settings.bit or 0, progress)
-    outcome = of_write(built, trace) if shows_a_write else of_read(settings, built, address, trace, audit)
+    outcome = of_write(settings, built, trace) if shows_a_write else of_read(settings, built, address, trace, audit)
     findings = (*outcome, *of_counters(audit))
 
     most_rows = NUMBERED_ROWS if settings.address_bits <= NUMBERED_BITS else SHADED_ROWS
@@ -388,7 +447,7 @@ def run(settings: Settings, progress: Progress = quiet, built: BuiltMemory | Non
     return Result(
         settings=settings,
         summary=" ".join(finding.text for finding in findings),
-        _table=_table(address, data, trace),
+        _table=_write_table(address, data) if shows_a_write else _read_table(address, data, trace),
         address=address,
         data=data,
         rows=rows,
@@ -419,7 +478,11 @@ def _rows_on_show(distances: Array, most: int) -> Array:
     return candidates[nearest_first[:most]]
 
 
-def _table(address: Bits, data: Bits, trace: Trace) -> pd.DataFrame:
+def _write_table(address: Bits, data: Bits) -> pd.DataFrame:
+    return tidy([{"bit": np.arange(len(data)), "address": address, "data": data, "vote": np.where(data, 1, -1)}])
+
+
+def _read_table(address: Bits, data: Bits, trace: Trace) -> pd.DataFrame:
     output = np.nan if trace.empty else threshold(trace.sums)
     bits = np.arange(len(data))
     return tidy(
@@ -431,5 +494,6 @@ def _explanation(settings: Settings, built: BuiltMemory, trace: Trace, audit: di
     if settings.bit is None:
         return None
     if settings.row is None:
-        return explain_sum(settings, built, settings.bit, trace.rows, audit)
+        explain = explain_votes if settings.step > 0 else explain_sum
+        return explain(settings, built, settings.bit, trace.rows, audit)
     return explain_counter(settings, built, settings.bit, settings.row)

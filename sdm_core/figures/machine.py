@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from sdm_core._wording import count_of
 from sdm_core.bits import Array
 from sdm_core.experiments.machine import NUMBERED_BITS, Explanation, Result
 from sdm_core.figures import style
@@ -62,9 +63,11 @@ def _legend(result: Result) -> str:
     if shown >= total:
         return key
     if result.activated > shown:
-        left_out = f"{result.activated - shown:,} more activated rows and {total - result.activated:,} others"
+        left_out = count_of(result.activated - shown, "more activated row")
+        if total > result.activated:
+            left_out += f" and {count_of(total - result.activated, 'other')}"
     else:
-        left_out = f"{total - shown:,} others, none activated"
+        left_out = f"{count_of(total - shown, 'other')}, not activated"
     return f"The {shown} nearest rows are shown. Left out: {left_out}. {key}"
 
 
@@ -160,7 +163,7 @@ class _Machine:
         radius = self.result.settings.radius
         middle = self.distances_left + _DISTANCES_WIDTH // 2
         panel.text(middle, _REGISTERS_TOP + 4, f"{self.result.activated:,} activated", 13, font_weight=600)
-        panel.text(middle, _REGISTERS_TOP + 20, f"(≤ {radius} bits)", 13)
+        panel.text(middle, _REGISTERS_TOP + 20, f"(≤ {count_of(radius, 'bit')})", 13)
         panel.text(middle, _HEADINGS_Y, "Distance", 15)
         active = self.result.active
         self._bands(active)

@@ -42,10 +42,18 @@ def explain_sum(recipe: Recipe, built: BuiltMemory, bit: int, rows: Array, audit
     votes = _votes_by_word(built, bit, audit)
     total = audit.column.sum()
     if votes.any():
-        summed = f"Bit {bit} sums to {total:+.6g} over {count_of(len(rows), 'row')}"
-        sentence = f"{summed}, {_outcome(total)}. They took {_tally(votes)}."
+        summed = f"Bit {bit} sums to {_signed(total)} over {count_of(len(rows), 'row')}"
+        subject = "It" if len(rows) == 1 else "They"
+        sentence = f"{summed}, {_outcome(total)}. {subject} took {_tally(votes)}."
     else:
         sentence = f"Nothing has voted on bit {bit} in the activated rows, so there is no output."
+    return _with_voters(sentence, recipe, built, rows, audit.column, votes)
+
+
+def explain_votes(recipe: Recipe, built: BuiltMemory, bit: int, rows: Array, audit: diagnosis.Audit) -> Explanation:
+    """The same during a write, which sums nothing and has no output."""
+    votes = _votes_by_word(built, bit, audit)
+    sentence = f"In the {count_of(len(rows), 'activated row')}, bit {bit} has taken {_tally(votes)} so far."
     return _with_voters(sentence, recipe, built, rows, audit.column, votes)
 
 
@@ -54,13 +62,20 @@ def explain_counter(recipe: Recipe, built: BuiltMemory, bit: int, row: int) -> E
     rows = np.array([row])
     audit = diagnosis.audit(built, rows, bit, quiet)
     votes = _votes_by_word(built, bit, audit)
-    sentence = f"Row {row:,} holds {audit.column.sum():+.6g} for bit {bit}, after {_tally(votes)}."
+    sentence = f"Row {row:,} holds {_signed(audit.column.sum())} for bit {bit}, after {_tally(votes)}."
     return _with_voters(sentence, recipe, built, rows, audit.column, votes)
 
 
 def _votes_by_word(built: BuiltMemory, bit: int, audit: diagnosis.Audit) -> Array:
     signs = np.where(built.data[:, bit], 1, -1)
     return signs * audit.shared * built.times
+
+
+def _signed(value: float) -> str:
+    if value == 0:
+        return "0"
+    text = f"{round(value):+,}" if abs(value) >= 1000 and value == round(value) else f"{value:+,.6g}"
+    return text.replace("-", "−", 1) if value < 0 else text
 
 
 def _outcome(total: float) -> str:
@@ -80,10 +95,10 @@ def _with_voters(
 ) -> Explanation:
     """Finish an explanation. ``counters`` go with ``rows``, and ``votes`` with the stored words."""
     if counters.sum() != votes.sum():
-        sentence += f" A plain count would give {votes.sum():+,}; the rule {recipe.rule} makes the difference."
+        sentence += f" A plain count would give {_signed(votes.sum())}; the rule {recipe.rule} makes the difference."
     by_row = _heaviest(counters, lambda index: f"row {rows[index]:,}", "row")
     return Explanation(
-        sentence=sentence.replace(" -", " −"),
+        sentence=sentence,
         rows=by_row + _rows_at_zero(rows[counters == 0]),
         writes=_heaviest(votes, partial(word_name, recipe, built), "word"),
     )

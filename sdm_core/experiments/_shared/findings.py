@@ -7,10 +7,13 @@ import numpy as np
 
 from sdm_core._wording import count_of, listing
 from sdm_core.bits import Array, Bits, distance
+from sdm_core.experiments._shared import advice
 from sdm_core.experiments._shared.diagnosis import Audit
 from sdm_core.experiments._shared.recipe import BuiltMemory, Recipe
 from sdm_core.experiments._shared.steps import Write, WritePatterns
 from sdm_core.reads import Trace, threshold
+
+_MOST_READS = 5  # that are tried, each from the output of the last
 
 
 class Finding(NamedTuple):
@@ -29,39 +32,57 @@ def word_name(recipe: Recipe, built: BuiltMemory, word: int) -> str:
     first_of_step = np.searchsorted(built.steps, number)
     place = word - first_of_step
     if isinstance(step, WritePatterns):
-        return f"“{step.patterns.labels[place]}” of write {number}"
+        return f"“{step.labels()[place]}” of write {number}"
     return f"word {place + 1:,} of write {number}"
 
 
-def of_write(built: BuiltMemory, trace: Trace) -> Iterator[Finding]:
+def of_write(recipe: Recipe, built: BuiltMemory, trace: Trace) -> Iterator[Finding]:
     """Where the last step's words went. ``trace`` is taken at its last address."""
     number = built.steps[-1]
-    in_step = built.steps == number
-    words = np.count_nonzero(in_step)
-    if words > 1:
-        rows = f"{built.reached[in_step].mean():,.1f} rows each on average"
-        yield Finding("note", f"Write {number} stored {words:,} words in {rows}. The picture shows the last one.")
-    elif len(trace.rows) == 0:
-        yield _no_row(built, trace, f"Write {number} was not stored")
-        return
+    reached = built.reached[built.steps == number]
+    if not reached.any():
+        yield Finding("problem", f"Write {number} was not stored: no row lies within {built.memory.activation}.")
+    elif len(reached) > 1:
+        stored = reached[reached > 0]
+        words = f"{len(reached):,} words" if reached.all() else f"{len(stored):,} of {len(reached):,} words"
+        rows = f"{stored.mean():,.1f} rows each on average"
+        yield Finding("note", f"Write {number} stored {words} in {rows}. The picture shows the last one.")
     else:
         times = f", {built.times[-1]:,} times over" if built.times[-1] > 1 else ""
         rows = f"{count_of(len(trace.rows), 'row')} ({listing(trace.rows)})"
         yield Finding("note", f"Write {number} voted in {rows}: +1 for each 1 of the data, −1 for each 0{times}.")
-    yield from _lost_writes(built)
+    step = recipe.writes[number - 1]
+    if isinstance(step, WritePatterns) and step.by_frequency and reached.any():
+        yield _frequencies(step)
+    if not built.reached.all():
+        yield _lost_writes(built)
+        yield Finding("note", advice.to_reach_rows(recipe, built.addresses))
 
 
 def of_read(recipe: Recipe, built: BuiltMemory, cue: Bits, trace: Trace, audit: Audit) -> Iterator[Finding]:
-    """Whether a read recalled a word, and if not, why not."""
-    if len(trace.rows) == 0:
-        yield _no_row(built, trace, "The read is empty")
-    elif trace.output is None:
-        rows = count_of(len(trace.rows), "activated row")
-        yield Finding("problem", f"The read is empty: nothing was ever written to the {rows}.")
+    """Whether a read recalled a word; and if not, why not, and what would help."""
+    if trace.output is None:
+        verdict = Finding("problem", f"The read is empty: {_why_empty(built, cue, trace)}.")
     else:
-        yield _verdict(recipe, built, cue, trace.output, audit)
+        verdict = _verdict(recipe, built, cue, trace.output, audit)
+    yield verdict
+
+    remedy = None
+    if verdict.level == "problem" and len(built.times) > 0 and not _is_the_rules_fault(built, cue, audit):
+        word, gap = _nearest(built, cue)
+        if _is_close(recipe, gap):
+            remedy = advice.to_recall(recipe, built, cue, word, word_name(recipe, built, word))
+    if remedy:
+        yield Finding("note", remedy)
+    if trace.output is not None:
         yield from _ties(trace)
-    yield from _lost_writes(built)
+    if not built.reached.all():
+        yield _lost_writes(built)
+
+    is_sparse = recipe.locations < 2**recipe.address_bits
+    lacks_locations = verdict.level == "problem" and is_sparse and advice.has_few_locations(recipe)
+    if not remedy and (lacks_locations or len(trace.rows) == 0 or not built.reached.all()):
+        yield Finding("note", advice.to_reach_rows(recipe, np.vstack([built.addresses, cue])))
 
 
 def of_counters(audit: Audit) -> Iterator[Finding]:
@@ -73,10 +94,27 @@ def of_counters(audit: Audit) -> Iterator[Finding]:
         )
 
 
-def _no_row(built: BuiltMemory, trace: Trace, outcome: str) -> Finding:
-    nearest = trace.distances.min()
-    advice = f"The nearest is {count_of(nearest, 'bit')} away, so try radius {nearest}."
-    return Finding("problem", f"{outcome}: no row lies within {built.memory.activation}. {advice}")
+def _frequencies(step: WritePatterns) -> Finding:
+    repeats = step.repeats()
+    how = "Each word was written as often as its frequency says"
+    if not np.array_equal(repeats, step.patterns.weights):
+        how = "The frequencies were scaled to whole numbers of writes, at least 1 each"
+    written = zip(step.labels(), repeats[repeats > 0], strict=True)
+    counts = [f"“{label}” {count_of(times, 'time')}" for label, times in written]
+    left_out = np.count_nonzero(repeats == 0)
+    unwritten = f" Frequency 0 leaves out {count_of(left_out, 'word')}." if left_out else ""
+    return Finding("note", f"{how}: {listing(counts, most=4)}.{unwritten}")
+
+
+def _why_empty(built: BuiltMemory, cue: Bits, trace: Trace) -> str:
+    if len(trace.rows) == 0:
+        nearest = count_of(trace.distances.min(), "bit")
+        return f"no row lies within {built.memory.activation}. The nearest is {nearest} away"
+    rows = "the activated row" if len(trace.rows) == 1 else f"the {len(trace.rows):,} activated rows"
+    if len(built.times) == 0:
+        return f"nothing was ever written to {rows}. Press Write to store a word"
+    _, gap = _nearest(built, cue)
+    return f"nothing was ever written to {rows}. The nearest write was {count_of(gap, 'bit')} from this cue"
 
 
 def _ties(trace: Trace) -> Iterator[Finding]:
@@ -88,71 +126,120 @@ def _ties(trace: Trace) -> Iterator[Finding]:
         )
 
 
-def _lost_writes(built: BuiltMemory) -> Iterator[Finding]:
+def _lost_writes(built: BuiltMemory) -> Finding:
     is_lost = built.reached == 0
-    if is_lost.any():
-        words = count_of(np.count_nonzero(is_lost), "word")
-        steps = listing(np.unique(built.steps[is_lost]))
-        yield Finding("problem", f"{words} (write {steps}) reached no row. Raise the radius to store all.")
+    words = count_of(np.count_nonzero(is_lost), "word")
+    steps = np.unique(built.steps[is_lost])
+    noun = "write" if len(steps) == 1 else "writes"
+    return Finding("problem", f"{words} ({noun} {listing(steps)}) reached no row.")
+
+
+def _nearest(built: BuiltMemory, cue: Bits, among: Array | None = None) -> tuple[int, int]:
+    """The index of the word whose address is nearest the cue, and that distance. The newest wins a tie."""
+    gaps = distance(built.addresses, cue)
+    words = np.arange(len(gaps)) if among is None else np.flatnonzero(among)
+    word = words[gaps[words] == gaps[words].min()][-1]
+    return int(word), int(gaps[word])
+
+
+def _is_close(recipe: Recipe, gap: int) -> bool:
+    """Whether two words are much nearer than unrelated ones, which differ in half of their bits."""
+    return gap <= recipe.address_bits / 4
+
+
+def _is_the_rules_fault(built: BuiltMemory, cue: Bits, audit: Audit) -> bool:
+    """Whether exact counters would have recalled the nearest word."""
+    word, _ = _nearest(built, cue)
+    if audit.exact_sums is None or audit.shared[word] == 0:
+        return False
+    return np.array_equal(threshold(audit.exact_sums), built.data[word])
 
 
 def _verdict(recipe: Recipe, built: BuiltMemory, cue: Bits, output: Bits, audit: Audit) -> Finding:
-    """Compare the output with the word whose address is nearest the cue, and name the likeliest cause of an error."""
-    gaps = distance(built.addresses, cue)
-    word = int(np.flatnonzero(gaps == gaps.min())[-1])  # among equally near words, the newest
+    """Say which stored word the output is, if any. If it is not the one whose address is nearest, say why not."""
+    word, gap = _nearest(built, cue)
     name = word_name(recipe, built, word)
-    gap = int(gaps[word])
-    errors = distance(built.data[word], output)
-    if errors == 0:
-        source = f"a cue {count_of(gap, 'bit')} off" if gap else "its own address"
-        return Finding("good", f"Recalled {name} exactly, from {source}.")
+    nearest = f"{name}, whose address is " + (f"nearest ({count_of(gap, 'bit')})" if gap else "the cue")
+    has_votes = audit.shared > 0
+    is_output = (built.data == output).all(axis=1)
 
-    miss = f"The output is {count_of(errors, 'bit')} off {name}"
+    if (is_output & has_votes).any():
+        recalled, its_gap = _nearest(built, cue, among=is_output & has_votes)
+        its_name = word_name(recipe, built, recalled)
+        source = f"a cue {count_of(its_gap, 'bit')} off" if its_gap else "its own address"
+        success = f"Recalled {its_name} exactly, from {source}."
+        if is_output[word] or its_gap == gap > 0:
+            return Finding("good", success)
+        if gap > 0 and not has_votes[word]:
+            return Finding("note", f"{success} The cue shares no row with {nearest}.")
+        miss = f"The output is exactly {its_name}, and not {nearest}"
+    elif is_output.any():
+        twin = word_name(recipe, built, _nearest(built, cue, among=is_output)[0])
+        return Finding("problem", f"The output equals {twin}, but by chance: the cue shares no row with it.")
+    else:
+        miss = f"The output is {count_of(distance(built.data[word], output), 'bit')} off {name}"
+
+    if not has_votes[word]:
+        return Finding("problem", f"{miss}: the cue shares no row with it.")
+    return Finding("problem", miss + _cause(recipe, built, cue, output, audit))
+
+
+def _cause(recipe: Recipe, built: BuiltMemory, cue: Bits, output: Bits, audit: Audit) -> str:
+    """The rest of the sentence: the likeliest reason why the nearest word, which has votes here, was not recalled."""
+    if _is_the_rules_fault(built, cue, audit):
+        if audit.wrapped:
+            return "."  # `of_counters` gives the cause
+        return f". The rule {recipe.rule} has partly forgotten it, and exact counters would recall it."
+    word, gap = _nearest(built, cue)
     votes = audit.shared * built.times  # that each stored word has in the activated rows
-    if audit.wrapped:
-        return Finding("problem", f"{miss}.")  # `of_counters` gives the cause
-    if votes[word] == 0:
-        nearest = f"whose address is nearest ({count_of(gap, 'bit')})"
-        return Finding("problem", f"Not a recall: the cue shares no row with {name}, {nearest}.")
-    if audit.exact_sums is not None and np.array_equal(threshold(audit.exact_sums), built.data[word]):
-        return Finding("problem", f"{miss}, which {recipe.rule} has partly forgotten. Exact counters would recall it.")
-
     has_other_data = (built.data != built.data[word]).any(axis=1)
     rival_votes = np.where(has_other_data, votes, 0)
     own_votes = int(votes[~has_other_data].sum())
-    cause = (
+    return (
         _blame_one_rival(recipe, built, word, own_votes, rival_votes)
-        or _blame_the_cue(built, word, gap)
+        or _blame_the_cue(built, word, gap, output)
         or _blame_the_crowd(recipe, own_votes, rival_votes)
     )
-    return Finding("problem", miss + cause)
 
 
 def _blame_one_rival(recipe: Recipe, built: BuiltMemory, word: int, own_votes: int, rival_votes: Array) -> str | None:
     """The rest of the sentence, if the strongest other word is too alike, or was written more often."""
     rival = int(rival_votes.argmax())
     name = word_name(recipe, built, rival)
-    apart = distance(built.addresses[rival], built.addresses[word])
-    is_close = apart <= recipe.address_bits / 4
-    if is_close and rival_votes[rival] >= own_votes / 2:
+    apart = int(distance(built.addresses[rival], built.addresses[word]))
+    if _is_close(recipe, apart) and rival_votes[rival] >= own_votes / 2:
         if apart == 0:
             alike = f"It has the address of {name}"
         else:
             alike = f"The address of {name} is only {count_of(apart, 'bit')} away"
         return f". Two words are too alike. {alike}, so they share rows."
     if rival_votes[rival] >= own_votes and built.times[rival] > built.times[word]:
-        return f", outvoted by {name}, which was written {built.times[rival]:,} times."
+        return f". It is outvoted by {name}, which was written {built.times[rival]:,} times."
     return None
 
 
-def _blame_the_cue(built: BuiltMemory, word: int, gap: int) -> str | None:
+def _blame_the_cue(built: BuiltMemory, word: int, gap: int, output: Bits) -> str | None:
     """The rest of the sentence, if a read at the word's own address would have recalled it."""
     address = built.addresses[word]
     data = built.data[word]
     if gap == 0 or not np.array_equal(built.memory.read(address), data):
         return None
-    advice = " Reading again from the output may help." if np.array_equal(address, data) else ""
-    return f": the cue, {count_of(gap, 'bit')} away, reaches too few of its rows.{advice}"
+    cause = f". The cue, {count_of(gap, 'bit')} away, reaches too few of its rows."
+    if np.array_equal(address, data) and (reads := _reads_to_reach(built, output, data)):
+        return f"{cause} “Read from output” gets there in {count_of(reads, 'more read')}."
+    return cause
+
+
+def _reads_to_reach(built: BuiltMemory, cue: Bits, word: Bits) -> int | None:
+    """How many reads, each from the output of the last, lead from the cue to the word; if a few do."""
+    for reads in range(1, _MOST_READS + 1):
+        output = built.memory.trace(cue).output
+        if output is None:
+            return None
+        if np.array_equal(output, word):
+            return reads
+        cue = output
+    return None
 
 
 def _blame_the_crowd(recipe: Recipe, own_votes: int, rival_votes: Array) -> str:

@@ -62,7 +62,10 @@ class Recipe(UniformMemorySettings):
         if self.addresses == "example" and not has_example_size:
             raise InputError('addresses: the example has 10 bits and 12 locations. Choose "uniform" for another size.')
         if len(self.writes) > MAX_STEPS or sum(size_of(step) for step in self.writes) > MAX_WORDS:
-            raise InputError(f"writes: a memory here takes {MAX_STEPS:,} steps, and {MAX_WORDS:,} words in all.")
+            raise InputError(
+                f"A memory here takes {MAX_STEPS:,} steps, and {MAX_WORDS:,} words in all, counting repeats. "
+                "Clear it, or write fewer."
+            )
         for number, step in enumerate(self.writes, 1):
             if not has_width(step, self.address_bits):
                 raise InputError(f"writes: the words of write {number} do not have {self.address_bits} bits.")
@@ -91,7 +94,7 @@ class Recipe(UniformMemorySettings):
     def _widened_bytes(self, words: int) -> int:
         """The memory with widened counters. Only rows that are written take room for theirs."""
         share = activation_probability(self.address_bits, self.radius)
-        repeated_writes = sum(times_of(step) for step in self.writes if times_of(step) > 1)
+        repeated_writes = sum(size_of(step) for step in self.writes if size_of(step) > word_count(step))
         written_rows = min(1.0, 1.2 * share * words) * self.locations  # a little over the mean
         for_counters = written_rows * self.address_bits * exact_counter_bytes(share, words, repeated_writes)
         return self.memory_bytes(data_bits=0) + int(for_counters)
@@ -137,7 +140,7 @@ def build(recipe: Recipe, progress: Progress = quiet) -> BuiltMemory:
     addresses, data = _all_words(recipe)
     counts = [word_count(step) for step in recipe.writes]
     steps = np.repeat(np.arange(1, len(recipe.writes) + 1), counts)
-    times = np.repeat(np.array([times_of(step) for step in recipe.writes], int), counts)
+    times = np.concatenate([np.zeros(0, int), *map(times_of, recipe.writes)])
     reached = replay(memory, addresses, data, times, progress)
     for array in addresses, data, times, steps, reached:
         array.flags.writeable = False
