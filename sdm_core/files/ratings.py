@@ -150,7 +150,7 @@ def read_ratings(source: Source, animals: Sequence[str], limits: Limits = LIBRAR
         counts.append(len(by_rater))
     notes = _notes(table, headings, columns)
     if incomplete := sum(count < len(raters) for count in counts):
-        notes.append(f"Not everybody rated {incomplete:,} of the arguments: the mean is over those who did.")
+        notes.append(f"Ratings are missing for {count_of(incomplete, 'argument')}: a mean is over those given.")
     return Ratings(arguments, len(raters), notes)
 
 
