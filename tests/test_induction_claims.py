@@ -75,6 +75,7 @@ def test_an_exactly_right_answer_of_all_ones_scores_1():
 
 def test_a_prior_that_treats_all_animals_alike_scores_0():
     assert "the prior alone 0.00" in argument.run(argument.Settings()).summary
+    assert induction.run(induction.Settings(runs=1)).table().prior_alone.abs().max() < 1e-9
 
 
 def test_a_shared_lead_is_said():

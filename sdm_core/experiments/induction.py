@@ -151,7 +151,7 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
 
     is_example = np.array([np.isin(ANIMALS, premises) for premises in arguments], float)
     examples_alone = score(exact, is_example).mean(axis=1)
-    prior_alone = score(exact, settings.probabilities() @ SETS).mean(axis=1)
+    prior_alone = score(exact, animals_only(settings.prior_alone())).mean(axis=1)
     blocks: list[Block] = [
         {
             "sampling": sampling,
