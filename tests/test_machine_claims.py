@@ -93,7 +93,7 @@ def test_random_does_not_cycle():
     [
         ([5, 1, 0, 2], [5, 1, 0, 2], "“a” 5 times, “b” 1 time and “d” 2 times. Frequency 0 leaves out 1 word."),
         ([0.5, 0.3, 0.2, 0.0001], [100, 60, 40, 1], "scaled"),
-        ([4e9, 2e9, 1e9, 1e9], [100, 50, 25, 25], "scaled"),
+        ([4e9, 2e9, 1e9, 1e9], [4, 2, 1, 1], "scaled"),
     ],
 )
 def test_frequencies_are_repeated_writes(weights, times, said):

@@ -13,7 +13,7 @@ from sdm_core.model import Model
 
 MAX_WORDS = 200_000
 _MOST_BY_FREQUENCY = 20_000  # about the most writes that one set of frequencies turns into
-_COMMONEST = 100  # writes of the commonest pattern, if the frequencies have to be scaled
+_COMMONEST = 100  # the most writes of the commonest pattern, if the frequencies have to be scaled
 
 
 class Write(Model):
@@ -49,7 +49,8 @@ class WritePatterns(Model):
             return weights.astype(int)
         shares = weights / weights.max()
         scaled = np.round(shares * min(_COMMONEST, _MOST_BY_FREQUENCY / shares.sum())).astype(int)
-        return np.where(weights > 0, np.maximum(scaled, 1), 0)
+        counts = np.where(weights > 0, np.maximum(scaled, 1), 0)
+        return counts // np.gcd.reduce(counts)
 
     def labels(self) -> list[str]:
         """The labels of the patterns that are written at all."""
