@@ -22,7 +22,7 @@ def draw_pictures(screen: ui.Screen[pictures.Settings, pictures.Result]) -> None
         pick_a_picture(screen)
     screen.presets(pictures.PRESETS)
     screen.more("picture")
-    importer.patterns(screen, "Store", pictures.Settings.with_imported, settings.shape)
+    importer.patterns(screen, "Store", pictures.Settings.with_imported, settings.shape, uses_weights=False)
     screen.on("picture", lambda now, index: now.changed(picture=int(index)))
     result = screen.run()
     screen.show(figures.filmstrip(result))
@@ -47,7 +47,7 @@ def draw_pictures(screen: ui.Screen[pictures.Settings, pictures.Result]) -> None
             enabled=settings.has_own_chosen,
             once=True,
         ),
-        screen.button("Remove all mine", pictures.Settings.without_own, replaces=["own"]),
+        screen.button("Remove all mine", pictures.Settings.without_own),
     ]
     screen.buttons("own", importer.opener(screen, "Import pictures…"), *(removal if settings.own else []), where=shelf)
     screen.maths(r"""

@@ -216,3 +216,12 @@ def test_the_samples_of_every_format_version_open_whole(release):
     for view, totals in expected["column totals"].items():
         table = VIEWS[view].run(saved[view]).table()
         assert table[list(totals)].sum().to_dict() == pytest.approx(totals, rel=1e-6)
+
+
+def test_a_stored_weight_that_is_now_ambiguous_opens_as_it_was_read():
+    stored = letter_cue.Settings(prior="edited", edits="F=1.000 P=500")
+    link, file = (
+        links.link(stored).replace("1.000", "1%2C000"),
+        saved_work.dumps([stored], "letter_cue").replace("1.000", "1,000"),
+    )
+    assert links.open_link(link) == saved_work.loads(file).views["letter_cue"] == stored

@@ -83,8 +83,9 @@ def from_parameters(parameters: Mapping[str, str], default_view: str) -> BaseSet
         for name, text in fields.items()
     }
     plain = {name for name, field in kind.model_fields.items() if isinstance(field.default, str)}
+    values = {name: text if name in plain else _from_json(text) for name, text in texts.items()}
     with plain_errors():
-        return kind(**{name: text if name in plain else _from_json(text) for name, text in texts.items()})
+        return kind(**kind.migrated(values) if "v" in parameters else values)
 
 
 def _unpack(name: str, text: str) -> str:

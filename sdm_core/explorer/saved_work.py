@@ -47,4 +47,5 @@ def settings_of(view: str, fields: object) -> BaseSettings:
     if view not in VIEWS:
         raise InputError(f"There is no view called {view[:40]!r}.")
     with plain_errors(f"In the view {view!r}: "):
-        return VIEWS[view].settings.model_validate(fields)
+        kind = VIEWS[view].settings
+        return kind.model_validate(kind.migrated(fields) if isinstance(fields, dict) else fields)

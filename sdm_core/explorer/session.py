@@ -84,15 +84,21 @@ class Session:
     # Changes
 
     def change(
-        self, new: BaseSettings, cause: str = "This", agreed: Collection[str] = (), gesture: Hashable = None
+        self,
+        new: BaseSettings,
+        cause: str = "This",
+        agreed: Collection[str] = (),
+        gesture: Hashable = None,
+        done: Notice | None = None,
     ) -> None:
         """Give a view new settings, as one step to undo.
 
         If the visitor would lose material in any setting but the ``agreed`` ones, they are asked first, in a sentence
         that starts with ``cause``. Changes in a row with the same ``gesture``, such as a drag, are undone together.
+        Once the change is made, ``done`` is the notice.
         """
         view = view_name(new)
-        self._propose(self.page_work(PAGE_OF[view]).with_settings(new), view, cause, agreed, gesture)
+        self._propose(self.page_work(PAGE_OF[view]).with_settings(new), view, cause, agreed, gesture, done)
 
     def edited(self, view: str, name: str, value: Any) -> BaseSettings:
         """A view's settings with one of them changed, ready for `change`.
@@ -142,7 +148,13 @@ class Session:
             question.go_ahead()
 
     def _propose(
-        self, new: PageWork, view: str, cause: str, agreed: Collection[str] = (), gesture: Hashable = None
+        self,
+        new: PageWork,
+        view: str,
+        cause: str,
+        agreed: Collection[str] = (),
+        gesture: Hashable = None,
+        done: Notice | None = None,
     ) -> None:
         _check_room(new)
         lost = self._lost_in(new)
@@ -150,7 +162,9 @@ class Session:
         def go_ahead() -> None:
             self._take(new, view, gesture)
             self.veiled = False
-            if removed := [made for made in lost.values() if made.countable]:
+            if done:
+                self.notice = done
+            elif removed := [made for made in lost.values() if made.countable]:
                 self.notice = Notice("note", f"Removed {listing(removed)}. Undo takes that back.")
 
         self._unless_lost([made for name, made in lost.items() if name not in agreed], cause, go_ahead)

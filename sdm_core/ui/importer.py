@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Generic, TypeVar
 
@@ -43,7 +43,13 @@ def opener(screen: Screen[S, R], label: str) -> str:
     return screen.button(label, toggle, pressed=tab.panel == "import")
 
 
-def patterns(screen: Screen[S, R], verb: str, take: Callable[[S, PatternSet], S], image_shape: tuple[int, int]) -> None:
+def patterns(
+    screen: Screen[S, R],
+    verb: str,
+    take: Callable[[S, PatternSet], S],
+    image_shape: tuple[int, int],
+    uses_weights: bool = True,
+) -> None:
     """If the panel is open, draw it. ``take(settings, patterns)`` gives the settings that use them."""
     if screen.tab.panel != "import":
         return
@@ -76,7 +82,10 @@ def patterns(screen: Screen[S, R], verb: str, take: Callable[[S, PatternSet], S]
             with source:
                 options = _options(parse(survey), identity, image_shape)
             with plain_errors():
-                _offer(screen, parse(load_patterns, **options), verb, take, identity)
+                found = parse(load_patterns, **options)
+                if found.weights is not None and not uses_weights:
+                    found = replace(found, weights=None, notes=[*found.notes, "This page does not use weights."])
+                _offer(screen, found, verb, take, identity)
         except InputError as error:
             components.notes("import.error", ("problem", str(error)))
 

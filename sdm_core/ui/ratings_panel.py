@@ -30,11 +30,8 @@ def rated_arguments(screen: Screen[people.Settings, R]) -> None:
         with screen.above:
             found = parse_upload(screen, upload.getvalue(), upload.file_id, ratings.read_ratings, animals=ANIMALS)
         with plain_errors():
-            tab.session.change(
-                screen.settings.changed(ratings=found.arguments, raters=found.raters), "Loading this file"
-            )
-        if not tab.session.question:
-            tab.session.notice = Notice("good", _loaded(found))
+            rated = screen.settings.changed(ratings=found.arguments, raters=found.raters)
+            tab.session.change(rated, "Loading this file in place of the last", done=Notice("good", _loaded(found)))
     except InputError as error:
         tab.session.notice = Notice("problem", f"The file was not loaded. {error}")
     tab.uploads += 1

@@ -1,5 +1,6 @@
 """The letter task's hypotheses, prior and stimuli, which its experiments share."""
 
+import re
 from itertools import combinations
 from math import comb
 from typing import Any, Literal, NamedTuple, Self
@@ -114,6 +115,13 @@ class LetterSettings(SeededSettings):
             names = f"the labels, which are {listing(self.labels, most=4)}" if self.own else "the letters"
             raise InputError(f"The text has none of {names}.")
         raise InputError("All weights are 0. Give at least one a weight above 0.")
+
+    @classmethod
+    def migrated(cls, stored: dict[str, Any]) -> dict[str, Any]:
+        """Release 0.1.0 read the comma in a weight such as ``1,000`` as a decimal point."""
+        if stored.get("prior") != "edited" or not isinstance(stored.get("edits"), str):
+            return stored
+        return stored | {"edits": re.sub(r"([=:] *[1-9]\d{0,2}),(\d{3})(?!\d)", r"\1.\2", stored["edits"])}
 
     def consequences(self, changes: dict[str, Any]) -> dict[str, Any]:
         """Choosing a typed prior always works: if what was typed is about other patterns, an example replaces it."""

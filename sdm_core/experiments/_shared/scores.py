@@ -41,6 +41,7 @@ def score(truth: Array, answer: Array) -> Array:
 
 
 def _centred(rows: Array) -> Array:
+    rows = np.asarray(rows, float)  # bits would be added up in eight bits
     means = np.einsum("...i->...", rows) / rows.shape[-1]  # einsum is quicker than mean on many short rows
     return rows - means[..., None]
 

@@ -34,6 +34,11 @@ class BaseSettings(Model):
             if name in LINK_PARAMETERS or name.startswith(FOREIGN_PREFIXES):
                 raise InputError(f"A setting cannot be called {name!r}: links reserve that name.")
 
+    @classmethod
+    def migrated(cls, stored: dict[str, Any]) -> dict[str, Any]:
+        """Fields from a link or a file, with whatever only an earlier release accepted spelt as it read it."""
+        return stored
+
     def ceilings(self) -> dict[str, int]:
         """Upper bounds that depend on other fields."""
         return {}
