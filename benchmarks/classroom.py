@@ -117,7 +117,7 @@ def rushes() -> Iterator[list[object]]:
     for name, wishes in asks.items():
         with Server() as server, Meter(server) as meter:
             seconds, texts, problems = zip(*together(*(heavy(server.port, *wish) for wish in wishes)), strict=True)
-        served = sum("critical distance" in text or "Recalled" in text for text in texts)
+        served = sum("recall distance" in text or "Recalled" in text for text in texts)
         yield [
             name,
             served,

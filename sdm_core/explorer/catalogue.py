@@ -131,8 +131,7 @@ DAMAGE = View(
     label="Damage",
     question="What is lost when locations are deleted?",
     introduction=(
-        "Every picture is spread over many rows, and no row holds any picture alone. Here rows are deleted after the "
-        "writing."
+        "Every picture is held in many rows, so no one row is needed. Here rows are deleted after the writing."
     ),
 )
 GEOMETRY = View(
@@ -161,11 +160,11 @@ CAPACITY = View(
     "capacity",
     capacity.Settings,
     capacity.run,
-    label="Critical distance",
+    label="Recall distance",
     question="How noisy may a cue be?",
     introduction=(
-        "Below the diagonal, a read brings the cue nearer to its word, and further reads finish the job. The critical "
-        "distance is where that stops."
+        "Reading again and again can clean up a noisy cue. The recall distance is how far off cues may be for half of"
+        " them to reach their word."
     ),
 )
 LOAD = View(
@@ -208,8 +207,8 @@ SATURATION = View(
     label="The argument",
     question="Does a geometric series cure overflow?",
     introduction=(
-        "A post on counter overflow proposes counters that level off. Steps 1 to 4 are its argument, and steps 5 to 8 "
-        "are what it missed."
+        "The article “Addressing the Up/Down Counter Overflow” proposes counters that level off. Steps 1 to 4 are its"
+        " argument, and steps 5 to 8 are what it missed."
     ),
 )
 GUARD = View(
@@ -219,8 +218,8 @@ GUARD = View(
     label="The guard",
     question="Is the guard really slow?",
     introduction=(
-        "The post avoids a guard, which is a test for the limit at every vote, because it expects one to be slow. The "
-        "clamped rule has that guard."
+        "A guard tests for the limit at every vote, as Clamped does. The article “Addressing the Up/Down Counter "
+        "Overflow” expects that to be slow."
     ),
 )
 HISTORY = View(
@@ -240,7 +239,10 @@ REHEARSAL = View(
     rehearsal.run,
     label="Rehearse",
     question="Can rehearsal ruin a memory?",
-    introduction="One picture is written again and again. That should only make it surer, unless its counters wrap.",
+    introduction=(
+        "After 20 random words, one picture is written again and again. That should only make it surer, unless its "
+        "counters wrap."
+    ),
 )
 FORGETTING = View(
     "forgetting",
@@ -282,8 +284,8 @@ LETTER_CUE = View(
     label="One cue",
     question="Which letter was this?",
     introduction=(
-        "Prior (how common a letter is) × likelihood (could noise have made it this cue?) = posterior (how probable it "
-        "is now). Importance sampling estimates that from random exemplars."
+        "Prior (how common a letter is) × likelihood (could noise have made it this cue?), scaled to add up to 1, is "
+        "the posterior (how probable it is now). Importance sampling estimates that from random exemplars."
     ),
 )
 LETTER_SCATTER = View(
@@ -293,7 +295,8 @@ LETTER_SCATTER = View(
     label="All cues",
     question="How near to Bayes is the memory?",
     introduction=(
-        "Every letter is corrupted in every way, and each method restores it. Click a point to open its cue."
+        "Letters are corrupted in every way, or in a sample of ways, and each method restores them. Click a point to "
+        "open its cue."
     ),
 )
 LETTERS = View(
@@ -304,7 +307,7 @@ LETTERS = View(
     question="How many locations does inference need?",
     introduction=(
         "Figure 3 of Abbott, Hamrick & Griffiths (2013), computed here, ± 1 standard error. Rings are the published "
-        "values. An empty read reaches no written row."
+        "values, when the task is the paper's. An empty read reaches no written row."
     ),
     unshared=("locations",),
 )

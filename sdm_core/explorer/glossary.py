@@ -12,6 +12,7 @@ GLOSSARY = """\
 | cue | The address that a read starts from. |
 | empty read | A read that reaches no written row. It recalls nothing. |
 | load (T) | The number of stored words. |
+| recall distance | How far off cues may be for half of them to reach their word within ten reads. |
 | counter rule | How a counter takes votes. *Exact* counts on, *Wrapping* overflows, and *Clamped* stops at a limit. |
 | Geometric, SARSA | Rules that level off. A vote keeps a ratio q of the counter, or moves it a step α to a target g. |
 | Leaky | A rule under which every row fades to half in h writes. |

@@ -23,7 +23,7 @@ from sdm_core.experiments import (
 )
 from sdm_core.experiments._shared.settings import BaseSettings
 from sdm_core.explorer.catalogue import VIEWS, view_name
-from sdm_core.rules import Clamped, Exact, Leaky, Sarsa, Wrapping, every_rule
+from sdm_core.rules import Clamped, Exact, Leaky, Sarsa, Wrapping
 
 
 def run(settings: BaseSettings) -> Any:
@@ -90,11 +90,11 @@ def _shared(before: overlap.Result, after: overlap.Result) -> str:
     )
 
 
-def _critical(before: capacity.Result, after: capacity.Result) -> str:
+def _recall(before: capacity.Result, after: capacity.Result) -> str:
     return (
-        f"With 100 words, theory puts it at {before.critical:.0f} bits and this memory at "
-        f"{before.measured_critical:.0f}. Nearer cues tend to be drawn in, and farther ones wander off. "
-        f"With 120 words these fall to {after.critical:.0f} and {after.measured_critical:.0f}."
+        f"No. With 50 words, half of the cues reach their word from {before.recall_distance:.0f} bits off, and with "
+        f"100 words only from {after.recall_distance:.0f}. Theory's critical distance is then {after.critical:.0f} "
+        "bits, but that only says where one read stops helping the average cue."
     )
 
 
@@ -200,13 +200,13 @@ TASKS = (
         veiled=True,
     ),
     Task(
-        "Recall has a critical distance",
+        "Recall reaches only so far",
         12,
-        capacity.Settings(),
-        {"words": 120},
+        capacity.Settings(words=50),
+        {"words": 100},
         "Will reading again and again clean up any cue? What will more words do to that?",
-        "Find where the curve crosses the diagonal. Then raise the stored words from 100 to 120.",
-        _critical,
+        "Find where the share recalled falls through 50%. Then raise the stored words from 50 to 100.",
+        _recall,
     ),
     Task(
         "Load hurts; damage barely does",
@@ -251,7 +251,7 @@ TASKS = (
         letter_cue.Settings(cue="11100010000000", locations=2**14, write_radius=0),
         {"prior": "flat"},
         "The cue looks like an F. Why does the memory add a bottom stroke, and what would stop it?",
-        "Compare the three reconstructions. Then switch the prior to Flat.",
+        "Compare the memory (SDM) with exact Bayes, and read E's prior and posterior. Then switch the prior to Flat.",
         _bayes,
     ),
     Task(
@@ -267,7 +267,7 @@ TASKS = (
         "One counter can learn a changing prior",
         0,
         prior_change.Settings(),
-        {"rules": every_rule(Leaky(half_life=20))},
+        {"rules": prior_change.Settings().with_rule_tuned(Leaky(half_life=20)).rules},
         "Which counter can learn a changing prior? Is a shorter memory always better at it?",
         "Compare the curves after the change. Then lower the half-life to 20.",
         _changing,
