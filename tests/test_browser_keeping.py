@@ -232,7 +232,7 @@ def test_a_link_with_own_patterns_reaches_every_view_whatever_is_appended(visit,
     own = PatternSet.of(["1100", "0011", "1111"])
     tab = visit(links.link(letter_cue.Settings().with_own(own), server.url) + ".&authuser=0")
     tab.press("All cues")
-    tab.says("Over 18 cues")
+    tab.says("Over all 18 cues")
 
 
 def test_pictures_of_another_shape_warn_first_and_a_stroke_survives_a_restart(visit, server):

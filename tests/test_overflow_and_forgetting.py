@@ -147,7 +147,7 @@ def test_a_long_run_counts_what_it_leaves_out():
     result, bars = readings(rules=(Wrapping(bits=4),), votes=160_000)
     table = result.table()
     assert len(table) + table.rows_left_out.sum() == 160_001
-    assert f"The table has {len(table):,} of the 160,001 values" in result.summary
+    assert f"The table to download has {len(table):,} of the 160,001 values" in result.summary
     assert table.wrong_so_far.iloc[-1] == 80_000
     assert bars["hovertext"] == [
         "Wrapping, votes 1 to 160,000:<br>wrong at 80,000 of them, first at 8 and last at 159,999"

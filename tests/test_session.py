@@ -364,3 +364,11 @@ def test_stored_work_that_cannot_be_read_is_refused(spoil, message):
     session.change(machine.Settings().after_write())
     with pytest.raises(InputError, match=message):
         Session.from_entries(spoil(session.entries()))
+
+
+def test_a_default_that_another_view_held_down_comes_back():
+    session = Session()
+    session.try_preset("geometry", {"address_bits": 10, "radius": 2})
+    assert session.get("overlap").distance == 10
+    session.reset("geometry")
+    assert session.get("overlap") == default("overlap")

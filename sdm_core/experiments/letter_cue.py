@@ -172,12 +172,14 @@ def _summary(settings: Settings, posterior: Array, answers: dict[str, Array], ef
     likeliest_first = np.argsort(-posterior, kind="stable")[: np.count_nonzero(posterior)]
     leaders = [f"{settings.labels[index]} {percent(posterior[index])}" for index in likeliest_first]
     memory, cue, prior = (score(answers["Exact Bayes"], answers[name]) for name in ("SDM", "Cue alone", "Prior alone"))
-    outcome = "memory's read is empty and scores 0" if read_is_empty else f"memory scores {memory:z.2f}"
-    fitting = {0: "none fits", 1: "1 fits"}.get(round(effective_samples), f"{effective_samples:,.0f} fit")
+    baselines = f"cue alone scores {cue:z.2f}, and the prior alone {prior:z.2f}."
+    if read_is_empty:
+        scores = f"The memory's read is empty, which scores 0. Against exact Bayes, the {baselines}"
+    else:
+        scores = f"Against exact Bayes, the memory scores {memory:z.2f}; the {baselines}"
     return (
-        f"The posterior: {listing(leaders, most=4)}. Against exact Bayes, the {outcome}, "
-        f"the cue alone {cue:z.2f}, and the prior alone {prior:z.2f}. "
-        f"Of {count_of(settings.exemplars, 'exemplar')}, {fitting} the cue: the effective sample size."
+        f"The posterior: {listing(leaders, most=4)}. {scores.replace('-', '−')} "
+        f"Exemplars that fit the cue, and so count: {effective_samples:,.0f} of {settings.exemplars:,}."
     )
 
 

@@ -113,7 +113,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
 def _losses(scores: list[float]) -> str:
     causes = ("too few exemplars", "the write radius", "too few locations")
     losses = dict(zip(causes, -np.diff(scores), strict=True))
-    each = listing(f"{loss:z.3f} to {cause}" for cause, loss in losses.items())
+    each = listing(f"{loss:z.3f} to {cause}".replace("-", "−") for cause, loss in losses.items())
     summary = f"the memory scores {scores[-1]:z.3f} out of 1. It loses {each}. "
     if min(losses.values()) < -_NEGLIGIBLE:
         summary += "A negative loss is a gain: that step makes up for some of the error before it. "

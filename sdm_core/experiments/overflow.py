@@ -186,9 +186,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
         sentences += _about_turning(settings.rules, ones, votes)
     sentences.append(_verdict(settings.rules, wrong))
     if settings.votes > MOST_LISTED:
-        sentences.append(
-            f"The table has {len(integers):,} of the {len(ones) * len(tally):,} values, and marks the gaps."
-        )
+        sentences.append(f"The table to download has {len(integers):,} of the {len(ones) * len(tally):,} values.")
     return Result(
         settings=settings,
         summary=" ".join(sentences),
@@ -308,7 +306,12 @@ def _about_wraps(rule: Wrapping, values: Array, wraps: Array) -> str:
     jump = f"{values[first - 1]:,} becomes {values[first]:,}".replace("-", "−")
     text += f" wraps at vote {first:,}: {jump}."
     if len(wraps) > 1:
-        text += f" It wraps {len(wraps):,} times in all."
+        back = np.count_nonzero(values[wraps] > 0)
+        if back in (0, len(wraps)):
+            text += f" It wraps {len(wraps):,} times in all."
+        else:
+            forward = count_of(len(wraps) - back, "time")
+            text += f" In all it wraps {forward} from top to bottom, and {back:,} back as votes waver."
     if values[0] != 0:
         text += f" {_time_to_wrap(rule)}"
     return text
@@ -352,7 +355,7 @@ def _verdict(rules: tuple[Rule, ...], wrong: list[Array]) -> str:
     mistakes = [f"{rule.title} {_when(marks)}" for rule, marks in zip(rules, wrong, strict=True) if marks.any()]
     if not mistakes:
         return "No counter ever reads against the majority of the votes so far."
-    return f"Wrong, that is, against the majority so far: {'; '.join(mistakes)}."
+    return f"A counter is wrong if it reads against the majority of the votes so far: {'; '.join(mistakes)}."
 
 
 def _when(marks: Array) -> str:

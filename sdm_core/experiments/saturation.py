@@ -201,7 +201,7 @@ def _old_votes(settings: Settings) -> _Demonstration:
         summary = "With α = 1 only the latest vote counts."
     else:
         summary = (
-            f"A vote that is k votes old weighs (1 − α)^k: half as much every {_number(half_life, 3)} "
+            f"A vote that is k votes old weighs (1 − α)ᵏ: half as much every {_number(half_life, 3)} "
             f"{'vote' if _number(half_life, 3) == '1' else 'votes'} in its row."
         )
     summary += " This cure for overflow works by forgetting."

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from sdm_core.experiments._shared.settings import BaseSettings
 from sdm_core.explorer.catalogue import default, view_name
 from sdm_core.figures.drawing import shorten
-from sdm_core.model import Model
+from sdm_core.model import Model, hints_of
 
 
 def off_default(settings: BaseSettings, paths: Iterable[str]) -> list[str]:
@@ -28,6 +28,15 @@ def off_default(settings: BaseSettings, paths: Iterable[str]) -> list[str]:
     return phrases
 
 
+def resized(old: BaseSettings, new: BaseSettings) -> list[str]:
+    """A phrase for each number with a slider that differs in the new settings, unless it only chooses what is shown."""
+    return [
+        f"{field.title} becomes {_in_words(getattr(new, name))}"
+        for name, field in type(new).model_fields.items()
+        if hints_of(field).span and name not in new.viewing and getattr(old, name) != getattr(new, name)
+    ]
+
+
 def _in_words(value: object) -> str:
     if isinstance(value, bool):
         return "on" if value else "off"
@@ -36,5 +45,6 @@ def _in_words(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.10g}"
     if isinstance(value, tuple):
-        return shorten(" ".join(f"{number:g}" for number in value), 40)
+        numbers = [f"{number:g}" for number in value]
+        return " ".join(numbers if len(numbers) <= 6 else [*numbers[:3], "…", numbers[-1]])
     return shorten(str(value), 40)

@@ -40,8 +40,7 @@ class PageWork:
     def settings(self, view: str) -> BaseSettings:
         """All the settings of one view."""
         if view not in self._built:
-            shared = {name: self.shared[name] for name in shared_by(view)}
-            self._built[view] = VIEWS[view].settings(**shared, **self.separate[view])
+            self._built[view] = VIEWS[view].settings(**self._shared_with(view), **self.separate[view])
         return self._built[view]
 
     def with_settings(self, new: BaseSettings) -> Self:
@@ -50,7 +49,7 @@ class PageWork:
         if any(value != self.shared[name] for name, value in decided.items()):
             for other in [view for view in separate if view != view_name(new)]:
                 changes = {name: decided[name] for name in shared_by(other) if name in decided}
-                adapted = self.settings(other).changed(**changes)
+                adapted = self._as_chosen(other).changed(**changes)
                 decided |= _shared_part(adapted)
                 separate[other] = _separate_part(adapted)
         work = replace(self, shared={**self.shared, **decided}, separate=separate, rules_off=self._rules_off_in(new))
@@ -130,6 +129,17 @@ class PageWork:
             shared = {name: value for name, value in stored["shared"].items() if name in shared_by(view.name)}
             views.append(settings_of(view.name, shared | stored["separate"].get(view.name, {})))
         return replace(cls.of(page, views), rules_off=stored["rules_off"], last_preset=stored["last_preset"])
+
+    def _shared_with(self, view: str) -> dict[str, Any]:
+        return {name: self.shared[name] for name in shared_by(view)}
+
+    def _as_chosen(self, view: str) -> BaseSettings:
+        """A view's settings, but with any defaults that were only held down by a ceiling, so that they can return."""
+        now, usual = self.settings(view), default(view)
+        usual_part = _separate_part(usual)
+        if self.separate[view] != usual_part and now == usual.changed(**self._shared_with(view)):
+            return now.model_copy(update={name: usual_part[name] for name in now.ceilings() if name in usual_part})
+        return now
 
     def _rules_off_in(self, new: BaseSettings) -> Mapping[str, Fields]:
         """Note the tuning of the rules that the new settings switch off."""

@@ -31,7 +31,7 @@ def share_recalled(result: capacity.Result) -> Chart:
     >>> from sdm_core.experiments import capacity
     >>> chart = share_recalled(capacity.run(capacity.Settings()))
     >>> [trace["name"] for trace in chart.traces]
-    ['Within 10 reads']
+    ['Within 10 reads', 'Not tried: none came back']
     """
     table = result.table()
     half = result.settings.address_bits / 2
@@ -40,6 +40,9 @@ def share_recalled(result: capacity.Result) -> Chart:
     chart.axes(x={"range": [-0.03 * half, 1.03 * half]}, y=PERCENT | {"range": [-0.04, 1.14], "dtick": 0.25})
     chart.layout["showlegend"] = True  # Plotly would hide a legend of one entry
     chart.line(reads, table.old_distance, table.recalled, style.MEASURED, mode="lines+markers")
+    farthest = table.old_distance[table.recalled.notna()].max()
+    if farthest < table.old_distance.max():
+        chart.line("Not tried: none came back", [farthest, table.old_distance.max()], [0, 0], style.REFERENCE)
     chart.mark("y", 0.5)
     if 0 < result.recall_distance < table.old_distance.max():
         _mark_distance(chart, "recall distance", result.recall_distance, style.BLUE, result.recall_distance > half / 2)

@@ -14,6 +14,7 @@ from sdm_core.figures.tiles import shade
 # Where a letter lies in its panel, in pixels.
 _FONT_CORNER = (30.0, 38.0)
 _FONT_UNIT = (50, 68)  # the width and height of one step of the font's grid
+_SMALLEST_RULED_CELL = 9  # pixels
 _PICTURE_SQUARE = (8, 34, 144)  # x, y and side
 
 # The layout of Bayes' rule: three rows of bars, with a column for each pattern.
@@ -76,6 +77,11 @@ def _draw_pixels(panel: Panel, shares: Array, own: PatternSet, clickable: bool) 
         x, y, side = _PICTURE_SQUARE
         cell = side / max(own.shape)
         box = (x, y, own.columns * cell, own.rows * cell)
+        if cell >= _SMALLEST_RULED_CELL:
+            for row in range(own.rows + 1):
+                panel.line(x, y + row * cell, x + own.columns * cell, y + row * cell)
+            for column in range(own.columns + 1):
+                panel.line(x + column * cell, y, x + column * cell, y + own.rows * cell)
         panel.cells("pixel", "Cue: Enter flips a bit", box, own.rows, own.columns)
 
 

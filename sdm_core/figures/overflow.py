@@ -32,7 +32,7 @@ _WRONG_AT_TIMES = _Reading("wrong at times", "#f2ab80", is_wrong=True)
 
 _LETTER_WIDTH = 0.025  # as a share of the chart's width, on a phone
 _BAR_HEIGHT = 0.06  # as a share of its height
-_LABEL_HEIGHT = 0.11  # as a share of the counters' range
+_HEADROOM = 0.14  # above the curves, as a share of their span
 _MOST_POINTS = 400  # that are drawn of a smooth curve
 
 # The steps of the argument whose axes are not "Votes" and "Counter value".
@@ -79,6 +79,8 @@ def counters(result: overflow.Result) -> Chart:
     else:
         _mark_bounds(chart, settings.rules, table)
     if result.first_wrap:
+        low, high = table[column].min(), max(table[column].max(), 1)
+        chart.axes(y={"range": [low - 0.04 * (high - low), high + _HEADROOM * (high - low)]})  # room for the label
         chart.mark("x", result.first_wrap, f"wraps at {result.first_wrap:,}", style.RED)
     _add_readings(chart, result)
     _make_room_for_readings(chart, [rule.title for rule in settings.rules])
@@ -96,22 +98,14 @@ def _bound_in_words(rule: Rule) -> str:
 
 
 def _mark_bounds(chart: Chart, rules: tuple[Rule, ...], table: pd.DataFrame) -> None:
-    """Draw the bounds that suit the chart's scale, and label those with room for it. The legend has them all."""
-    room = _LABEL_HEIGHT * np.ptp(table.value)
-    labelled: list[float] = []
+    """Draw the bounds that suit the chart's scale. The legend names them, since curves would run through labels."""
     for rule, (_, rows) in zip(rules, groups(table, "rule"), strict=True):
         if rule.bound is None:
             continue
-        bounds = [rule.bound] if rule.bound <= 1.5 * table.value.max() else []
+        if rule.bound <= table.value.max() + _HEADROOM / 2 * np.ptp(table.value):
+            chart.mark("y", rule.bound, colour=style.of_rule(rule.title).colour)
         if rows["value"].min() < rule.lowest / 2:
-            bounds.append(rule.lowest)
-        for bound in bounds:
-            has_room = all(abs(bound - other) > room for other in labelled)
-            is_short = abs(bound) < 1e6
-            label = f"bound {signed(bound, 4)}" if has_room and is_short else ""
-            chart.mark("y", bound, label, style.of_rule(rule.title).colour)
-            if label:
-                labelled.append(bound)
+            chart.mark("y", rule.lowest, colour=style.of_rule(rule.title).colour)
 
 
 def _reading(ones: Array, wrong: Array) -> _Reading:

@@ -14,6 +14,7 @@ from sdm_core.bits import format_bits
 from sdm_core.errors import InputError
 from sdm_core.experiments._shared.pattern_set import PatternSet, most_patterns
 from sdm_core.explorer.catalogue import R, S
+from sdm_core.explorer.changes import resized
 from sdm_core.figures.drawing import Drawing
 from sdm_core.figures.tiles import tile
 from sdm_core.files.kinds import kind_of
@@ -179,7 +180,10 @@ def _offer(screen: Screen[S, R], found: Patterns, verb: str, take: Callable[[S, 
     weights = None if found.weights is None else found.weights[:count]
     chosen, tab = PatternSet.of(found.bits[:count], found.labels[:count], found.shape, weights), screen.tab
 
-    lost = tab.session.would_lose(take(screen.settings, chosen))
+    taken = take(screen.settings, chosen)
+    if changes := resized(screen.settings, taken):
+        components.notes("import.changes", ("note", f"To suit them, {listing(changes)}."))
+    lost = tab.session.would_lose(taken)
     label = f"{verb} {count_of(count, 'pattern')}"
     if lost:
         components.notes(
