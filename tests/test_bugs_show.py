@@ -64,7 +64,7 @@ def test_a_bug_in_a_consequence_is_not_swallowed(monkeypatch):
 
 
 def test_a_bug_in_the_importer_is_no_refusal(monkeypatch):
-    monkeypatch.setattr("sdm_core.files.values.parse_bits", bug)
+    monkeypatch.setattr("sdm_core.files._tables.values.parse_bits", bug)
     with pytest.raises(ValueError, match=SHAPE_ERROR) as raised:
         patterns.parse_patterns("0110\n1100")
     assert raised.type is ValueError

@@ -9,13 +9,13 @@ from typing import Any, Literal, TypeAlias
 from sdm_core._wording import listing
 from sdm_core.bits import Array, Bits
 from sdm_core.errors import InputError
-from sdm_core.files.cells import quote
-from sdm_core.files.columns import MOST_LISTED, Column, Roles, assign
-from sdm_core.files.headers import column_names, split_header
-from sdm_core.files.kinds import FileKind, kind_of
+from sdm_core.files._readers.formats import FileKind, kind_of
+from sdm_core.files._tables.cells import quote
+from sdm_core.files._tables.roles import MOST_LISTED, Column, Roles, assign
+from sdm_core.files._tables.rows import column_names, split_header
+from sdm_core.files._tables.table import Table, read_table
+from sdm_core.files._tables.values import number_bits, read_array, table_bits
 from sdm_core.files.limits import APP_LIMITS, LIBRARY_LIMITS, Limits, Source, read_bytes
-from sdm_core.files.tables import Table, read_table
-from sdm_core.files.values import number_bits, read_array, table_bits
 
 __all__ = ["APP_LIMITS", "LIBRARY_LIMITS", "Limits", "Patterns", "Survey", "load_patterns", "parse_patterns", "survey"]
 
@@ -235,7 +235,7 @@ def _check_threshold(threshold: float | None) -> None:
 
 def _from_image(data: bytes, size: Size | None, threshold: float | None, limits: Limits) -> Patterns:
     """A picture as one pattern."""
-    from sdm_core.files.images import image_bits  # Pillow is loaded only if it is needed
+    from sdm_core.files._readers.pictures import image_bits
 
     picture, threshold = image_bits(data, size, threshold, limits)
     rows, columns = picture.shape

@@ -12,10 +12,10 @@ import numpy as np
 from sdm_core._wording import count_of, listing
 from sdm_core.bits import Array
 from sdm_core.errors import InputError
-from sdm_core.files import cells
-from sdm_core.files.headers import footer
+from sdm_core.files._tables import cells
+from sdm_core.files._tables.rows import footer
+from sdm_core.files._tables.table import Table, read_table
 from sdm_core.files.limits import LIBRARY_LIMITS, Limits, Source, read_bytes
-from sdm_core.files.tables import Table, read_table
 
 MAX_ARGUMENTS = 2000
 MAX_PREMISES = 30  # of one argument

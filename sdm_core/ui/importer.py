@@ -17,7 +17,7 @@ from sdm_core.explorer.catalogue import R, S
 from sdm_core.explorer.changes import resized
 from sdm_core.figures.drawing import Drawing
 from sdm_core.figures.tiles import tile
-from sdm_core.files.kinds import kind_of
+from sdm_core.files._readers.formats import kind_of
 from sdm_core.files.patterns import APP_LIMITS, Patterns, Survey, load_patterns, survey
 from sdm_core.model import plain_errors
 from sdm_core.ui import components, running

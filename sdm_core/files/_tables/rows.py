@@ -8,8 +8,8 @@ import numpy as np
 
 from sdm_core.bits import Array
 from sdm_core.errors import InputError
-from sdm_core.files import cells
-from sdm_core.files.tables import Table
+from sdm_core.files._tables import cells
+from sdm_core.files._tables.table import Table
 
 _HEADING = re.compile(r"name|label|id|bits?|patterns?|word|(b|bit|pixel|x|v)[ _]?\d+", re.IGNORECASE)
 

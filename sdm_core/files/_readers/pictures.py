@@ -9,7 +9,7 @@ from PIL.PngImagePlugin import PngImageFile
 
 from sdm_core.bits import Array, Bits
 from sdm_core.errors import InputError
-from sdm_core.files.kinds import kind_of
+from sdm_core.files._readers.formats import kind_of
 from sdm_core.files.limits import Limits, TooLargeError
 
 _DAMAGED = "The picture is damaged or cut short."

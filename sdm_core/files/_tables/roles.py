@@ -12,9 +12,9 @@ import numpy as np
 from sdm_core._wording import listing
 from sdm_core.bits import Array
 from sdm_core.errors import InputError
-from sdm_core.files.cells import EITHER, KINDS, MINUS_ONE, NUMBER, ONE, TEXT, WORD, ZERO, number, quote
-from sdm_core.files.headers import column_names, counts_up
-from sdm_core.files.tables import Table
+from sdm_core.files._tables.cells import EITHER, KINDS, MINUS_ONE, NUMBER, ONE, TEXT, WORD, ZERO, number, quote
+from sdm_core.files._tables.rows import column_names, counts_up
+from sdm_core.files._tables.table import Table
 
 Column: TypeAlias = str | int
 

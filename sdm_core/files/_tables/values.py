@@ -9,10 +9,10 @@ import numpy as np
 
 from sdm_core.bits import Array, Bits, as_batch, parse_bits
 from sdm_core.errors import InputError
-from sdm_core.files import cells
-from sdm_core.files.headers import column_names, mostly_bits
+from sdm_core.files._tables import cells
+from sdm_core.files._tables.rows import column_names, mostly_bits
+from sdm_core.files._tables.table import Table
 from sdm_core.files.limits import Limits
-from sdm_core.files.tables import Table
 
 _AS_TEXT = "Format the column as Text, enter the bits again and save, or give each bit a column of its own."
 

@@ -18,8 +18,8 @@ import numpy as np
 
 from sdm_core.bits import Array
 from sdm_core.errors import InputError
-from sdm_core.files import cells
-from sdm_core.files.kinds import kind_of
+from sdm_core.files._readers.formats import kind_of
+from sdm_core.files._tables import cells
 from sdm_core.files.limits import Limits
 
 if TYPE_CHECKING:
