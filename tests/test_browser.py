@@ -10,6 +10,7 @@ import pytest
 from browsing import draw_and_store
 from PIL import Image
 from playwright.sync_api import expect
+from test_import import xlsx
 
 from sdm_core.explorer import links
 from sdm_core.explorer.catalogue import PAGE_OF, VIEWS, view_name
@@ -193,6 +194,7 @@ def test_an_upload_is_previewed_and_written_once(visit):
     tab.press("Import words…")
     tab.upload("ragged.txt", (INPUTS / "ragged.txt").read_bytes())
     tab.says("Line 2 has 9 bits")
+    tab.press("Cancel", "Import words…")
     tab.upload("week3.csv", (INPUTS / "title-above-header.csv").read_bytes())
     tab.says("Found 3 patterns of 10 bits. Labels: Zoë, 0011 and =1+1.")
     tab.page.get_by_role("button", name="Write 3 patterns").dblclick()
@@ -206,7 +208,7 @@ def test_what_opens_above_the_picture_comes_into_view_on_a_phone(visit):
     tab.press("Store it")
     expect(tab.page.get_by_text("The canvas is blank")).to_be_in_viewport()
     tab.press("Import pictures…")
-    expect(tab.page.get_by_text("Patterns: TXT")).to_be_in_viewport()
+    expect(tab.page.get_by_text("Patterns: text")).to_be_in_viewport()
 
 
 def test_columns_are_chosen_and_become_hypotheses(visit):
@@ -215,6 +217,9 @@ def test_columns_are_chosen_and_become_hypotheses(visit):
     tab.upload(
         "zoo.csv", b"name,fur,eggs,milk,fins,legs,count\n<b>x</b>,1,0,1,0,4,3\n$x$,0,1,0,1,0,1\nhen,0,1,0,0,2,1\n"
     )
+    tab.says("It is not clear what to do with 'legs'")
+    expect(tab.page.get_by_role("button", name="Use 3 patterns")).to_have_count(0)
+    tab.page.get_by_text("These columns are right").click()
     tab.says("Found 3 patterns of 4 bits")
     tab.press("Use 3 patterns")
     tab.says("The posterior: <b>x</b> 100%")
@@ -307,3 +312,36 @@ def test_what_another_view_changed_is_shown_and_errors_use_the_labels(visit):
     tab.page.get_by_text("More settings").click()
     tab.type("Locations M", "")
     tab.says("Locations M: has too few values")
+
+
+def choose(tab, question, answer):
+    tab.page.get_by_role("combobox", name=question).click()
+    tab.page.get_by_role("option", name=answer, exact=True).click()
+
+
+def test_the_importer_asks_what_it_cannot_tell(visit):
+    tab = visit()
+    tab.press("Import words…")
+    tab.upload("typo.txt", b"O11O\n1100\n1011")
+    tab.says("could be a header or a mistyped pattern")
+    choose(tab, "The first line is", "a header")
+    tab.says("Found 2 patterns of 4 bits")
+    tab.press("Cancel", "Import words…")
+    tab.upload("tee.pat", (INPUTS / "more/one-value-a-line.pat").read_bytes())
+    tab.says("Say which under “Rows × columns”")
+    tab.type("Rows × columns", "4x3")
+    tab.says("Found 1 pattern of 12 bits")
+    tab.press("Cancel", "Import words…")
+    tab.upload("book.xlsx", xlsx([[0, 1, 1]], [[1, 0], [1, 1]]))
+    tab.says("Found 1 pattern of 3 bits")
+    choose(tab, "Sheet", "Sheet1")
+    tab.says("Found 2 patterns of 2 bits")
+
+
+def test_several_pictures_are_labelled_by_file_name(visit):
+    tab = visit("pictures")
+    tab.press("Import pictures…")
+    tab.page.locator("input[type=file]").set_input_files([INPUTS / "phone-rotated.jpg", INPUTS / "more/netpbm.pbm"])
+    tab.says("Labels: phone-rotated and netpbm")
+    tab.press("Store 2 patterns")
+    tab.says("of 12 pictures")

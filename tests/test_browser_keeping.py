@@ -31,8 +31,6 @@ def choose_pictures(tab, opener, count, seed=0):
     tab.press(opener)
     tab.upload("pictures.npy", file.getvalue())
     tab.says(f"Found {count:,} patterns")
-    if count > 200:
-        tab.type("How many rows to take (at most 2,000)", count)
 
 
 def test_work_survives_a_page_change_a_refresh_and_a_restart(visit, server):

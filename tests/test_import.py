@@ -263,9 +263,9 @@ BAD_FILES = {
     "1, 2 or 3 dimensions": npy(np.zeros((1, 1, 1, 2))),
     "Value 1 of pattern 0 is nan": npy([0, np.nan]),
     "NPY file is cut short": npy(np.zeros((2, 8))).replace(b"(2, 8), }       ", b"(99999, 4000), }"),
-    "cannot be read": b"GIF89a\1\0\1\0\x80\0\0\xff\xff\xff",
-    "Use TXT": b"%PDF-1.4\n1 0 obj\n0 1\n",
-    "other than an XLSX": b"PK\3\4" + bytes(40),
+    "picture is damaged": b"GIF89a\1\0\1\0\x80\0\0\xff\xff\xff",
+    "a PDF, which cannot be read": b"%PDF-1.4\n1 0 obj\n0 1\n",
+    "The file is damaged": b"PK\3\4" + bytes(40),
     "100,000 rows": b"01\n" * 100_001,
     "4,096 bits": b"0" * 4097,
     "limit is 4,096": b"0," * 1_000_000,
@@ -353,7 +353,7 @@ def test_labels_stay_text(bits, delimiter, joined, data):
 @seeded
 @given(text=st.text('01,;\t\n -2."x[]#', max_size=30))
 def test_any_text_is_read_as_bits_or_refused(text):
-    with suppress(ValueError):
+    with suppress(InputError):
         bits = parse_patterns(text).bits
         assert bits.ndim == 2
         assert set(bits.ravel()) in ({0}, {1}, {0, 1})
@@ -365,7 +365,7 @@ def test_a_corrupted_file_is_read_as_bits_or_refused(name, place, noise):
     data = bytearray((INPUTS / name).read_bytes())
     at = int(place * len(data))
     data[at : at + len(noise)] = noise
-    with suppress(ValueError):
+    with suppress(InputError):
         assert set(load_patterns(data, limits=APP_LIMITS).bits.ravel()) in ({0}, {1}, {0, 1})
 
 

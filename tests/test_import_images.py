@@ -5,6 +5,7 @@ import io
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
+from scipy import ndimage
 
 from sdm_core import InputError
 from sdm_core.files.patterns import APP_LIMITS, Limits, load_patterns, survey
@@ -64,9 +65,10 @@ def test_thin_strokes_survive_on_unevenly_lit_paper_and_specks_do_not():
     assert np.array_equal(load_patterns(saved(image, "JPEG"), size=(16, 16)).bits.reshape(16, 16), expected)
 
 
-def test_blank_paper_has_no_ink_unless_the_threshold_says_so():
+def test_blank_paper_is_refused_unless_the_threshold_finds_ink():
     data = saved(Image.fromarray(np.random.default_rng(0).integers(200, 215, (8, 8), np.uint8)))
-    assert not load_patterns(data).bits.any()
+    with pytest.raises(InputError, match="blank"):
+        load_patterns(data)
     assert load_patterns(data, threshold=220).bits.all()
 
 
@@ -82,3 +84,62 @@ def test_blank_paper_has_no_ink_unless_the_threshold_says_so():
 def test_refusals(options, message):
     with pytest.raises(InputError, match=message):
         load_patterns(saved(drawing(50)), **options)
+
+
+@pytest.mark.parametrize(
+    ("kind", "mode"),
+    [("PPM", "1"), ("PPM", "L"), ("PPM", "RGB"), ("BMP", "RGB"), ("BMP", "1"), ("GIF", "P"), ("WEBP", "RGB")],
+)
+def test_other_formats(kind, mode):
+    assert np.array_equal(load_patterns(saved(drawing(16).convert(mode), kind), size=(4, 3)).bits, [INK.ravel()])
+
+
+def test_each_frame_of_an_animation_is_a_pattern_within_the_limit_on_pixels():
+    data = saved(drawing(), "GIF", save_all=True, append_images=[Image.fromarray(255 * INK)])
+    assert np.array_equal(load_patterns(data).bits, [INK.ravel(), 1 - INK.ravel()])
+    with pytest.raises(InputError, match="20 pixels"):
+        load_patterns(data, limits=Limits(pixels=20))
+
+
+@pytest.mark.parametrize("light_on_dark", [False, True])
+@pytest.mark.parametrize("width", [1, 3, 10, 19, 21, 25, 30, 39, 40, 41, 55, 70])
+@pytest.mark.parametrize("shift", [0, 7, 13, 20, 31])
+def test_strokes_of_every_width_place_and_polarity_survive(width, shift, light_on_dark):
+    """A cell is 40 pixels. Each point of a stroke's middle has ink within a cell, and no ink is far from the stroke."""
+    along, turn, middle = np.linspace(-220, 220, 200), np.linspace(0, 2 * np.pi, 200), 300 + shift
+    shapes = {
+        "plus": [(along, 0 * along), (0 * along, along)],
+        "cross": [(along, along), (along, -along)],
+        "slopes": [(along, 0.4 * along), (0.3 * along, -along)],
+        "ring": [(220 * np.cos(turn), 220 * np.sin(turn))],
+    }
+    for name, strokes in shapes.items():
+        image = Image.new("L", (640, 640), 0 if light_on_dark else 255)
+        for x, y in strokes:
+            ImageDraw.Draw(image).line(
+                list(zip(middle + x, middle + y, strict=True)), 255 if light_on_dark else 0, width, "curve"
+            )
+        ink = load_patterns(saved(image), size=(16, 16), invert=light_on_dark).bits.reshape(16, 16)
+        cells, points = 40 * np.argwhere(ink)[:, ::-1] + 20, middle + np.hstack(strokes).T
+        gaps = np.abs(points[:, None] - cells).max(axis=2)
+        is_inner = np.abs(points - middle).max(axis=1) < 200 if name != "ring" else slice(None)
+        assert gaps.min(axis=1)[is_inner].max() <= 40, name
+        assert gaps.min(axis=0).max() <= 20 + width / 2 + 3, name
+        assert ndimage.label(ink, np.ones((3, 3)))[1] == 1, name
+        assert name != "ring" or ndimage.label(1 - ink)[1] == 2, "the ring is closed"
+
+
+def test_several_pictures_are_labelled_by_file_name_and_a_blank_one_is_named(tmp_path):
+    for name, image in (
+        ("eff.png", drawing(5)),
+        ("wide.v2.bmp", drawing(9)),
+        ("nothing.png", Image.new("L", (9, 9), 255)),
+    ):
+        image.save(tmp_path / name)
+    both = [tmp_path / "eff.png", tmp_path / "wide.v2.bmp"]
+    patterns = load_patterns(both, size=(4, 3))
+    assert (patterns.labels, patterns.bits.tolist()) == (["eff", "wide.v2"], 2 * [INK.ravel().tolist()])
+    with pytest.raises(InputError, match=r"eff\.png and wide\.v2\.bmp .* Give a size"):
+        load_patterns(both)
+    with pytest.raises(InputError, match=r"nothing\.png: The picture is blank"):
+        load_patterns([*both, tmp_path / "nothing.png"], size=(4, 3))

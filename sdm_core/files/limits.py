@@ -42,7 +42,7 @@ class Limits:
     file_bytes : int
         The size of the file itself.
     unpacked_bytes : int
-        The size of a workbook's contents, or of a table at four bytes a cell.
+        The contents of a workbook or of any other packed file, or the size of a table at four bytes a cell.
     pixels : int
         Of a picture, before it is resized.
     rows : int
@@ -55,7 +55,7 @@ class Limits:
     >>> from sdm_core import load_patterns
     >>> load_patterns(b"01101", limits=Limits(width=4))
     Traceback (most recent call last):
-    sdm_core.files.limits.TooLargeError: The file is too large: the limit is 4 bits a pattern.
+    sdm_core.files.limits.TooLargeError: The file is too large: the limit is 4 bits a pattern. ...
     """
 
     file_bytes: int = 2_000_000_000
@@ -81,7 +81,8 @@ class Limits:
         for name, amount in amounts.items():
             limit = getattr(self, name)
             if amount > limit:
-                raise TooLargeError(f"The file is too large: the limit is {limit:,} {_UNITS[name]}.")
+                advice = " If one row holds several patterns, give their size." if name == "width" else ""
+                raise TooLargeError(f"The file is too large: the limit is {limit:,} {_UNITS[name]}.{advice}")
 
 
 LIBRARY_LIMITS = Limits()

@@ -1,63 +1,41 @@
 """Import patterns from a file or from pasted text."""
 
 import math
-from collections.abc import Sequence
+import os
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Integral, Real
 from typing import Any, Literal, TypeAlias
 
-from sdm_core._wording import listing
-from sdm_core.bits import Array, Bits
 from sdm_core.errors import InputError
-from sdm_core.files._readers.formats import FileKind, kind_of
-from sdm_core.files._tables.cells import quote
-from sdm_core.files._tables.roles import MOST_LISTED, Column, Roles, assign
-from sdm_core.files._tables.rows import column_names, split_header
-from sdm_core.files._tables.table import Table, read_table
-from sdm_core.files._tables.values import number_bits, read_array, table_bits
+from sdm_core.files import _patterns, _readers
+from sdm_core.files._patterns import Patterns
+from sdm_core.files._readers.arrays import Numbers
+from sdm_core.files._readers.grids import Grids
+from sdm_core.files._readers.pictures import Picture
+from sdm_core.files._tables.columns import Columns
+from sdm_core.files._tables.roles import Column, assign
+from sdm_core.files._tables.rows import split_header
+from sdm_core.files._tables.table import Table, limits_for
+from sdm_core.files._tables.values import check_header
+from sdm_core.files.choices import AmbiguousFileError, Layout, Reading, Size
 from sdm_core.files.limits import APP_LIMITS, LIBRARY_LIMITS, Limits, Source, read_bytes
 
-__all__ = ["APP_LIMITS", "LIBRARY_LIMITS", "Limits", "Patterns", "Survey", "load_patterns", "parse_patterns", "survey"]
+__all__ = [
+    "APP_LIMITS",
+    "LIBRARY_LIMITS",
+    "AmbiguousFileError",
+    "Limits",
+    "Patterns",
+    "Survey",
+    "load_patterns",
+    "parse_patterns",
+    "survey",
+]
 
-Kind: TypeAlias = Literal["table", "image", "array"]
-Size: TypeAlias = tuple[int, int]
-
-_READ_AS: dict[FileKind, Kind] = {"png": "image", "jpeg": "image", "npy": "array"}  # any other is tried as a table
-
-
-@dataclass(frozen=True, eq=False)
-class Patterns:
-    r"""Imported patterns, and what was decided on the way.
-
-    Attributes
-    ----------
-    bits : ndarray of 0 and 1, shape (patterns, width)
-    labels : list of str
-        One for each pattern, or none at all.
-    shape : (rows, columns) or None
-        Of one pattern, if it is known.
-    weights : ndarray of shape (patterns,), or None
-        How frequent each pattern is.
-    threshold : float or None
-        Where grey levels were cut, if the file held any.
-    columns : list of str
-        The columns of a table that were used as bits.
-    notes : list of str
-        Sentences on what was skipped or decided.
-
-    Examples
-    --------
-    >>> parse_patterns("name,bits\nhen,0110\ncow,1100").notes
-    ['Line 1 is the header.', "The labels are in 'name'."]
-    """
-
-    bits: Bits
-    labels: list[str] = field(default_factory=list)
-    shape: Size | None = None
-    weights: Array | None = None
-    threshold: float | None = None
-    columns: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+Kind: TypeAlias = Literal["table", "grids", "image", "array"]
+Several: TypeAlias = list[Source] | tuple[Source, ...] | Mapping[str, Source]
+_KINDS: dict[type, Kind] = {Table: "table", Grids: "grids", Picture: "image", Numbers: "array"}
 
 
 @dataclass(frozen=True)
@@ -66,7 +44,7 @@ class Survey:
 
     Attributes
     ----------
-    kind : {"table", "image", "array"}
+    kind : {"table", "grids", "image", "array"}
     columns : list of str
         The names of all the columns.
     bit_columns : list of str
@@ -92,7 +70,7 @@ class Survey:
 
 
 def load_patterns(
-    source: Source,
+    source: Source | Several,
     *,
     size: Size | None = None,
     columns: Sequence[Column] | None = None,
@@ -100,18 +78,26 @@ def load_patterns(
     weight: Column | None = None,
     threshold: float | None = None,
     invert: bool = False,
+    header: bool | None = None,
+    layout: Layout | None = None,
+    sheet: str | int | None = None,
+    array: str | None = None,
+    encoding: str | None = None,
     limits: Limits = LIBRARY_LIMITS,
 ) -> Patterns:
-    r"""Read patterns from TXT, CSV, TSV, XLSX, NPY, PNG or JPEG.
+    r"""Read patterns from text, a table, a workbook, an array or a picture; docs/importing.md lists the forms.
 
-    A file that is faulty, or could be read in two ways, is refused with the place at fault. Nothing is padded.
+    A faulty file is refused with the place at fault. One that could be read in two ways raises `AmbiguousFileError`,
+    which names the option that settles it.
 
     Parameters
     ----------
     source : path, bytes or binary file
-        Its kind is told from its contents.
+        Its kind is told from its contents. A list of paths, or a mapping from names to files, is read as one set,
+        labelled by file name.
     size : (rows, columns), optional
-        An image is resized to it. The patterns in any other file must already have that many bits.
+        An image is resized to it. In other files it is the shape of one pattern, by which a long row is cut up, or
+        short lines are gathered.
     columns : sequence of str or int, optional
         The columns of a table that hold the bits, by name or by position from 0. By default they are worked out.
     label, weight : str or int, optional
@@ -120,6 +106,16 @@ def load_patterns(
         A number above it is 1, and so is a pixel darker than it (0 to 255). By default it lies midway.
     invert : bool
         Whether to swap 0 and 1.
+    header : bool, optional
+        Whether a table has a header. By default that is worked out.
+    layout : {"rows", "grids"}, optional
+        Whether a pattern is a line, or a block of lines. By default that is worked out.
+    sheet : str or int, optional
+        A workbook's sheet, by name or by position from 0. By default the first with rows of values.
+    array : str, optional
+        The name of the array in an NPZ or MAT file.
+    encoding : str, optional
+        That of a text file which is neither Unicode nor Windows-1252, such as ``"cp1251"``.
     limits : Limits
 
     Returns
@@ -132,26 +128,34 @@ def load_patterns(
     >>> patterns.labels, patterns.bits.tolist()
     (['hen', 'cow'], [[0, 1], [1, 0]])
     """
-    _check_size(size, limits)
     _check_threshold(threshold)
-    data = read_bytes(source, limits)
-    kind = _READ_AS.get(kind_of(data), "table")
-    chose_columns = columns is not None or label not in (None, "") or weight not in (None, "")
-    if chose_columns and kind != "table":
-        raise InputError(f"The file is an {kind}, so it has no columns to choose.")
+    reading = _reading(size, layout, sheet, array, encoding, limits)
 
-    if kind == "image":
-        patterns = _from_image(data, size, threshold, limits)
-    elif kind == "array":
-        patterns = _from_array(read_array(data, limits), threshold)
-    else:
-        header, table = split_header(read_table(data, limits))
+    def load(data: bytes) -> Patterns:
+        contents = _readers.read(data, reading)
         del data  # a large file need not stay in memory beside its bits
-        roles = assign(header, table, columns, label, weight, has_threshold=threshold is not None)
-        patterns = _from_table(header, table, roles, threshold, limits)
+        if isinstance(contents, Table):
+            found = Columns(*split_header(contents, header))
+            del contents
+            roles = assign(found, columns, label, weight, has_threshold=threshold is not None)
+            if header is None:
+                check_header(found, roles.bits)
+            patterns = _patterns.from_table(found, roles, threshold, limits_for(reading))
+        elif columns is not None or label not in (None, "") or weight not in (None, ""):
+            raise InputError("The file is no table, so it has no columns to choose.")
+        elif isinstance(contents, Grids):
+            patterns = _patterns.from_grids(contents)
+        elif isinstance(contents, Picture):
+            patterns = _patterns.from_picture(contents, reading.size, threshold, limits)
+        else:
+            patterns = _patterns.from_numbers(contents, threshold, limits_for(reading))
+        return _patterns.in_shape(patterns, reading.size)
 
-    if size is not None:
-        patterns = _with_shape(patterns, size)
+    if isinstance(source, Mapping | list | tuple):
+        patterns = _load_several(source, load, limits)
+    else:
+        patterns = load(read_bytes(source, limits))
+    limits.check(rows=len(patterns.bits), width=patterns.bits.shape[1])
     bits = 1 - patterns.bits if invert else patterns.bits
     return replace(patterns, bits=bits.astype("uint8", order="C", copy=False))
 
@@ -176,16 +180,29 @@ def parse_patterns(text: str, **options: Any) -> Patterns:
     [[1, 0, 0, 1], [0, 0, 1, 1]]
     """
     # This encoding starts with a byte-order mark, so the text cannot be taken for another kind of file.
+    options["encoding"] = "utf-8"
     return load_patterns(text.encode("utf-8-sig", errors="replace"), **options)
 
 
-def survey(source: Source, limits: Limits = LIBRARY_LIMITS) -> Survey:
+def survey(
+    source: Source,
+    limits: Limits = LIBRARY_LIMITS,
+    *,
+    size: Size | None = None,
+    header: bool | None = None,
+    layout: Layout | None = None,
+    sheet: str | int | None = None,
+    array: str | None = None,
+    encoding: str | None = None,
+) -> Survey:
     r"""Describe a file so that its columns can be chosen, even if `load_patterns` finds it ambiguous.
 
     Parameters
     ----------
     source : path, bytes or binary file
     limits : Limits
+    size, header, layout, sheet, array, encoding : optional
+        As for `load_patterns`.
 
     Returns
     -------
@@ -199,21 +216,62 @@ def survey(source: Source, limits: Limits = LIBRARY_LIMITS) -> Survey:
     >>> found.doubt
     "It is not clear what to do with 'legs': ..."
     """
-    data = read_bytes(source, limits)
-    kind = _READ_AS.get(kind_of(data), "table")
-    if kind != "table":
-        return Survey(kind=kind)
-    header, table = split_header(read_table(data, limits))
-    names = column_names(header)
-    roles = assign(header, table)
+    contents = _readers.read(read_bytes(source, limits), _reading(size, layout, sheet, array, encoding, limits))
+    if not isinstance(contents, Table):
+        return Survey(kind=_KINDS[type(contents)])
+    found = Columns(*split_header(contents, header))
+    roles = assign(found)
     return Survey(
-        kind=kind,
-        columns=names,
-        bit_columns=[names[column] for column in roles.bits],
-        label=None if roles.label is None else names[roles.label],
-        weight=None if roles.weight is None else names[roles.weight],
+        kind="table",
+        columns=found.names,
+        bit_columns=[found.names[column] for column in roles.bits],
+        label=None if roles.label is None else found.names[roles.label],
+        weight=None if roles.weight is None else found.names[roles.weight],
         doubt=roles.doubt,
     )
+
+
+def _load_several(sources: Several, load: Callable[[bytes], Patterns], limits: Limits) -> Patterns:
+    """The limit on a file's bytes holds for all of them together, and an error names the file at fault."""
+    named = (
+        sources.items()
+        if isinstance(sources, Mapping)
+        else [(_name_of(each, place), each) for place, each in enumerate(sources, 1)]
+    )
+    files: list[tuple[str, Patterns]] = []
+    total = 0
+    for name, source in named:
+        try:
+            data = read_bytes(source, limits)
+            total += len(data)
+            limits.check(file_bytes=total)
+            files.append((name, load(data)))
+        except AmbiguousFileError as error:
+            raise AmbiguousFileError(f"{name}: {error.problem}", error.option, error.advice, error.choices) from None
+        except InputError as error:
+            raise type(error)(f"{name}: {error}") from None
+    if not files:
+        raise InputError("No file was given.")
+    return _patterns.joined(files)
+
+
+def _name_of(source: Source, place: int) -> str:
+    path = source if isinstance(source, str | os.PathLike) else getattr(source, "name", f"file {place}")
+    return os.path.basename(str(path))
+
+
+def _reading(
+    size: Size | None,
+    layout: Layout | None,
+    sheet: str | int | None,
+    array: str | None,
+    encoding: str | None,
+    limits: Limits,
+) -> Reading:
+    _check_size(size, limits)
+    if layout not in (None, "rows", "grids"):
+        raise InputError(f"The layout must be 'rows' or 'grids', not {layout!r}.")
+    return Reading(size and (int(size[0]), int(size[1])), sheet, array, encoding, layout, limits)
 
 
 def _check_size(size: Size | None, limits: Limits) -> None:
@@ -231,88 +289,3 @@ def _check_threshold(threshold: float | None) -> None:
     """Refuse a threshold that is not a finite number."""
     if threshold is not None and not (isinstance(threshold, Real) and math.isfinite(threshold)):
         raise InputError(f"The threshold must be a number, not {threshold!r}.")
-
-
-def _from_image(data: bytes, size: Size | None, threshold: float | None, limits: Limits) -> Patterns:
-    """A picture as one pattern."""
-    from sdm_core.files._readers.pictures import image_bits
-
-    picture, threshold = image_bits(data, size, threshold, limits)
-    rows, columns = picture.shape
-    return Patterns(bits=picture.reshape(1, -1), shape=(rows, columns), threshold=threshold)
-
-
-def _from_array(array: Array, threshold: float | None) -> Patterns:
-    """The patterns in an array of shape (patterns, bits) or (pictures, rows, columns)."""
-    values = array.reshape(len(array), -1)
-
-    def describe(pattern: int, bit: int) -> str:
-        return f"Value {bit} of pattern {pattern} is {values[pattern, bit]}"
-
-    bits, threshold = number_bits(values, threshold, describe)
-    shape = (array.shape[1], array.shape[2]) if array.ndim == 3 else None
-    return Patterns(bits=bits, shape=shape, threshold=threshold)
-
-
-def _from_table(header: list[str], table: Table, roles: Roles, threshold: float | None, limits: Limits) -> Patterns:
-    """The patterns in the rows of a table, with their labels and weights."""
-    names = column_names(header)
-    if roles.doubt:
-        raise InputError(roles.doubt)
-    if not roles.bits:
-        available = listing(map(quote, names), MOST_LISTED)
-        raise InputError(f"No column of bits was chosen or found. The columns are {available}.")
-    bits, threshold = table_bits(header, table, roles.bits, threshold, limits)
-
-    notes = list(table.notes)
-    labels = []
-    if roles.label is not None:
-        labels = table.column(roles.label)
-        notes.append(f"The labels are in {quote(names[roles.label])}.")
-    weights = None
-    if roles.weight is not None:
-        weights = _weights(table, roles.weight, names[roles.weight])
-        notes.append(f"The weights are in {quote(names[roles.weight])}.")
-    left_out = [quote(names[column]) for column in _unused_columns(header, table, roles)]
-    if left_out:
-        notes.append(f"Left out {listing(left_out, MOST_LISTED)}.")
-
-    return Patterns(
-        bits=bits,
-        labels=labels,
-        weights=weights,
-        threshold=threshold,
-        columns=[names[column] for column in roles.bits],
-        notes=notes,
-    )
-
-
-def _weights(table: Table, column: int, name: str) -> Array:
-    """Read a column of weights, of which none may be negative and some must be positive."""
-    weights = table.amounts(column, f"the weight {quote(name)}")
-    if weights.min() < 0 or not weights.any():
-        line = table.lines[weights.argmin()]
-        raise InputError(f"Line {line} has the weight {weights.min():g}. None may be negative, nor all 0.")
-    return weights
-
-
-def _unused_columns(header: list[str], table: Table, roles: Roles) -> list[int]:
-    """The columns that have no role, though they have a heading or some contents."""
-    used = {*roles.bits, roles.label, roles.weight}
-    unused = [column for column in range(len(header)) if column not in used]
-    return [column for column in unused if header[column] or table.codes[:, column].any()]
-
-
-def _with_shape(patterns: Patterns, size: Size) -> Patterns:
-    """Give the patterns the size that was asked for as their shape, if it fits them."""
-    rows, columns = size
-    width = patterns.bits.shape[1]
-    if patterns.shape is None:
-        fits = rows * columns == width
-        actual = f"{width} bits"
-    else:
-        fits = (rows, columns) == patterns.shape
-        actual = f"the shape {patterns.shape}"
-    if not fits:
-        raise InputError(f"The size {rows}×{columns} has {rows * columns} bits, but the patterns have {actual}.")
-    return replace(patterns, shape=(int(rows), int(columns)))

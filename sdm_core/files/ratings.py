@@ -12,9 +12,11 @@ import numpy as np
 from sdm_core._wording import count_of, listing
 from sdm_core.bits import Array
 from sdm_core.errors import InputError
+from sdm_core.files._readers import read_table
 from sdm_core.files._tables import cells
 from sdm_core.files._tables.rows import footer
-from sdm_core.files._tables.table import Table, read_table
+from sdm_core.files._tables.table import Table
+from sdm_core.files.choices import Reading
 from sdm_core.files.limits import LIBRARY_LIMITS, Limits, Source, read_bytes
 
 MAX_ARGUMENTS = 2000
@@ -132,7 +134,9 @@ def read_ratings(source: Source, animals: Sequence[str], limits: Limits = LIBRAR
     >>> found.arguments, found.raters
     ([(('cow',), 'horse', 5.5)], 2)
     """
-    whole_table = read_table(read_bytes(source, limits), replace(limits, rows=min(limits.rows, MAX_ROWS)))
+    whole_table = read_table(
+        read_bytes(source, limits), Reading(limits=replace(limits, rows=min(limits.rows, MAX_ROWS)))
+    )
     if whole_table.codes.size > MAX_CELLS:
         raise InputError(f"The file is too large: the limit is {MAX_CELLS:,} cells.")
     header = _find_header(whole_table)

@@ -1,10 +1,8 @@
 """The panels for bringing one's own patterns and ratings: choose a file, see what was understood, and take it."""
 
 import math
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any, Generic, TypeVar
 
 import streamlit as st
@@ -17,14 +15,19 @@ from sdm_core.explorer.catalogue import R, S
 from sdm_core.explorer.changes import resized
 from sdm_core.figures.drawing import Drawing
 from sdm_core.figures.tiles import tile
-from sdm_core.files._readers.formats import kind_of
-from sdm_core.files.patterns import APP_LIMITS, Patterns, Survey, load_patterns, survey
+from sdm_core.files._readers import sheets_of
+from sdm_core.files._readers.formats import PICTURES, format_of
+from sdm_core.files._tables.table import SPARE_COLUMNS
+from sdm_core.files.choices import AmbiguousFileError
+from sdm_core.files.patterns import APP_LIMITS, Patterns, load_patterns, survey
 from sdm_core.model import plain_errors
 from sdm_core.ui import components, running
+from sdm_core.ui.import_options import Options, columns
 from sdm_core.ui.screen import Screen
 
 T = TypeVar("T")
-_PREVIEWED, _COLUMNS_TO_PICK = 10, 100
+_PREVIEWED = 10
+_FORMATS = "TXT, CSV, TSV, XLSX, NPY, NPZ, MAT, IDX, PNG, JPEG, GIF, BMP, WebP, PBM, PGM or PPM. Any may be gzipped."
 UPLOAD_MB = APP_LIMITS.file_bytes // 10**6
 
 
@@ -60,94 +63,73 @@ def patterns(
     source, preview = panel.columns([2, 3], gap="medium")
     screen.buttons("close", screen.button("Cancel", lambda _: setattr(screen.tab, "panel", None)), where=panel)
     with source:
-        upload = st.file_uploader(
-            "Patterns: TXT, CSV, TSV, XLSX, NPY, PNG or JPEG", key="patterns.file", max_upload_size=UPLOAD_MB
-        )
-        text = (
-            ""
-            if upload
-            else st.text_area(
-                "Or paste them, one to a line, and press Ctrl+Enter",
-                key="patterns.text",
-                max_chars=2_000_000,
-                placeholder="0110…",
-            )
-        )
+        files, identity = _files()
+    if not files:
+        preview.caption("What is understood will appear here. Up to 2,000 patterns can be kept.")
+        return
+    formats = {format_of(data) for data in files.values()}
+    options = Options(identity, is_text="text" in formats, usual_size=image_shape if formats & set(PICTURES) else None)
     with preview:
-        if not upload and not text.strip():
-            st.caption("What is understood will appear here. Up to 2,000 patterns can be kept.")
-            return
-        data, identity = (upload.getvalue(), upload.file_id) if upload else (text.encode(), str(hash(text)))
-        parse = partial(parse_upload, screen, data, identity)
         try:
-            with source:
-                options = _options(parse(survey), identity, image_shape)
             with plain_errors():
-                found = parse(load_patterns, **options)
-                if found.weights is not None and not uses_weights:
-                    found = replace(found, weights=None, notes=[*found.notes, "This page does not use weights."])
-                _offer(screen, found, verb, take, identity)
+                if found := _load(screen, files, identity, options):
+                    if found.weights is not None and not uses_weights:
+                        found = replace(found, weights=None, notes=[*found.notes, "This page does not use weights."])
+                    _offer(screen, found, verb, take, identity)
+        except AmbiguousFileError as error:
+            components.notes("import.error", ("problem", options.ask(error)))
         except InputError as error:
             components.notes("import.error", ("problem", str(error)))
+    options.draw(source)
 
 
-def parse_upload(screen: Screen[S, R], data: bytes, identity: str, read: Callable[..., T], **options: Any) -> T:
+def _files() -> tuple[dict[str, bytes], str]:
+    """What was uploaded or pasted, by name, and a text that changes whenever that does."""
+    label = "Patterns: text, a table, an array, or several pictures"
+    if uploads := st.file_uploader(
+        label, accept_multiple_files=True, key="patterns.file", max_upload_size=UPLOAD_MB, help=_FORMATS
+    ):
+        files: dict[str, bytes] = {}
+        for place, upload in enumerate(uploads, 1):
+            files[upload.name if upload.name not in files else f"{place} {upload.name}"] = upload.getvalue()
+        return files, str(hash(tuple(upload.file_id for upload in uploads)))
+    text = st.text_area(
+        "Or paste them, and press Ctrl+Enter", key="patterns.text", max_chars=2_000_000, placeholder="0110…"
+    )
+    return ({"": text.encode("utf-8-sig", "replace")} if text.strip() else {}), str(hash(text))
+
+
+def _load(screen: Screen[S, R], files: dict[str, bytes], identity: str, options: Options) -> Patterns | None:
+    """The patterns; or None while the visitor has yet to settle a table's columns."""
+    first = next(iter(files.values()))
+    if len(files) > 1 or format_of(first) in PICTURES:
+        return parse_upload(screen, files, identity, load_patterns, **options.reading(), **options.shading())
+    if format_of(first) == "ZIP" and len(sheets := parse_upload(screen, first, identity, sheets_of)) > 1:
+        options.offer("sheet", sheets)
+    chosen: dict[str, Any] | None = {}
+    found = parse_upload(screen, first, identity, survey, **options.reading())
+    if 1 < len(found.columns) <= APP_LIMITS.width + SPARE_COLUMNS:
+        chosen = columns(found, identity)
+    if chosen is None:
+        return None
+    return parse_upload(screen, first, identity, load_patterns, **options.reading(), **options.shading(), **chosen)
+
+
+def parse_upload(
+    screen: Screen[S, R], source: bytes | dict[str, bytes], identity: str, read: Callable[..., T], **options: Any
+) -> T:
     """As a job, so that it counts against the budget and is not repeated. The key is private to this visitor."""
+    files = [source] if isinstance(source, bytes) else list(source.values())
+    size = sum(map(len, files))
 
     def run(_: object) -> _Parsed[T]:
-        value = read(data, limits=APP_LIMITS, **options)
-        return _Parsed(value, value.bits.nbytes if isinstance(value, Patterns) else len(data))
+        value = read(source, limits=APP_LIMITS, **options)
+        return _Parsed(value, value.bits.nbytes if isinstance(value, Patterns) else size)
 
-    is_compressed = kind_of(data) in ("zip", "png", "jpeg")
-    needs = min(running.JOBS.budget, 25 * len(data) + (4 * APP_LIMITS.unpacked_bytes if is_compressed else 0))
+    is_packed = any(format_of(data) not in ("text", "NPY", "IDX") for data in files)
+    needs = min(running.JOBS.budget, 25 * size + (4 * APP_LIMITS.unpacked_bytes if is_packed else 0))
     key = screen.tab.token, identity, read.__name__, repr(options)
     return running.result_of(screen.channel, read.__name__, key, needs, run).value
-
-
-def _options(found: Survey, identity: str, image_shape: tuple[int, int]) -> dict[str, Any]:
-    options: dict[str, Any] = {}
-    if found.kind == "table" and len(found.columns) > 1:
-        options = _columns(found, identity)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        usual = "{}×{}".format(*image_shape) if found.kind == "image" else ""
-        shape = st.text_input("Rows × columns", usual, key=f"shape.{identity}", placeholder="automatic")
-        options["threshold"] = st.number_input(
-            "Threshold", value=None, key=f"threshold.{identity}", placeholder="automatic", format="%g"
-        )
-        options["invert"] = st.toggle("Invert", key=f"invert.{identity}")
-    if shape.strip() and not (sides := re.fullmatch(r"\s*(\d{1,5})\s*[x×*, ]\s*(\d{1,5})\s*", shape.lower())):
-        raise InputError("Write the shape as rows × columns, such as 28x28.")
-    return options | {"size": (int(sides[1]), int(sides[2])) if shape.strip() and sides else None}
-
-
-def _columns(found: Survey, identity: str) -> dict[str, Any]:
-    names = found.columns
-    with st.container(horizontal=True):
-        label, weight = (
-            st.selectbox(
-                title,
-                names,
-                names.index(usual) if usual else None,
-                key=f"{title}.{identity}",
-                placeholder="none",
-                width=150,
-            )
-            for title, usual in (("Labels in", found.label), ("Frequencies in", found.weight))
-        )
-    if len(names) <= _COLUMNS_TO_PICK:
-        bits = st.multiselect("Bits in", names, found.bit_columns, key=f"bits.{identity}")
-    else:
-        usual = set(found.bit_columns)
-        left_out = set(
-            st.multiselect("Not bits", names, [name for name in names if name not in usual], key=f"bits.{identity}")
-        )
-        bits = [name for name in names if name not in left_out]
-    chosen = set(bits) - {label, weight}
-    return {
-        "columns": [index for index, name in enumerate(names) if name in chosen],
-        "label": label or "",
-        "weight": weight or "",
-    }
 
 
 def _offer(screen: Screen[S, R], found: Patterns, verb: str, take: Callable[[S, PatternSet], S], identity: str) -> None:
@@ -170,10 +152,10 @@ def _offer(screen: Screen[S, R], found: Patterns, verb: str, take: Callable[[S, 
     most = count = min(total, most_patterns(width))
     if total > 1:
         count = st.number_input(
-            f"How many rows to take (at most {most:,})",
+            f"How many patterns to take (at most {most:,})",
             1,
             most,
-            min(most, 200),
+            most,
             key=f"count.{identity}.{most}",
             width=260,
         )
@@ -184,7 +166,7 @@ def _offer(screen: Screen[S, R], found: Patterns, verb: str, take: Callable[[S, 
     if changes := resized(screen.settings, taken):
         components.notes("import.changes", ("note", f"To suit them, {listing(changes)}."))
     lost = tab.session.would_lose(taken)
-    label = f"{verb} {count_of(count, 'pattern')}"
+    label = f"{verb} {count_of(count, 'pattern')}" if count == total else f"{verb} the first {count:,} of {total:,}"
     if lost:
         components.notes(
             "import.loss", ("problem", f"These would take the place of {listing(lost.values())}. You could undo it.")
