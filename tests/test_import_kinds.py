@@ -62,7 +62,7 @@ def test_samples(name):
 @given(
     shape=st.tuples(st.integers(2, 4), st.integers(3, 9), st.integers(3, 9)),
     marks=st.sampled_from(
-        [".#", ".*", "-X", " #", "01", "oX", ("0 ", "1 "), ("-1 ", " 1 "), ("0,", "1,"), (". ", "# ")]
+        [".#", ".*", "-X", " #", "01", "oX", "-+", ("0 ", "1 "), ("-1 ", " 1 "), ("0,", "1,"), (". ", "# ")]
     ),
     between=st.sampled_from(["blank", "name", "comment", "name and blank", "class", "rule"]),
     newline=st.sampled_from(["\n", "\r\n"]),
@@ -92,6 +92,8 @@ def test_grids_in_a_workbook():
     [
         ("###\n.#.\n.#.\n\n#..\n#..\n\n#.#\n#.#\n###", "grid at line 5 has 2 rows, but 3"),
         ("###\n.#.\n.#.\n\n#..\n#.\n###\n\n#.#\n#.#\n###", r"Line 6 is '#\.'"),
+        ("### #..\n.#. #..\n.#. ###", "side by side"),
+        ("1 1 1\n1 1\n1 1 1", "Line 2 has 2 bits"),
         ("###\n.#.\n.#.\n\n#..\n#,.\n###", "Line 6"),
         ("0111\n0100\n0110\n\n1O01\n1001\n1111\n\n1001\n1001\n0110", "Line 5 is '1O01'"),
     ],
@@ -311,3 +313,19 @@ def test_a_damaged_mat_file_is_refused():
     data[184:186] = b"\xff\x7f"  # the type of its numbers
     with pytest.raises(InputError, match="damaged"):
         load_patterns(data)
+
+
+@pytest.mark.parametrize("between", ["", " "])
+def test_a_size_line_over_one_block_is_asked_about(between):
+    text = "3 4\n" + "\n".join(between.join(word) for word in ("0110", "1100", "1011"))
+    asks("layout", text)
+    assert words(parse_patterns(text, layout="rows")) == ["0110", "1100", "1011"]
+    assert parse_patterns(text, layout="grids").shape == (3, 4)
+
+
+@pytest.mark.parametrize("between", ",; ")
+def test_blocks_under_a_header_are_a_table_and_under_a_title_grids(between):
+    blocks = "011\n110\n111\n\n011\n110\n001"
+    table = "\n".join(between.join(line) for line in ["abc", *blocks.split("\n")])
+    assert len(parse_patterns(table).bits) == 6
+    assert len(parse_patterns(f"Digits{between}drawn{between}today\n{blocks}").bits) == 2

@@ -4,7 +4,9 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-_INK, _PAPER = "#*Xx@█■", ".-_0oO·□"
+from sdm_core.errors import InputError
+
+_INK, _PAPER = "#*Xx@+█■", ".-_0oO·□"
 _LONGEST_ROW = 2000  # characters
 _JOINED = re.compile("[01]+")
 _VALUES = {"0": "0", "1": "1", "+1": "1", "-1": "-", "−1": "-"}
@@ -17,6 +19,7 @@ class Coding:
     width: int
     one: str
     zero: str  # "0" or "-1" for digits; a space if the paper is left blank
+    has_cells: bool = False  # whether its digits are set apart, as in a table
 
     @property
     def is_drawn(self) -> bool:
@@ -82,6 +85,8 @@ def _drawn(lines: list[str]) -> Coding | None:
         return None
     zero = max(_PAPER, key=lambda mark: sum(mark in line and one in line for line in rows))
     if any(zero in line and one in line for line in rows):
+        if all(len(line.split()) > 1 and len(line.split()[0]) > 1 for line in rows if one in line):
+            raise InputError("The grids seem to stand side by side. Put them one below the other.")
         return Coding(_usual([len(_unspaced(line)) for line in rows if set(_unspaced(line)) <= {one, zero}]), one, zero)
     return Coding(max((len(line.rstrip()) for line in rows if set(line) <= {one, " "}), default=0), one, " ")
 
@@ -92,12 +97,16 @@ def _ones_on_blank_paper(lines: list[str]) -> Coding | None:
     if len({line.count("1") for line in rows}) < 2 or any(_digits(line) and "0" in line.strip()[1:] for line in lines):
         return None
     is_table = any("-" in line or "−" in line for line in lines) or not any(" " in line for line in rows)
+    is_table = is_table or all(re.fullmatch(r"1( 1)* *", line) for line in rows)
     return None if is_table else Coding(max(len(line.rstrip()) for line in rows), "1", " ")
 
 
 def _in_digits(lines: list[str]) -> Coding | None:
     rows = [row for line in lines if (row := _digits(line)) and len(row) > 1]
-    return Coding(_usual([len(row) for row in rows]), "1", "-1" if "-" in "".join(rows) else "0") if rows else None
+    if not rows:
+        return None
+    has_cells = 2 * sum(bool(_JOINED.fullmatch(line.strip())) for line in lines) < len(rows)
+    return Coding(_usual([len(row) for row in rows]), "1", "-1" if "-" in "".join(rows) else "0", has_cells)
 
 
 def _digits(line: str) -> str | None:

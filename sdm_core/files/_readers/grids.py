@@ -92,10 +92,13 @@ def _blocks(
 def _may_be_grids(blocks: list[_Block], coding: Coding) -> bool:
     """Digits are a table, unless something sets them apart in blocks, and that is no header."""
     texts = [text for block in blocks for _, text in block.above]
-    if any(len(re.findall(r"[,;\t|]", text)) + 1 == coding.width for text in texts):
+    headers = (
+        text for text in texts if re.search(r"[^\W\d]", text) and len(re.split(r"[,;|\s]+", text)) == coding.width
+    )
+    if coding.has_cells and any(headers):
         return False
     if len(blocks) == 1:
-        return _height_in_size_line(blocks[0], coding) is not None or coding.width in _numbers_above(blocks[0])[:2]
+        return coding.width in _numbers_above(blocks[0])
     return len(texts) < 2 or len(set(texts)) > 1 or not re.search(r"\w", texts[0])
 
 
@@ -104,6 +107,9 @@ def _are_grids(blocks: list[_Block], coding: Coding, reading: Reading) -> bool:
     if reading.size:
         return reading.size[1] == coding.width and reading.size[0] > 1
     if len(blocks) == 1:
+        if _numbers_above(blocks[0]) == [len(blocks[0].rows), coding.width]:
+            problem = "The size line could count the rows of one grid, or the patterns."
+            raise AmbiguousFileError(problem, "layout", _AS_ROWS)
         return _height_in_size_line(blocks[0], coding) is not None
     ((height, count),) = Counter(len(block.rows) for block in blocks).most_common(1)
     if height == 1:

@@ -40,7 +40,9 @@ class Columns:
 
     def count(self, columns: int | Sequence[int], *kinds: int) -> int:
         """How many cells are of these kinds."""
-        return int(sum(self._counts[kind, columns].sum() for kind in kinds))
+        if isinstance(columns, int):
+            return sum(self._counts.item(kind, columns) for kind in kinds)
+        return int(self._counts[np.ix_(kinds, columns)].sum())
 
     def is_filled(self, column: int) -> bool:
         """Whether it has anything in it."""

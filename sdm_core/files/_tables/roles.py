@@ -126,12 +126,7 @@ def one_column_holds_bit_strings(draft: _Draft) -> None:
 def class_stands_beside_a_picture(draft: _Draft) -> None:
     """Without a header, a first or last column of small whole numbers beside a square grey picture, as in MNIST."""
     columns, free = draft.columns, draft.free
-    if (
-        columns.has_header
-        or len(free) < 10
-        or not _is_square(len(free) - 1)
-        or not any(map(columns.has_levels, free[1:-1]))
-    ):
+    if columns.has_header or len(free) < 10 or not _is_square(len(free) - 1) or not columns.are_grey(free[1:-1]):
         return
     ends = [column for column in (free[0], free[-1]) if columns.could_be_classes(column)]
     if len(ends) == 1 and len(free) > _SMALLEST_PICTURE:

@@ -30,7 +30,9 @@ class _Rows:
         is_data = (2 * values > filled) | (2 * alike.sum(axis=1) > values[typical]) | has_word
         start = int(is_data.argmax() if is_data.any() else typical)
         is_under_a_header = start > 0 and filled[start - 1] >= filled[start] and not self.is_spaced
-        if start + 1 < len(values) and not is_under_a_header and _numbers_the_columns(table.row(start)):
+        if start + 1 < len(values) and (
+            self._is_size_line(start) or (not is_under_a_header and _numbers_the_columns(table.row(start)))
+        ):
             return start + 1
         while start > 1 and not self.is_spaced and filled[start - 2] >= filled[typical] > 1:  # two full rows of text
             if table.lines[start - 1] - table.lines[start - 2] > 1 or any(
@@ -40,9 +42,15 @@ class _Rows:
             start -= 1
         return start
 
+    def _is_size_line(self, row: int) -> bool:
+        """Whether it has just two numbers: how many rows follow, and how long they are."""
+        texts, below = [text for text in self.table.row(row) if text], self.table.row(row + 1)
+        length = self.filled[row + 1] if self.filled[row + 1] > 1 else len(below[0])
+        return texts == [str(len(self.filled) - row - 1), str(length)]
+
     def has_header_above(self, start: int) -> bool:
         """A header has about as many cells as the data, and a title has fewer."""
-        if start == 0:
+        if start == 0 or self._is_size_line(start - 1):
             return False
         spare = int(self.filled[start - 1] - self.filled[start])
         if self.is_spaced:
