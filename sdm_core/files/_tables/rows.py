@@ -79,7 +79,8 @@ def split_header(table: Table, has_header: bool | None = None) -> tuple[list[str
         raise InputError("The file is empty.")
     if not rows.values.any():
         raise InputError(
-            f"No bits were found. Line {table.lines[-1]}, for example, has {cells.quote(max(table.row(-1), key=len))}."
+            f"No bits were found. Line {table.lines[-1]}, for example, has {cells.quote(max(table.row(-1), key=len))}. "
+            "Write patterns such as 0110, or draw them with # and dots."
         )
     start = rows.first_of_data()
     found = rows.has_header_above(start)
