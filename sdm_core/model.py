@@ -153,7 +153,9 @@ def plain_errors(prefix: str = "") -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise type(error)(f"{prefix}{error}") from None
+        if not prefix:
+            raise
+        raise InputError(f"{prefix}{error}") from None
     except ValidationError as error:
         for fault in error.errors():
             cause = fault.get("ctx", {}).get("error")

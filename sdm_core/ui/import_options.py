@@ -12,7 +12,7 @@ from sdm_core.files.choices import AmbiguousFileError, Size
 from sdm_core.files.patterns import Survey
 from sdm_core.ui import components
 
-_COLUMNS_TO_PICK = 100  # with more, the visitor picks those that are not bits
+_COLUMNS_TO_PICK = 20  # with more, the visitor picks those that are not bits
 _TITLES = {
     "sheet": "Sheet",
     "array": "Array",
