@@ -329,3 +329,34 @@ def test_blocks_under_a_header_are_a_table_and_under_a_title_grids(between):
     table = "\n".join(between.join(line) for line in ["abc", *blocks.split("\n")])
     assert len(parse_patterns(table).bits) == 6
     assert len(parse_patterns(f"Digits{between}drawn{between}today\n{blocks}").bits) == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "labels"),
+    [
+        ("A = [-1, 1, 1, -1]\nT = [1, 1,\n     -1, -1]", ["A", "T"]),
+        ("A = np.array([[0, 1], [1, 0]])\nT = np.array([[1, 1], [0, 0]])", ["A", "T"]),
+        ("A = [0 1; 1 0];\nT = [1 1; 0 0];", ["A", "T"]),
+        ("patterns = [[0, 1, 1, 0],\n  [1, 1, 0, 0]]", []),
+        ("P = [0 1 1 0; 1 1 0 0];", []),
+    ],
+)
+def test_lists_from_a_program_keep_their_first_and_last_bits(text, labels):
+    patterns = parse_patterns(text)
+    assert (words(patterns), patterns.labels) == (["0110", "1100"], labels)
+
+
+def test_bits_in_brackets_are_never_taken_for_labels():
+    asks("columns", "A: (0, 1, 1, 0)\nT: (1, 1, 0, 0)")
+
+
+def test_a_size_reads_patterns_that_stand_in_columns():
+    data = packed(scipy.io.savemat, P=FLAT.T)
+    asks("size", data)
+    assert np.array_equal(load_patterns(data, size=(8, 8)).bits, FLAT)
+    assert np.array_equal(load_patterns(data, size=(1, 12)).bits, FLAT.T)
+
+
+def test_a_size_tells_one_hot_classes_from_pixels():
+    patterns = load_patterns(csv(np.hstack([FLAT[:3, :35], np.eye(3)[::-1]])), size=(7, 5))
+    assert (patterns.bits.tolist(), patterns.labels) == (FLAT[:3, :35].tolist(), ["2", "1", "0"])

@@ -1,6 +1,7 @@
 """Settings that are off their defaults, in words."""
 
 from collections.abc import Iterable
+from typing import Literal, get_origin
 
 from sdm_core.experiments._shared.settings import BaseSettings
 from sdm_core.explorer.catalogue import default, view_name
@@ -29,11 +30,14 @@ def off_default(settings: BaseSettings, paths: Iterable[str]) -> list[str]:
 
 
 def resized(old: BaseSettings, new: BaseSettings) -> list[str]:
-    """A phrase for each number with a slider that differs in the new settings, unless it only chooses what is shown."""
+    """A phrase for each number or choice that differs in the new settings, unless it only chooses what is shown."""
     return [
         f"{field.title} becomes {_in_words(getattr(new, name))}"
         for name, field in type(new).model_fields.items()
-        if hints_of(field).span and name not in new.viewing and getattr(old, name) != getattr(new, name)
+        if field.title
+        and (hints_of(field).span or get_origin(field.annotation) is Literal)
+        and name not in new.viewing
+        and getattr(old, name) != getattr(new, name)
     ]
 
 

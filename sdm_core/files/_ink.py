@@ -29,8 +29,11 @@ def dark_cells(picture: Grey, size: Size | None, threshold: float | None) -> tup
 def _between_ink_and_paper(picture: Grey) -> float:
     """The paper is the usual shade, since the brightest may be glare. The ink is the shade farthest from it."""
     darkest, lightest = float(picture.levels.min()), float(picture.levels.max())
+    if darkest == lightest:
+        raise InputError("The picture is blank: it has only one shade.")
     if darkest >= 0.85 * lightest:
-        raise InputError("The picture is blank: it has only one shade. If it has faint marks, give a threshold.")
+        middle = (darkest + lightest) / 2 / picture.unit
+        raise InputError(f"The picture is blank, or very faint. If it has marks, give a threshold near {middle:.0f}.")
     paper = float(np.median(picture.levels[::4, ::4]))
     ink = darkest if paper > (darkest + lightest) / 2 else lightest
     return (ink + paper) / 2 / picture.unit

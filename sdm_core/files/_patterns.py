@@ -71,7 +71,7 @@ def from_picture(picture: Picture, size: Size | None, threshold: float | None, l
         frames.append(dark)
     notes = [f"Each of the {len(frames)} frames is a pattern."] if len(frames) > 1 else []
     if frames[0].mean() > 0.5:
-        notes.append("The picture is mostly dark, and dark is 1. Invert it to make the light parts 1.")
+        notes.append("The file is mostly dark, and dark is 1. If it is a light drawing on a dark ground, invert it.")
     bits = np.reshape(frames, (len(frames), -1)).view(np.uint8)
     return Patterns(bits, shape=(frames[0].shape[0], frames[0].shape[1]), threshold=level, notes=notes)
 
@@ -144,13 +144,17 @@ def _weights(columns: Columns, column: int) -> Array:
 
 
 def in_shape(patterns: Patterns, size: Size | None) -> Patterns:
-    """Give the patterns a size as their shape. It may cut up a long row, or gather short lines."""
+    """Give the patterns a size as their shape. It may cut up a long row, gather short lines, or read by columns."""
     count, width = patterns.bits.shape
     if size is None:
         if width == 1 and count > 1:
             problem = f"The file has one value a line, {count:,} in all, so the length of a pattern is not known."
             raise AmbiguousFileError(
                 problem, "size", f"Give size=(rows, columns), or size=(1, {count}) for one pattern."
+            )
+        if count == 1 and width > 64 and patterns.shape is None:
+            return replace(
+                patterns, notes=[*patterns.notes, "If this one row holds several patterns, give their size."]
             )
         return patterns
     rows, columns = size
@@ -161,6 +165,9 @@ def in_shape(patterns: Patterns, size: Size | None) -> Patterns:
     if width == rows * columns:
         return replace(patterns, shape=size)
     can_regroup = (count == 1 or width in (1, columns)) and not patterns.labels and patterns.weights is None
+    if not can_regroup and count == rows * columns and not patterns.labels and patterns.weights is None:
+        note = f"Took each of the {width:,} columns as a pattern."
+        return replace(patterns, bits=patterns.bits.T, shape=size, columns=[], notes=[*patterns.notes, note])
     if not can_regroup or patterns.bits.size % (rows * columns):
         raise InputError(f"The size {rows}×{columns} has {rows * columns} bits, but the patterns have {width:,} bits.")
     bits = patterns.bits.reshape(-1, rows * columns)

@@ -137,7 +137,7 @@ def load_patterns(
         if isinstance(contents, Table):
             found = Columns(*split_header(contents, header))
             del contents
-            roles = assign(found, columns, label, weight, has_threshold=threshold is not None)
+            roles = assign(found, columns, label, weight, has_threshold=threshold is not None, size=reading.size)
             if header is None:
                 check_header(found, roles.bits)
             patterns = _patterns.from_table(found, roles, threshold, limits_for(reading))
@@ -220,7 +220,7 @@ def survey(
     if not isinstance(contents, Table):
         return Survey(kind=_KINDS[type(contents)])
     found = Columns(*split_header(contents, header))
-    roles = assign(found)
+    roles = assign(found, size=size)
     return Survey(
         kind="table",
         columns=found.names,

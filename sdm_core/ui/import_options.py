@@ -29,6 +29,7 @@ _TEXT_CHOICES: dict[str, Mapping[str, object]] = {
         "Unicode (UTF-8)": "utf-8",
         "Western (Windows)": "cp1252",
         "Western (Mac)": "mac_roman",
+        "DOS": "cp437",
         "Central European": "cp1250",
         "Cyrillic": "cp1251",
         "Greek": "cp1253",
@@ -132,6 +133,6 @@ def _one_column(title: str, names: list[str], usual: str | None, key: str) -> st
 def _size(text: str) -> Size | None:
     if not text.strip():
         return None
-    if sides := re.fullmatch(r"\s*(\d{1,5})\s*[x×*, ]\s*(\d{1,5})\s*", text.lower()):
+    if sides := re.fullmatch(r"\s*(\d{1,5})\s*[x×*, ]\s*(\d{1,5})\s*", text.lower().strip(" ()")):
         return int(sides[1]), int(sides[2])
     raise InputError("Write the shape as rows × columns, such as 28x28.")

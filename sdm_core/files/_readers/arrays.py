@@ -60,7 +60,18 @@ def read_mat(data: bytes, reading: Reading) -> Numbers:
     found = _choose(
         {name: array.ravel() if array.size in array.shape else array for name, array in arrays.items()}, reading
     )
-    return found._replace(values=_pictures_first(found.values, reading)) if found.values.ndim == 3 else found
+    if found.values.ndim == 3:
+        return found._replace(values=_pictures_first(found.values, reading))
+    if (
+        found.values.ndim == 2
+        and not reading.size
+        and not found.labels
+        and len(found.values) > 2 * found.values.shape[1]
+    ):
+        rows, columns = found.values.shape
+        problem = f"The matrix has {rows:,} rows and {columns:,} columns. MATLAB programs keep patterns either way."
+        raise AmbiguousFileError(problem, "size", f"Give size=(1, {rows}) to read columns, or (1, {columns}) for rows.")
+    return found
 
 
 def read_idx(data: bytes, reading: Reading) -> Numbers:

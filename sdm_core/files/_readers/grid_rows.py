@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sdm_core.errors import InputError
 
-_INK, _PAPER = "#*Xx@+█■", ".-_0oO·□"
+_INK, _PAPER = "#*Xx@+█■", ".-_0oO·□░"
 _LONGEST_ROW = 2000  # characters
 _JOINED = re.compile("[01]+")
 _VALUES = {"0": "0", "1": "1", "+1": "1", "-1": "-", "−1": "-"}

@@ -12,6 +12,7 @@ from sdm_core.files.limits import Limits
 
 _NOT_TEXT = "This kind of file cannot be read. Save it as CSV, XLSX, NPY, PNG or plain text."
 _ADVICE = "Give its encoding, such as encoding='cp1251', or save it as UTF-8."
+_ASSIGNMENT = re.compile(r"\b(\w++) *= *(?:(?:np\.)?array\()?(\[[\s\d\[\],;.+\-]*\])\)?;?")
 _INVISIBLE = {"\ufeff": "", "\u200b": "", "\xa0": " "}
 
 
@@ -55,10 +56,20 @@ def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
 
 def read_table(text: str, notes: tuple[str, ...], reading: Reading) -> Table:
     """Split the lines into cells."""
-    text = _without_brackets(text)
+    text = _without_brackets(_without_assignments(text))
     delimiter = _delimiter([line for line in text[:200_000].splitlines() if line.strip()][:50])
     limits = limits_for(reading)
     return collect(_rows(text, delimiter, limits), delimiter, limits, notes)
+
+
+def _without_assignments(text: str) -> str:
+    """Lists copied from a program, such as ``A = [1, -1]``. One stands for itself, and several are named patterns."""
+    if not re.match(r"\s*+\w++ *=", text) or _ASSIGNMENT.sub("", text).strip():
+        return text
+    assigned = _ASSIGNMENT.findall(text)
+    if len(assigned) == 1:
+        return assigned[0][1].replace(";", "]\n[")
+    return "\n".join(",".join([name, *re.findall(r"[^\s,;\[\]]+", values)]) for name, values in assigned)
 
 
 def _without_brackets(text: str) -> str:

@@ -57,6 +57,12 @@ class Columns:
         texts = self.texts(column)
         return len(texts) > 2 and {text.lower() for text in texts} <= {*cells.ANSWERS, "?"}
 
+    def has_bracketed_bit(self, column: int) -> bool:
+        """Whether its first cell is the end of a list of bits, such as ``A = [1`` or ``-1]``."""
+        return bool(
+            re.fullmatch(r".*[\[({] *[+-]?[01]|[+-]?[01] *[\])}].*", self.table.texts[self.table.codes[0, column]])
+        )
+
     def is_bit_strings(self, column: int) -> bool:
         """Whether it mostly has several bits to a cell."""
         return 2 * self.count(column, cells.EITHER, cells.WORD) > self.count(column, *cells.VALUES)

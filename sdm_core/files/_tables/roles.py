@@ -13,6 +13,7 @@ from sdm_core.errors import InputError
 from sdm_core.files._tables import cells
 from sdm_core.files._tables.columns import Columns
 from sdm_core.files._tables.rows import counts_up
+from sdm_core.files.choices import Size
 
 Column: TypeAlias = str | int
 
@@ -40,7 +41,8 @@ class Roles:
 class _Draft:
     """The roles so far. A rule takes columns out of ``free``; those that stay there to the end are the bits."""
 
-    def __init__(self, columns: Columns, free: list[int], has_threshold: bool) -> None:
+    def __init__(self, columns: Columns, free: list[int], has_threshold: bool, pixels: int) -> None:
+        self.pixels = pixels  # in a pattern, if the caller gave a size
         self.columns, self.free, self.has_threshold = columns, free, has_threshold
         self.labels: list[int] = []  # the best first
         self.numbers: list[int] = []  # of rows or classes: labels if there are no others
@@ -97,7 +99,7 @@ def text_gives_labels(draft: _Draft) -> None:
     for column in texts:
         is_among_bits = bool(draft.free) and draft.free[0] < column < draft.free[-1]
         could_be_bits = len(draft.free) > 1 and columns.is_yes_or_no(column)
-        if is_among_bits or could_be_bits or columns.stem(column) in series:
+        if is_among_bits or could_be_bits or columns.has_bracketed_bit(column) or columns.stem(column) in series:
             draft.set_aside([column])
         else:
             draft.labels.append(column)
@@ -139,14 +141,14 @@ def class_stands_beside_a_picture(draft: _Draft) -> None:
 
 
 def one_hot_classes_follow_the_pixels(draft: _Draft) -> None:
-    """Last columns of which each row has just one, if their headings say so or the rest is a square picture."""
+    """Last columns of which each row has just one, if their headings say so or the rest is one picture."""
     columns, free = draft.columns, draft.free
-    named, pixels = draft.named(_CLASS), math.isqrt(len(free)) ** 2
+    named, pixels = draft.named(_CLASS), draft.pixels or math.isqrt(len(free)) ** 2
     if 1 < len(named) < len(free) and columns.are_one_hot(named):
         draft.classes = draft.take(named)
-    elif pixels >= _SMALLEST_PICTURE and columns.are_one_hot(free[pixels:]):
+    elif (draft.pixels or pixels >= _SMALLEST_PICTURE) and columns.are_one_hot(free[pixels:]):
         draft.classes = draft.take(free[pixels:])
-        if len(columns.table.lines) < _CONVINCING_ROWS:
+        if len(columns.table.lines) < _CONVINCING_ROWS and not draft.pixels:
             draft.doubts.append(f"The last {len(draft.classes)} columns could be bits, or could mark each row's class.")
 
 
@@ -190,6 +192,7 @@ def assign(
     label: Column | None = None,
     weight: Column | None = None,
     has_threshold: bool = False,
+    size: Size | None = None,
 ) -> Roles:
     """Take the roles that the caller chose, and let the rules decide the others."""
     chosen_bits = _find([bits] if isinstance(bits, str | int) else [] if bits is None else bits, columns)
@@ -199,7 +202,7 @@ def assign(
     chosen = [*chosen_bits, *chosen_label, *chosen_weight]
     if len(set(chosen)) < len(chosen):
         raise InputError("A column is chosen twice. Each can be a bit, the label or the weight.")
-    draft = _Draft(columns, list(columns.used), has_threshold)
+    draft = _Draft(columns, list(columns.used), has_threshold, math.prod(size) if size else 0)
     draft.take(chosen)
     for rule in RULES if bits is None else _FOR_LEFTOVERS:
         is_all_there_is = bits is None and len(draft.free) == 1
