@@ -40,7 +40,10 @@ class Visitor:
         began, self.sliders, self.text = time.perf_counter(), [], ""
         await self._socket.send(message.SerializeToString())
         async with asyncio.timeout(240):
-            while not (reply := ForwardMsg.FromString(await self._socket.recv())).HasField("script_finished"):
+            while True:
+                reply = ForwardMsg.FromString(await self._socket.recv())
+                if reply.HasField("script_finished") and reply.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN:
+                    break
                 self._read(reply.delta.new_element)
         return time.perf_counter() - began
 

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from sdm_core.explorer.catalogue import PAGES
+
 IDLE = """window.sdm?.runs && !sdm.queue.length && document.querySelector('.sdm-note, .st-key-stopped')
     && document.querySelector('[data-testid=stApp]').dataset.testScriptState == 'notRunning'"""
 expect.set_options(timeout=int(os.environ.get("TMO", 30_000)))
@@ -21,6 +23,13 @@ class Tab:
         for label in labels:
             self.page.get_by_role("button", name=label, exact=True).first.click()
             self.idle()
+
+    def go_to(self, title):
+        (page,) = (page for page in PAGES if page.title == title)
+        self.page.get_by_test_id("stHeader").get_by_text(page.chapter).locator("visible=true").click()
+        self.page.locator("a").filter(has_text=title).locator("visible=true").click()
+        self.page.wait_for_url(f"**/{page.path}**")
+        self.idle()
 
     def type(self, label, text):
         box = self.page.get_by_label(label, exact=True).and_(self.page.locator("input, textarea"))

@@ -72,7 +72,7 @@ def visit(browser, server):
     """Open tabs. No page may raise an error, or ask anything of another host."""
     faults, contexts = [], []
 
-    def visit(path="", beside=None, script="", **options):
+    def visit(path="memory", beside=None, script="", **options):
         if not beside:
             contexts.append(browser.new_context(**{"viewport": {"width": 1280, "height": 720}} | options))
         page = (beside.page.context if beside else contexts[-1]).new_page()

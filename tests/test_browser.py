@@ -172,7 +172,7 @@ def test_a_long_run_shows_progress_and_can_be_stopped(visit):
 
 def test_exports(visit):
     for page, title, text in (
-        ("", "The memory", "Hard addresses"),
+        ("memory", "The memory", "Hard addresses"),
         ("overflow", "One counter under each rule", "0, wrong"),
     ):
         tab = visit(page, color_scheme="dark")
@@ -230,7 +230,7 @@ def test_ratings_are_loaded_and_swept(visit):
     assert tab.download("Blank template").startswith(b"premise1")
     tab.upload("class.csv", b"premises;conclusion;strength\ncow+rhino;horse;0,9\nchimp;horse;0,5\nseal;horse;0,1\n")
     tab.says("3 specific arguments: people's ranking correlates (Spearman) 1.000 with exact Bayes")
-    tab.press("Sweep")
+    tab.press("Many arguments")
     tab.page.get_by_text("Rated", exact=True).click()
     tab.says("On 3 arguments")
 
@@ -307,7 +307,7 @@ def test_a_zoom_ends_with_reset_a_preset_or_its_data(path, action, visit):
 
 def test_what_another_view_changed_is_shown_and_errors_use_the_labels(visit):
     tab = visit("letters")
-    tab.press("Too few exemplars", "Figure 3")
+    tab.press("Too few exemplars", "Memory size")
     expect(tab.page.locator(".sdm-changes")).to_contain_text("Exemplars K is")
     tab.page.get_by_text("More settings").click()
     tab.type("Locations M", "")

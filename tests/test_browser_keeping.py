@@ -37,7 +37,7 @@ def test_work_survives_a_page_change_a_refresh_and_a_restart(visit, server):
     tab = visit()
     tab.press("Write")
     other = visit(beside=tab)
-    tab.page.get_by_role("link", name="Pictures").click()
+    tab.go_to("Pictures")
     draw_and_store(tab)
     tab.page.reload()
     tab.says("off “#1”")
@@ -47,7 +47,7 @@ def test_work_survives_a_page_change_a_refresh_and_a_restart(visit, server):
     server.start()
     tab.says("The cue is 26 bits off “7”")
     tab.says("11 of 11 pictures")
-    tab.page.get_by_role("link", name="Write and read").click()
+    tab.go_to("Write and read")
     expect(tab.page.get_by_text("Write 3 of 3")).to_be_visible()
     tab.press("Undo")
     for each in tab, other:
@@ -105,12 +105,12 @@ def test_closing_the_browser_loses_nothing_until_it_is_forgotten(browser, server
 
     def open_tab(context):
         tab = Tab(context.new_page())
-        tab.page.goto(server.url)
+        tab.page.goto(f"{server.url}/memory")
         tab.idle()
         return tab
 
     context, tab = start()
-    tab.page.get_by_role("link", name="Pictures").click()
+    tab.go_to("Pictures")
     draw_and_store(tab)
     context.close()
     context, tab = start()
@@ -183,7 +183,7 @@ def test_back_past_a_link_rolls_nothing_back(visit, server):
     tab.page.wait_for_url("**end=1")
     tab.page.goto(f"{server.url}/geometry?radius=100")
     tab.idle()
-    tab.page.get_by_role("link", name="Write and read").click()
+    tab.go_to("Write and read")
     tab.press("Write")
     for _ in range(tab.page.evaluate("navigation.currentEntry.index")):
         tab.page.go_back()

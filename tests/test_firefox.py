@@ -65,7 +65,7 @@ def firefox(folder, **preferences):
 
 def test_work_survives_a_reload_the_lesson_and_a_closed_browser(server, tmp_path):
     with firefox(tmp_path) as browser:
-        browser.go(server.url)
+        browser.go(f"{server.url}/memory")
         browser.press("Write", "Write")
         browser.driver.refresh()
         browser.says("Write 4 of 4")
@@ -79,19 +79,19 @@ def test_work_survives_a_reload_the_lesson_and_a_closed_browser(server, tmp_path
         browser.driver.restart(in_app=True)
         browser.driver.timeout.implicit = 30
         browser.driver.switch_to_window(browser.driver.open(type="tab")["handle"])
-        browser.go(server.url)
+        browser.go(f"{server.url}/memory")
         browser.says("Your earlier work: Write and read (1 write), Pictures (1 picture) and the lesson")
         browser.press("Continue")
         browser.says("off “#1”")
         browser.press("Share and save", "Forget my work", "Erase it all")
         browser.says("10 of 10 pictures")
-        browser.go(server.url)
+        browser.go(f"{server.url}/memory")
         browser.says("A read, after 2 writes")
 
 
 def test_with_storage_blocked_clicks_count_and_the_app_keeps_saying_so(server, tmp_path):
     with firefox(tmp_path, **{"network.cookie.cookieBehavior": 2}) as browser:
-        browser.go(server.url)
+        browser.go(f"{server.url}/memory")
         for writes in 3, 4:
             browser.press("Write")
             browser.says(f"Write {writes} of {writes}")

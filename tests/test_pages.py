@@ -118,7 +118,7 @@ def test_every_button_gives_a_view_that_draws(name, draw, monkeypatch):
     assert reached or name == "people"
 
 
-@pytest.mark.parametrize("name", [name for name in VIEWS if PAGE_OF[name].path in ("", "pictures", "letters")])
+@pytest.mark.parametrize("name", [name for name in VIEWS if PAGE_OF[name].path in ("memory", "pictures", "letters")])
 def test_own_patterns_work_and_their_labels_stay_text(name, draw):
     settings = start(name)
     if name == "machine":

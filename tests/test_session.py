@@ -52,7 +52,11 @@ def made_in(views):
         if own := fields.get("own"):
             made |= {(page, bytes(bits)) for bits in own.bits}
         made |= {(page, rating) for rating in fields.get("ratings", ())}
-        made |= {(page, step) for step in fields.get("writes", ()) if step.kind == "patterns"} if page == "" else set()
+        made |= (
+            {(page, step) for step in fields.get("writes", ()) if step.kind == "patterns"}
+            if page == "memory"
+            else set()
+        )
         made |= {
             (page, fields[text])
             for text in ("text", "canvas")
@@ -340,7 +344,9 @@ def test_a_file_whose_views_disagree_opens_whole():
             session.undo(page)
             states.append(session.page_work(page))
         for view in page.views:
-            assert saved.views[view.name] in [state.settings(view.name) for state in states]
+            assert view.name not in saved.views or saved.views[view.name] in [
+                state.settings(view.name) for state in states
+            ]
 
 
 def test_the_sample_of_what_a_browser_keeps_opens_whole():

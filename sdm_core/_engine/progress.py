@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
-from typing import TypeAlias
+from typing import Protocol, TypeAlias, runtime_checkable
 
 import numpy as np
 
@@ -51,3 +51,13 @@ def write_all(memory: Memory, addresses: Bits, data: Bits, progress: Progress) -
 def sums_of_all(memory: Memory, cues: Bits, progress: Progress, radius: int | None = None) -> Array:
     """`Memory.sums` for a batch."""
     return np.concatenate([memory.sums(cues[part], radius=radius) for part in in_parts(memory, len(cues), progress)])
+
+
+@runtime_checkable
+class Previewing(Protocol):
+    """A `Progress` that can also show what a run has found so far."""
+
+    def __call__(self, done: float) -> None: ...
+
+    def preview(self, so_far: Callable[[], object]) -> None:
+        """Take a function that gives the result so far. It is called later, if at all, and on another thread."""

@@ -345,6 +345,7 @@ def random_memory(address_bits: int, locations: int, radius: int, words: int) ->
     return resized.changed(writes=()).after_random_words(words).at_step(0)
 
 
+OPENING: dict[str, Any] = {}  # what the app opens on
 EXAMPLES: dict[str, Callable[[], Settings]] = {
     "10-bit example": Settings,
     "256 bits × 2,000": lambda: random_memory(256, 2000, 111, words=20),

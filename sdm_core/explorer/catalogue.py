@@ -3,7 +3,8 @@
 Links and saved work use the page paths and the view names, so those never change.
 """
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, Generic, Protocol, TypeVar
 
@@ -18,6 +19,7 @@ from sdm_core.experiments import (
     guard,
     history,
     induction,
+    introduction,
     letter_cue,
     letter_errors,
     letter_scatter,
@@ -63,6 +65,7 @@ class View(Generic[S, R]):
     label: str
     question: str
     introduction: str
+    opens_on: Mapping[str, Any] = field(default_factory=dict)  # where the app departs from the library's defaults
     unshared: tuple[str, ...] = ()  # settings that only have the name of one that its page shares
 
 
@@ -72,15 +75,24 @@ class Page:
 
     path: str
     title: str
+    chapter: str  # its heading in the navigation; the introduction has none
     views: tuple[View[Any, Any], ...]
     shared: tuple[str, ...] = ()  # settings that are one and the same in all the views that have them
 
     @property
     def script(self) -> str:
         """The file that draws it."""
-        return f"pages/{self.path or 'write_and_read'}.py"
+        return f"pages/{self.path or 'introduction'}.py"
 
 
+INTRODUCTION = View(
+    "introduction",
+    introduction.Settings,
+    introduction.run,
+    label="Start here",
+    question="SDM Explorer",
+    introduction="A Sparse Distributed Memory recalls a whole picture from a spoilt copy, by a simple vote.",
+)
 MACHINE = View(
     "machine",
     machine.Settings,
@@ -91,6 +103,7 @@ MACHINE = View(
         "In a Sparse Distributed Memory (SDM), a word of bits activates each row whose address differs from it in few "
         "enough bits. A write votes into those rows, and a read adds them up."
     ),
+    opens_on=machine.OPENING,
 )
 PICTURES = View(
     "pictures",
@@ -204,7 +217,7 @@ SATURATION = View(
     "saturation",
     saturation.Settings,
     saturation.run,
-    label="The argument",
+    label="Why counters level off",
     question="Does a geometric series cure overflow?",
     introduction=(
         "The article “Addressing the Up/Down Counter Overflow” proposes counters that level off. Steps 1 to 4 are its"
@@ -215,7 +228,7 @@ GUARD = View(
     "guard",
     guard.Settings,
     guard.run,
-    label="The guard",
+    label="Cost of a limit",
     question="Is the guard really slow?",
     introduction=(
         "A guard tests for the limit at every vote, as Clamped does. The article “Addressing the Up/Down Counter "
@@ -226,7 +239,7 @@ HISTORY = View(
     "history",
     history.Settings,
     history.run,
-    label="Counters",
+    label="One history",
     question="What does one history leave under each rule?",
     introduction=(
         "Every memory here has the same locations and gets the same writes: random words, and one word that keeps "
@@ -248,7 +261,7 @@ FORGETTING = View(
     "forgetting",
     forgetting.Settings,
     forgetting.run,
-    label="Age",
+    label="Old words",
     question="What does a bounded counter forget?",
     introduction=(
         "After all the words are written, each is read back from its own address. A word's age is the number of writes "
@@ -303,7 +316,7 @@ LETTERS = View(
     "letters",
     letters.Settings,
     letters.run,
-    label="Figure 3",
+    label="Memory size",
     question="How many locations does inference need?",
     introduction=(
         "Figure 3 of Abbott, Hamrick & Griffiths (2013), computed here, ± 1 standard error. Rings are the published "
@@ -337,7 +350,7 @@ INDUCTION = View(
     "induction",
     induction.Settings,
     induction.run,
-    label="Sweep",
+    label="Many arguments",
     question="How many locations does induction need?",
     introduction=(
         "The memory against exact Bayes on many arguments. With 1,024 locations, every set of animals has its own."
@@ -348,7 +361,7 @@ PEOPLE = View(
     "people",
     people.Settings,
     people.run,
-    label="People",
+    label="People's ratings",
     question="Do people reason like this?",
     introduction=(
         "Have a class rate arguments such as “cows and rhinos have it, so horses do”, and load the ratings. A model "
@@ -390,20 +403,29 @@ PRIOR_CHANGE = View(
 )
 
 PAGES = (
-    Page("", "Write and read", (MACHINE,)),
-    Page("pictures", "Pictures", (PICTURES, PROTOTYPE, SEQUENCE, DAMAGE), shared=("own", "builtin", "locations")),
-    Page("geometry", "Geometry", (GEOMETRY, OVERLAP), shared=("address_bits", "radius")),
-    Page("capacity", "Capacity", (CAPACITY, LOAD, DESIGNER)),
-    Page("overflow", "Overflow", (OVERFLOW, SATURATION, GUARD)),
+    Page("", "Start here", "", (INTRODUCTION,)),
+    Page("memory", "Write and read", "1. The memory", (MACHINE,)),
+    Page(
+        "pictures",
+        "Pictures",
+        "1. The memory",
+        (PICTURES, PROTOTYPE, SEQUENCE, DAMAGE),
+        shared=("own", "builtin", "locations"),
+    ),
+    Page("geometry", "Geometry", "2. Why it works", (GEOMETRY, OVERLAP), shared=("address_bits", "radius")),
+    Page("capacity", "Capacity", "2. Why it works", (CAPACITY, LOAD, DESIGNER)),
+    Page("overflow", "Overflow", "3. Counters", (OVERFLOW, SATURATION, GUARD)),
     Page(
         "forgetting",
         "Forgetting",
+        "3. Counters",
         (HISTORY, REHEARSAL, FORGETTING, OVERWRITE, RETENTION),
         shared=("rules", "address_bits", "locations", "radius", "seed"),
     ),
     Page(
         "letters",
         "Letters",
+        "4. Inference",
         (LETTER_CUE, LETTER_SCATTER, LETTERS, LETTER_ERRORS),
         shared=(
             "own",
@@ -421,10 +443,11 @@ PAGES = (
     Page(
         "induction",
         "Property induction",
+        "4. Inference",
         (ARGUMENT, INDUCTION, PEOPLE),
         shared=("prior", "rate", "penalty", "exemplars", "sampling", "locations", "write_radius", "ratings", "seed"),
     ),
-    Page("prior", "Learning the prior", (PRIOR, PRIOR_STEP, PRIOR_CHANGE), shared=("rules", "seed")),
+    Page("prior", "Learning the prior", "4. Inference", (PRIOR, PRIOR_STEP, PRIOR_CHANGE), shared=("rules", "seed")),
 )
 VIEWS = {view.name: view for page in PAGES for view in page.views}
 PAGE_OF = {view.name: page for page in PAGES for view in page.views}
@@ -439,7 +462,7 @@ def view_name(settings: BaseSettings) -> str:
 @cache
 def default(view: str) -> BaseSettings:
     """The settings that a view opens on."""
-    return VIEWS[view].settings()
+    return VIEWS[view].settings(**VIEWS[view].opens_on)
 
 
 @cache

@@ -12,6 +12,7 @@ import traceback
 from collections import OrderedDict, deque
 from collections.abc import Callable, Hashable
 from concurrent.futures import CancelledError, Future
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from sdm_core._engine.progress import Progress
@@ -29,6 +30,7 @@ class Job:
         self.key, self.needs = key, needs
         self.future: Future[Any] = Future()
         self.done = 0.0  # the share of the work
+        self.so_far: Callable[[], Any] | None = None  # gives what it has found, if it is a sweep
         self.queued = False
         self.watchers: dict[Hashable, float] = {}  # who waits for it, and when they last asked
 
@@ -44,6 +46,20 @@ class Job:
         """Raise if nobody has asked for it lately."""
         if time.monotonic() - max(self.watchers.values(), default=-PATIENCE_SECONDS) > PATIENCE_SECONDS:
             raise CancelledError
+
+
+@dataclass(frozen=True)
+class _Reporter:
+    """What a run reports to: a `Progress` that also takes previews."""
+
+    job: Job
+    progress: Progress
+
+    def __call__(self, done: float) -> None:
+        self.progress(done)
+
+    def preview(self, so_far: Callable[[], object]) -> None:
+        self.job.so_far = so_far
 
 
 class _Cached(NamedTuple):
@@ -93,7 +109,7 @@ class Jobs:
                 reserved = job.needs
                 self._reserved += reserved
                 self._evict()
-            result = run(self._progress(job))
+            result = run(_Reporter(job, self._progress(job)))
         except Exception as caught:
             error = caught
             traceback.clear_frames(caught.__traceback__)  # or the error would keep the job's arrays alive

@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from sdm_core.errors import InputError
 from sdm_core.experiments._shared.settings import FOREIGN_PREFIXES, BaseSettings
-from sdm_core.explorer.catalogue import PAGE_OF, VIEWS, view_name
+from sdm_core.explorer.catalogue import MACHINE, PAGE_OF, PAGES, VIEWS, view_name
 from sdm_core.model import plain_errors
 
 VERSION = "1"
@@ -45,11 +45,13 @@ def link(settings: BaseSettings, server: str = "http://localhost:8501") -> str:
 def open_link(url: str) -> BaseSettings:
     """The settings that an address holds."""
     parts = urlsplit(url)
-    view = next(
-        (page.views[0].name for page in PAGE_OF.values() if page.path == parts.path.rstrip("/").rpartition("/")[2]),
-        "machine",
-    )
+    view = view_at(parts.path.rstrip("/").rpartition("/")[2])
     return from_parameters(ours(parse_qsl(parts.query, keep_blank_values=True)), view)
+
+
+def view_at(path: str) -> str:
+    """The view that settings are for if a link names none. With settings, the bare address is the memory's."""
+    return next((page.views[0].name for page in PAGES if path and page.path == path), MACHINE.name)
 
 
 def ours(parameters: Iterable[tuple[str, str]]) -> dict[str, str]:

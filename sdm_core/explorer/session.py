@@ -81,6 +81,13 @@ class Session:
         self.question = self._gesture = None
         self.jumps += 1
 
+    def return_to(self, view: str) -> None:
+        """Make a view the open one on its page, as the browser's Back does. The browser changes the page itself."""
+        shown = self.work.shown
+        self.show(view)
+        if PAGE_OF[shown] is not PAGE_OF[view]:
+            self.show(shown)
+
     # Changes
 
     def change(
@@ -192,8 +199,7 @@ class Session:
             self.work.histories[new.page] = history.amended(new)
         else:
             self.work.histories[new.page] = history.advanced(new, view)
-            self._gesture = gesture
-        self.is_edited = True
+            self._gesture, self.is_edited = gesture, True
 
     def _travel(self, history: History, view: str) -> None:
         self.work.histories[history.now.page] = history

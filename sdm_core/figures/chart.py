@@ -12,6 +12,7 @@ from plotly.offline import get_plotlyjs
 
 from sdm_core.bits import Array
 from sdm_core.figures import style
+from sdm_core.figures.film import Film
 from sdm_core.figures.style import Look
 
 Properties: TypeAlias = dict[str, Any]  # of a trace, an axis or a layout, under Plotly's names
@@ -55,6 +56,7 @@ class Chart:
     def __init__(self, title: str, x: str, y: str, height: int = 400) -> None:
         self.title = title
         self.traces: list[Properties] = []
+        self.film: Film | None = None
         self.layout: Properties = {
             "height": height,
             "margin": {"l": 62, "r": 14, "t": 10, "b": 46},
@@ -282,6 +284,22 @@ class Chart:
             anchors = {"xanchor": "right" if place > 0.5 else "left", "yanchor": "bottom"}
         text = {"text": label, "showarrow": False, "font": {"size": 13}}
         self.layout["annotations"].append(position | anchors | text)
+        return self
+
+    def over_time(self, seconds: float = 4) -> Self:
+        """Say that x is time, so that Play uncovers the traces from left to right.
+
+        Parameters
+        ----------
+        seconds : float
+            How long that takes.
+
+        Examples
+        --------
+        >>> Chart("A counter", "Votes", "Value").over_time().film.count
+        120
+        """
+        self.film = Film(round(30 * seconds), seconds=1 / 30)
         return self
 
     def spec(self) -> Properties:

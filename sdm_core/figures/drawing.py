@@ -8,6 +8,8 @@ import base64
 import html
 import io
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -16,12 +18,14 @@ from PIL import Image, ImageColor
 
 from sdm_core.bits import Array
 from sdm_core.figures import style
+from sdm_core.figures.film import Film
 
 Attributes: TypeAlias = dict[str, Any]  # of an SVG element, with underscores for hyphens
 
 INK = "currentColor"
 _BASELINE = 0.35  # how far a text's baseline lies below its middle, as a share of the font size
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_REM = 15  # pixels at 1280×720. Sizes are given in rem, so that drawings grow with the text on a larger screen.
 _LEVELS = 31  # a heatmap's shades on each side of zero
 
 
@@ -304,6 +308,51 @@ class Panel:
             aria_label=label,
         )
 
+    @contextmanager
+    def during(self, first: int, last: int | None = None) -> Iterator[None]:
+        """Show what is added within the block only in some frames of the drawing's `Film`.
+
+        Parameters
+        ----------
+        first, last : int
+            The frames, counted from 0. Leave ``last`` out for whatever is there to the end, and so is seen at rest.
+
+        Examples
+        --------
+        >>> panel = Panel(10, 10)
+        >>> with panel.during(0, 1):
+        ...     panel.text(5, 5, "early")
+        >>> 'data-from="0" data-to="1" display="none"' in panel.svg()
+        True
+        """
+        ending = "" if last is None else f' data-to="{last}" display="none"'
+        self._parts.append(f'<g data-from="{first}"{ending}>')
+        yield
+        self._parts.append("</g>")
+
+    @contextmanager
+    def on_pointing(self, x: float, y: float, width: float, height: float) -> Iterator[None]:
+        """Show what is added within the block only while a pointer or a finger is on a box.
+
+        Parameters
+        ----------
+        x, y, width, height : float
+            The box. It takes the clicks of whatever was drawn there before.
+
+        Examples
+        --------
+        >>> panel = Panel(10, 10)
+        >>> with panel.on_pointing(0, 0, 10, 10):
+        ...     panel.text(5, 5, "found")
+        >>> "sdm-pointed" in panel.svg()
+        True
+        """
+        self._parts.append('<g class="sdm-pointable">')
+        self.rect(x, y, width, height, opacity=0)
+        self._parts.append('<g class="sdm-pointed" display="none">')
+        yield
+        self._parts.append("</g></g>")
+
     def svg(self) -> str:
         """Return the panel as one ``<svg>`` element.
 
@@ -317,9 +366,9 @@ class Panel:
         '<svg ... style="width:100px"></svg>'
         """
         if self.grow:
-            size = f"flex:1 1 {self.width}px;max-height:{self.height * 1.04:.0f}px"
+            size = f"flex:1 1 {self.width / _REM:.2f}rem;max-height:{self.height * 1.04 / _REM:.2f}rem"
         else:
-            size = f"width:{self.width}px"
+            size = f"width:{self.width / _REM:.2f}rem"
         opening = (
             f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {self.width} {self.height}" '
             f'preserveAspectRatio="xMinYMin" fill="{INK}" style="{size}">'
@@ -379,6 +428,7 @@ class Drawing:
     title: str
     panels: list[Panel]
     legend: str = ""
+    film: Film | None = None  # if its panels have frames
 
     def html(self) -> str:
         """Return the drawing as one ``<figure>`` element.

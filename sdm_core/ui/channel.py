@@ -6,7 +6,8 @@ import streamlit as st
 
 from sdm_core.errors import InputError
 from sdm_core.explorer import links
-from sdm_core.explorer.catalogue import Page, view_name
+from sdm_core.explorer.catalogue import PAGE_OF, Page, view_name
+from sdm_core.explorer.jobs import Job
 from sdm_core.explorer.session import Notice, Session
 from sdm_core.ui import components
 from sdm_core.ui.tab import Tab, refusal_of
@@ -19,6 +20,7 @@ class Channel:
 
     def __init__(self, tab: Tab, page: Page) -> None:
         self.tab, self.page, self._answered = tab, page, False
+        self.waiting_for: Job | None = None  # a sweep of which this run draws only a part
         self._slot = st.container(key="channel")
         with self._slot:
             inbox = components.mount(_SCRIPTS, "inbox", None, "style.css", on_message_change=lambda: None)
@@ -42,6 +44,8 @@ class Channel:
                 tab.storage_problem, tab.earlier = value["problem"], value["others"]
                 if value["erased"]:
                     tab.session.notice = Notice("good", "The work that this browser kept has been erased.")
+            elif name == "back" and value in PAGE_OF:
+                tab.session.return_to(value)
             elif name in tab.handlers:
                 tab.session.notice, tab.gesture = None, gesture
                 if refusal := refusal_of(tab.handlers[name], value):
@@ -84,6 +88,7 @@ class Channel:
             "mark": session.mark(),
             "unreadable": tab.unreadable,
             "forget": tab.forgetting,
+            "view": session.work.shown,
             "page": self.page.path,
             "query": links.query(session.get(session.work.shown)),
         }

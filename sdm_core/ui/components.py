@@ -1,6 +1,7 @@
 """The few components that Streamlit's own are too slow or too limited for. Their JavaScript is in ``web/``."""
 
 from collections.abc import Iterable
+from dataclasses import asdict
 from functools import cache
 from html import escape
 from importlib.metadata import version
@@ -27,7 +28,7 @@ def asset(name: str) -> str:
 def _component(scripts: tuple[str, ...], style: str | None, server: int) -> Any:
     """Each server has its own registry of components."""
     return st.components.v2.component(
-        f"sdm_{scripts[-1]}_{bool(style)}",
+        f"sdm_{'_'.join(scripts)}_{bool(style)}",
         js="".join(asset(f"{script}.js") for script in scripts),
         css=asset(style) if style else None,
         isolate_styles=False,
@@ -47,14 +48,19 @@ def markup(key: str, html: str) -> None:
     mount("markup", key, {"html": html})
 
 
-def figure(key: str, shown: Chart | Drawing, framing: int = 0) -> None:
-    """Place a chart or a drawing on the page. A chart keeps its zoom while ``framing`` stays the same."""
-    if isinstance(shown, Drawing):
-        markup(f"{key}.drawing", shown.html())
+def figure(key: str, shown: Chart | Drawing, framing: int = 0, replays: int = 0) -> None:
+    """Place a chart or a drawing on the page.
+
+    A chart keeps its zoom while ``framing`` stays the same. A figure that has a film plays it when ``replays`` changes.
+    """
+    playing = {"film": asdict(shown.film) if shown.film else None, "replay": replays}
+    if isinstance(shown, Chart):
+        about = {"title": shown.title, "framing": framing, "library": PLOTLY_FILE}
+        mount(("player", "chart"), f"{key}.chart", shown.spec() | about | playing)
+    elif shown.film:
+        mount(("player", "markup"), f"{key}.film", {"html": shown.html()} | playing)
     else:
-        mount(
-            "chart", f"{key}.chart", shown.spec() | {"title": shown.title, "framing": framing, "library": PLOTLY_FILE}
-        )
+        markup(f"{key}.drawing", shown.html())
 
 
 def notes(key: str, *lines: tuple[Level, str], reveal: bool = False) -> None:

@@ -12,7 +12,7 @@ from streamlit.navigation.page import StreamlitPage
 
 from sdm_core.errors import InputError
 from sdm_core.explorer import links
-from sdm_core.explorer.catalogue import PAGE_OF, PAGES, Page, R, S, View, default, view_name
+from sdm_core.explorer.catalogue import PAGE_OF, PAGES, VIEWS, Page, R, S, View, default, view_name
 from sdm_core.explorer.glossary import GLOSSARY
 from sdm_core.explorer.session import Notice
 from sdm_core.model import plain_errors
@@ -31,6 +31,7 @@ def visit(chosen: StreamlitPage) -> None:
     """Take in what the visitor did, and then draw the page that `st.navigation` chose."""
     page = next(page for page in PAGES if page.title == chosen.title)
     st.set_page_config(f"{page.title} · SDM Explorer", components.asset("icon.svg"), "wide")
+    st.logo(components.asset("logo.svg"))
     if "tab" not in st.session_state:
         st.session_state.tab = _arrive(page)
     tab: Tab = st.session_state.tab
@@ -51,6 +52,8 @@ def visit(chosen: StreamlitPage) -> None:
         _channel.set(channel)
         chosen.run()
         channel.answer()
+        if channel.waiting_for:
+            st.rerun()
 
 
 def _arrive(page: Page) -> Tab:
@@ -59,7 +62,7 @@ def _arrive(page: Page) -> Tab:
     tab.session.show(page.views[0].name)
     if parameters := links.ours((name, text) for name in st.query_params for text in st.query_params.get_all(name)):
         try:
-            tab.link = links.from_parameters(parameters, page.views[0].name)
+            tab.link = links.from_parameters(parameters, links.view_at(page.path))
         except InputError as error:
             tab.session.notice = Notice("problem", f"The link was not opened. {error}")
         else:
@@ -103,11 +106,21 @@ def page(*scripts: Script) -> None:
     except Exception:
         logging.getLogger(__name__).exception("A view failed")
         screen.say(_BUG)
-    if fold := screen.fold("Words and symbols", screen.stage):
-        fold.markdown(GLOSSARY)
-    if exports and screen.result:
+    if channel.page.chapter:
+        _footer(screen)
+    if exports and screen.result and not channel.waiting_for:
         with exports:
             share_panel.results(screen.result, screen.figures)
+
+
+def _footer(screen: Screen[Any, Any]) -> None:
+    if fold := screen.fold("Words and symbols", screen.stage):
+        fold.markdown(GLOSSARY)
+    views = list(VIEWS.values())
+    following = views[(views.index(screen.view) + 1) % len(views)]
+    label = f"Next: {following.question}" if PAGE_OF[following.name].chapter else "Back to the start"
+    with screen.stage:
+        components.markup("next", f'<div class="sdm-next">{row([screen.link(f"{label} →", following)])}</div>')
 
 
 def _header(tab: Tab, page: Page, view: View[Any, Any]) -> None:
@@ -117,14 +130,16 @@ def _header(tab: Tab, page: Page, view: View[Any, Any]) -> None:
         if tab.panel == "import":
             tab.panel = None
 
-    question, tools = f"<h1>{escape(view.question)}</h1>", _tools(tab, page, view.name)
+    question = f"<h1>{escape(view.question)}</h1>"
+    tools = _tools(tab, page, view.name) if page.chapter else ""  # the introduction has nothing to undo or to save
     if len(page.views) > 1:
         tab.handlers |= {f"view.{each.name}": partial(open_view, each.name) for each in page.views}
         tabs = row(button(f"view.{each.name}", each.label, pressed=each is view) for each in page.views)
         top = f'<nav aria-label="Views">{tabs}</nav>{tools}{question}'
     else:
         top = question + tools
-    components.markup("header", f'<div class="sdm-header">{top}<p>{escape(view.introduction)}</p></div>')
+    opening = f'<div class="sdm-header" data-view="{view.name}">'
+    components.markup("header", f"{opening}{top}<p>{escape(view.introduction)}</p></div>")
 
 
 def _tools(tab: Tab, page: Page, view: str) -> str:

@@ -55,7 +55,10 @@ def _sizes(settings: BaseSettings) -> list[str]:
 
 
 def result_of(channel: Channel, slot: str, key: Hashable, needs: int, run: Callable[[Progress], T]) -> T:
-    """Each visitor waits for one job in each ``slot``: asking for another gives up the last."""
+    """Each visitor waits for one job in each ``slot``: asking for another gives up the last.
+
+    A sweep that is still running gives what it has so far, and the page is then drawn again until it is done.
+    """
     tab, watcher = channel.tab, (channel.tab.token, slot)
     if (earlier := tab.jobs.pop(slot, None)) and (earlier.key != key or tab.stopped == key):
         earlier.leave(watcher)
@@ -66,6 +69,9 @@ def result_of(channel: Channel, slot: str, key: Hashable, needs: int, run: Calla
     job = tab.jobs[slot] = JOBS.submit(key, needs, run, watcher)
     if not wait([job.future], _PATIENCE).done:
         _show_progress(channel, job, slot)
+        if job.so_far and not job.future.done():
+            channel.waiting_for = job
+            return job.so_far()
     del tab.jobs[slot]
     try:
         return job.future.result()
@@ -90,11 +96,13 @@ def _show_progress(channel: Channel, job: Job, slot: str) -> None:
         meter = st.progress(0.0)
         with st.container(width="content"):
             components.markup(f"stop {slot}", components.row([components.button("stop", "Stop")]))
-    channel.answer()
     while not job.future.done():
         job.watch((tab.token, slot))
         meter.progress(
             min(1.0, job.done), "Waiting for a turn on the server…" if job.queued else f"Running: {job.done:.0%}"
         )
+        if job.so_far:
+            return
+        channel.answer()
         wait([job.future], 0.2)
     bar.empty()

@@ -204,12 +204,32 @@ class Screen(Generic[S, R]):
         where = where or self.stage
         for place, figure in zip(where.columns(len(figures)) if len(figures) > 1 else [where], figures, strict=True):
             with place:
-                components.figure(f"{self.name}.figure{len(self.figures)}", figure, self.tab.session.jumps)
+                components.figure(
+                    f"{self.name}.figure{len(self.figures)}", figure, self.tab.session.jumps, self.tab.replays
+                )
             self.figures.append(figure)
+
+    def replaying(self, action: Action[S]) -> Action[S]:
+        """An action after which the figures play their films."""
+        tab = self.tab
+
+        def act(settings: S) -> S | None:
+            new = action(settings)
+            tab.replays += 1
+            return new
+
+        return act
+
+    def link(self, label: str, view: View[Any, Any], **looks: Unpack[components.ButtonLooks]) -> str:
+        """The markup of a button that goes to another view, for `buttons`."""
+        tab = self.tab
+        return self.button(label, lambda _: tab.session.show(view.name), f"go to {view.name}", **looks)
 
     def say(self, *lines: Line) -> None:
         """Sentences, each with its level. By default, the result's summary."""
-        if not lines:
+        if self.channel.waiting_for:
+            lines = (("note", "Still running. The picture shows what has been measured so far."),)
+        elif not lines:
             assert self.result, "Run the experiment first."
             lines = (("note", self.result.summary),)
         with self.stage:

@@ -52,6 +52,7 @@ class Tab:
         self.jobs: dict[str, Job] = {}
         self.stopped: Hashable = None  # the key of a job that the visitor stopped
         self.uploads = 0
+        self.replays = 0  # how often the visitor has asked to see a figure play
         # The browser:
         self.mirror = Mirror()
         self.applied = 0  # events

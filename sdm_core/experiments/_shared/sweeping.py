@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
+from functools import partial
 from typing import NamedTuple, TypeVar
 
-from sdm_core._engine.progress import Progress, nth_of, quiet
+from sdm_core._engine.progress import Previewing, Progress, nth_of, quiet
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
@@ -15,8 +16,12 @@ def sweep(
     tasks: Sequence[Task],
     progress: Progress,
     executor: Executor | None = None,
+    so_far: Callable[[list[Outcome]], object] | None = None,
 ) -> list[Outcome]:
-    """Do every task, in order or on an executor. Tasks carry their own seeds, so the outcomes are the same."""
+    """Do every task, in order or on an executor. Tasks carry their own seeds, so the outcomes are the same.
+
+    ``so_far`` makes a result from the outcomes of the first one or more tasks, for the app to draw meanwhile.
+    """
     if executor:
         pending = executor.map(do_task, tasks, [quiet] * len(tasks))
     else:
@@ -24,6 +29,8 @@ def sweep(
     outcomes = []
     for outcome in pending:
         outcomes.append(outcome)
+        if so_far and isinstance(progress, Previewing):
+            progress.preview(partial(so_far, list(outcomes)))
         progress(len(outcomes) / len(tasks))
     return outcomes
 

@@ -58,13 +58,20 @@ function meet(token) {
   isNewLink = false;
 }
 
-function showAddress({ page, query }) {
+// Another view of the same page is a new entry in the browser's history. Streamlit makes those for other pages.
+function showAddress({ page, view, query }) {
   clearTimeout(addressTimer);
+  if (state.queue.some(({ name }) => name === "back")) return;
   const path = location.pathname, fits = query && `${location.origin}${path}?${query}`.length < LONGEST_ADDRESS;
-  addressTimer = setTimeout(() => {
-    if (kept.id && location.pathname === path && path.endsWith(page)) history.replaceState(history.state, "", fits ? `${path}?${query}` : path);
-  }, 200);
+  const show = (how) => kept.id && location.pathname === path && path.endsWith(page) && history[how]({ page, view }, "", fits ? `${path}?${query}` : path);
+  if (history.state?.view === view) addressTimer = setTimeout(show, 200, "replaceState");
+  else show(history.state?.page === page ? "pushState" : "replaceState");
 }
+
+addEventListener("popstate", (event) => {
+  clearTimeout(addressTimer);
+  if (event.state?.view) send({ name: "back", value: event.state.view });
+});
 
 function receive(data) {
   if (data.session !== session) meet(data.session);

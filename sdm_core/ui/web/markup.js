@@ -53,11 +53,22 @@ function build(parent) {
   return root;
 }
 
-export default function ({ data, parentElement }) {
-  const root = parentElement.querySelector(".sdm-markup") ?? build(parentElement);
-  if (root.html === data.html) return;
+function fill(root, html) {
   const focused = root.contains(document.activeElement) && root.identity(document.activeElement);
-  root.innerHTML = root.html = data.html;
+  const viewIn = () => root.querySelector("[data-view]")?.dataset.view, before = viewIn();
+  root.innerHTML = root.html = html;
+  if (before !== viewIn()) root.closest("[data-testid=stMain]")?.scrollTo(0, 0); // another view starts at its top
   root.querySelector(".sdm-reveal")?.scrollIntoView({ block: "nearest" });
   if (focused) [...root.querySelectorAll("[data-send], [data-cells]")].find((each) => root.identity(each) === focused)?.focus({ preventScroll: true });
+}
+
+function showFrame(root, frame) {
+  for (const group of root.querySelectorAll("[data-from]")) group.setAttribute("display", frame < group.dataset.from || frame > group.dataset.to ? "none" : "inline");
+}
+
+export default function ({ data, parentElement }) {
+  const root = parentElement.querySelector(".sdm-markup") ?? build(parentElement);
+  if (root.html === data.html && root.replay === data.replay) return;
+  if (root.html !== data.html) fill(root, data.html);
+  if (data.film) player(root, data.film, data.replay, (frame) => showFrame(root, frame));
 }
