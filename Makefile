@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test quick lint bench lesson
+.PHONY: run test quick lint bench lesson animation
 
 run: $(VENV)/.app
 	$(BIN)/python -m streamlit run app.py $(FLAGS)
@@ -24,6 +24,9 @@ bench: $(VENV)/.test
 	$(BIN)/python -m benchmarks.operations
 	$(BIN)/python -m benchmarks.browser
 	$(BIN)/python -m benchmarks.classroom
+
+animation: $(VENV)/.test
+	$(BIN)/python -m docs.animation
 
 lesson: $(VENV)/.app
 	$(BIN)/python -m docs.teaching

@@ -13,7 +13,8 @@ INTRODUCTION = f"""\
 Ten tasks for class and two for homework. Students need to know what a bit is, and tasks 10 and 11 go better if they
 have met Bayes' rule. For each task, have them **predict** first, then **do** it, and only then give the **answer**.
 
-The app's **Lesson** button walks through the same tasks, on a copy of a student's work. The links below open each
+Begin with the app's five-minute introduction, at its bare address. On the other pages, the **Lesson** button
+walks through the same tasks, on a copy of a student's work. The links below open each
 task on `localhost:8501`; for a [shared server](hosting.md), replace that with its address. For homework, students
 hand in **Share and save → Report as HTML**.
 
