@@ -229,7 +229,7 @@ GUARD = View(
     guard.Settings,
     guard.run,
     label="Cost of a limit",
-    question="Is the guard really slow?",
+    question="Does a limit slow the memory down?",
     introduction=(
         "A guard tests for the limit at every vote, as Clamped does. The article “Addressing the Up/Down Counter "
         "Overflow” expects that to be slow."

@@ -242,7 +242,7 @@ TASKS = (
         overflow.Settings(rules=(Exact(), Wrapping(), Clamped(), Sarsa(target=80)), votes=100),
         {"votes": 400, "pattern": "up then down"},
         "What will an 8-bit counter read after 200 votes for 1? How soon will the others give in to votes for 0?",
-        "Raise the votes to 400. Then choose Up then down.",
+        "Under More settings, raise the votes to 400 and choose Up then down. Then press Play.",
         _overflow,
     ),
     Task(
