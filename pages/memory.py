@@ -1,6 +1,5 @@
 """Kanerva's figure as a live machine."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import TypeAlias
 
@@ -13,28 +12,34 @@ from sdm_core.experiments._shared.steps import word_count
 from sdm_core.experiments.machine import NUMBERED_BITS, Settings
 from sdm_core.explorer import catalogue
 from sdm_core.figures import machine as figures
+from sdm_core.figures.machine_maths import equations
+from sdm_core.rules import Exact
 from sdm_core.ui import importer
 
 Screen: TypeAlias = ui.Screen[Settings, machine.Result]
+
+RULE_EXAMPLE = "A wrap"  # it is offered beside the rule, and not with the other examples
 
 
 @ui.draws(catalogue.MACHINE)
 def draw_machine(screen: Screen) -> None:
     settings = screen.settings
-    screen.controls("radius")
-    register(screen, "address")
-    register(screen, "data")
+    screen.controls("radius", "address", "data")
     actions(screen)
-    screen.controls("rule", where=screen.extras)
+    steps(screen)
     if labels := settings.imported_labels():
         screen.pick("Read an imported word", labels, Settings.cued_with)
-    screen.more(idle=("noise", "many"))
+    examples = [example(screen, label) for label in machine.EXAMPLES if label != RULE_EXAMPLE]
+    screen.buttons("examples", *examples, caption="Try:", where=screen.extras)
+    more_actions(screen)
+    screen.more("rule", idle=("noise", "many"))
     importer.patterns(screen, "Write", Settings.after_patterns, (16, 16))
-    steps(screen)
 
     built = screen.compute(build, settings.recipe())
     result = screen.run(partial(machine.run, built=built), settings.bytes_to_look())
     rows = result.rows
+    screen.on("address", lambda now, cell: now.flipped("address", cell[1]))
+    screen.on("data", lambda now, cell: now.flipped("data", cell[1]))
     screen.on(
         "output",
         lambda now, cell: now.changed(bit=None if (now.bit, now.row) == (cell[1], None) else cell[1], row=None),
@@ -54,14 +59,7 @@ def draw_machine(screen: Screen) -> None:
                 32 if settings.address_bits <= 512 else 64,
                 column,
             )
-    screen.maths(r"""
-The **Hamming distance** between two words is the number of bits in which they differ. A memory has $M$ locations with
-addresses of $N$ bits, and a location is **activated** when its distance from your address is at most the radius $r$.
-
-A write adds a **vote** $v = +1$ for each 1 of the data, and $v = -1$ for each 0, to every activated row. A read at a
-**cue** sums each column of the activated rows: a negative sum gives 0, and anything else 1. Kanerva reads a tie as 0,
-so ties are marked. Bits and rows are counted from 0.
-""")
+    screen.maths(equations(result))
 
 
 def bits_in(register: str, settings: Settings) -> Bits:
@@ -69,43 +67,74 @@ def bits_in(register: str, settings: Settings) -> Bits:
     return parse_bits(getattr(settings, register))
 
 
-def register(screen: Screen, name: str) -> None:
-    """The box for the address or the data, and the buttons that change it."""
-    screen.controls(name)
-    screen.on(name, lambda now, cell: now.flipped(name, cell[1]))
+def noise_button(screen: Screen, register: str, label: str) -> str:
+    """The button that flips a share of a register's bits. The share is put before its ``label``."""
     noise = screen.settings.bits_of_noise() / screen.settings.address_bits
-    buttons = [
-        screen.button("Random", lambda now: now.randomised(name), f"random {name}"),
-        screen.button(f"{noise:.0%} noise", lambda now: now.made_noisy(name), f"noisy {name}"),
-    ]
-    copy = [screen.button("Copy address", lambda now: now.changed(data=now.address))] if name == "data" else []
-    screen.buttons(f"{name}.buttons", *buttons, *copy)
+    return screen.button(f"{noise:.0%} {label}", lambda now: now.made_noisy(register), f"noisy {register}")
 
 
 def actions(screen: Screen) -> None:
-    """The buttons that write and read."""
-    many, typed = screen.settings.many, screen.once_typed
+    """The buttons that write and read, which play the stages, and the one that spoils the cue."""
+    write = screen.once_typed(Settings.after_write, "address", "data")
+    read = screen.once_typed(lambda now: now.at_step(0), "address")
     screen.buttons(
         "actions",
-        screen.button("Write", typed(Settings.after_write, "address", "data"), primary=True),
-        screen.button("Read", typed(lambda now: now.at_step(0), "address"), primary=True),
-        screen.button("Read from output", lambda now: now.changed(address=output_of(screen, now))),
-        screen.button(
-            f"Write {count_of(many, 'time')}",
-            typed(lambda now: now.after_write(now.many), "address", "data"),
-            "write many",
-        ),
-        screen.button(
-            f"Write {count_of(many, 'random word')}", lambda now: now.after_random_words(now.many), "write random"
-        ),
-        importer.opener(screen, "Import words…"),
-        screen.button(
-            "Clear",
-            lambda now: now.changed(writes=(), step=0),
-            replaces=["writes"],
-            enabled=bool(screen.settings.writes),
-        ),
+        screen.button("Write", screen.replaying(write), primary=True),
+        screen.button("Read", screen.replaying(read), primary=True),
+        noise_button(screen, "address", "noise in the address"),
     )
+
+
+def more_actions(screen: Screen) -> None:
+    """Fold away the other ways to fill the registers and the memory, and the rule unless it has been changed."""
+    many = screen.settings.many
+    write_many = screen.once_typed(lambda now: now.after_write(now.many), "address", "data")
+    rows = {
+        "Address:": [
+            screen.button("Random", lambda now: now.randomised("address"), "random address"),
+            screen.button(
+                "Read from output", screen.replaying(lambda now: now.changed(address=output_of(screen, now)))
+            ),
+        ],
+        "Data:": [
+            screen.button("Random", lambda now: now.randomised("data"), "random data"),
+            noise_button(screen, "data", "noise"),
+            screen.button("Copy address", lambda now: now.changed(data=now.address)),
+        ],
+        "Memory:": [
+            screen.button(f"Write {count_of(many, 'time')}", screen.replaying(write_many), "write many"),
+            screen.button(
+                f"Write {count_of(many, 'random word')}",
+                screen.replaying(lambda now: now.after_random_words(now.many)),
+                "write random",
+            ),
+            importer.opener(screen, "Import words…"),
+            screen.button(
+                "Clear",
+                lambda now: now.changed(writes=(), step=0),
+                replaces=["writes"],
+                enabled=bool(screen.settings.writes),
+            ),
+        ],
+    }
+    wrap = example(screen, RULE_EXAMPLE)
+    if fold := screen.fold("Bulk writes, import and rules"):
+        for caption, buttons in rows.items():
+            screen.buttons(caption, *buttons, caption=caption, where=fold)
+        screen.controls("rule", where=fold)
+        screen.buttons("wrap", wrap, caption="Try:", where=fold)
+    elif screen.settings.rule != Exact():
+        screen.controls("rule", where=screen.extras)
+
+
+def example(screen: Screen, label: str) -> str:
+    """The button that opens one of the examples."""
+
+    def open_example(_: Settings) -> Settings:
+        screen.tab.forget_refusals()
+        return machine.EXAMPLES[label]()
+
+    return screen.button(label, open_example)
 
 
 def output_of(screen: Screen, settings: Settings) -> str:
@@ -115,7 +144,7 @@ def output_of(screen: Screen, settings: Settings) -> str:
 
 
 def steps(screen: Screen) -> None:
-    """Go through the writes one by one. The read comes last. The presets share this line."""
+    """Go through the writes one by one. The read comes last."""
     count, step = len(screen.settings.writes), screen.settings.step
     words = sum(map(word_count, screen.settings.writes))
     title = (
@@ -129,18 +158,11 @@ def steps(screen: Screen) -> None:
         place = order.index(now.step) + by
         return now.at_step(order[place]) if 0 <= place < len(order) else now
 
-    def preset(make: Callable[[], Settings], _: Settings) -> Settings:
-        screen.tab.forget_refusals()
-        return make()
-
     screen.buttons(
         "steps",
         screen.button("◀ Earlier", partial(move, -1), enabled=count > 0 and step != 1),
         screen.button("Later ▶", partial(move, 1), enabled=step > 0),
         f"<b>{title}</b>",
-        '<span class="sdm-spacer">Try:</span>',
-        *(screen.button(label, partial(preset, make)) for label, make in machine.EXAMPLES.items()),
-        where=screen.stage,
     )
 
 

@@ -9,6 +9,8 @@ from sdm_core.explorer.catalogue import PAGES
 
 IDLE = """window.sdm?.runs && !sdm.queue.length && document.querySelector('.sdm-note, .st-key-stopped')
     && document.querySelector('[data-testid=stApp]').dataset.testScriptState == 'notRunning'"""
+FOLD = "Bulk writes, import and rules"  # on Write and read
+FOLDED = {"Random", "Read from output", "Import words…", "Clear"}
 expect.set_options(timeout=int(os.environ.get("TMO", 30_000)))
 
 
@@ -21,7 +23,16 @@ class Tab:
 
     def press(self, *labels):
         for label in labels:
+            if label in FOLDED and self.page.get_by_text(FOLD).count():
+                self.unfold(FOLD)
             self.page.get_by_role("button", name=label, exact=True).first.click()
+            self.idle()
+
+    def unfold(self, title):
+        fold = self.page.locator("details").filter(has_text=title)
+        if fold.get_attribute("open") is None:
+            fold.locator("summary").click()
+            fold.locator("button, p").locator("visible=true").nth(1).wait_for()
             self.idle()
 
     def go_to(self, title):

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 import psutil
 import pytest
-from browsing import draw_and_store
+from browsing import FOLD, draw_and_store
 from PIL import Image
 from playwright.sync_api import expect
 from test_import import xlsx
@@ -29,9 +29,9 @@ def test_the_server_listens_on_loopback_alone(server):
 
 def test_write_read_explain_and_undo(visit):
     tab = visit()
-    tab.says("Recalled write 2 exactly")
+    tab.says("Recalled write 2 exactly, from a cue 1 bit off")
     tab.click_cell("output", 0, 0)
-    tab.says("Bit 0 sums to −3 over 4 rows")
+    tab.says("Bit 0 sums to −2 over 3 rows")
     tab.click_cell("counter", 9, 1)
     tab.says("Row 9 holds −2 for bit 1")
     tab.press("◀ Earlier", "◀ Earlier")
@@ -48,6 +48,46 @@ def test_write_read_explain_and_undo(visit):
     expect(tab.page.get_by_text("A read, after 3 writes")).to_be_visible()
 
 
+def test_a_read_plays_in_stages_unless_motion_is_reduced_and_a_row_can_be_pointed_at(visit):
+    def parts(tab):
+        figure = tab.page.locator(".sdm-panels")
+        return [figure.get_by_text(text, exact=True) for text in ("3 activated (≤ 3 bits)", "Sums", "Output")]
+
+    tab = visit()
+    for shown, stage in enumerate(["Compare", "Select", "Sum", "Threshold"]):
+        tab.press(stage)
+        assert [part.is_visible() for part in parts(tab)] == [place < shown for place in range(3)]
+    tab.press("Read")
+    expect(parts(tab)[-1]).to_be_hidden()
+    tab.says("Recalled write 2 exactly")  # the answer does not wait for the film
+    expect(parts(tab)[-1]).to_be_visible()
+
+    pointed = tab.page.locator(".sdm-pointed").get_by_text("differs").locator("visible=true")
+    expect(pointed).to_have_count(0)
+    tab.page.locator(".sdm-pointable").nth(9).hover()
+    expect(pointed).to_have_text("Row 9 differs in 2 bits.")
+
+    still = visit(reduced_motion="reduce")
+    still.press("Write")
+    still.says("Write 3 voted")
+    assert still.page.locator(".sdm-player [aria-pressed=true]").inner_text() == "Vote"
+    still.press("▶ Play")
+    expect(still.page.get_by_role("button", name="Pause")).to_be_visible()
+
+
+def test_an_explanation_and_a_changed_rule_stay_in_sight(visit):
+    tab = visit()
+    tab.press("Overload")
+    expect(tab.page.get_by_text("The 60 nearest rows")).to_be_visible()
+    tab.click_cell("output", 0, 100)
+    for text in "+ votes for 1", "sums to":
+        expect(tab.page.get_by_text(text)).to_be_in_viewport(ratio=1)
+    tab.unfold(FOLD)
+    tab.press("A wrap")
+    tab.page.reload()
+    expect(tab.page.get_by_role("combobox", name="Counter rule")).to_be_visible()
+
+
 def test_a_mistyped_address_is_kept_and_never_written(visit):
     tab = visit()
     tab.address.fill("01x")
@@ -57,7 +97,7 @@ def test_a_mistyped_address_is_kept_and_never_written(visit):
     expect(tab.address).to_have_value("01x")
     expect(tab.page.get_by_text("A read, after 2 writes")).to_be_visible()
     tab.press("Undo")
-    expect(tab.address).to_have_value("0101010110")
+    expect(tab.address).to_have_value("0001010110")
 
 
 def test_another_word_length_asks_before_writes_go_and_can_be_undone(visit):
@@ -88,7 +128,7 @@ def test_quick_clicks_all_count(visit):
     tab = visit()
     for bit in range(6):
         tab.click_cell("address", 0, bit)
-    expect(tab.address).to_have_value("1010100110")
+    expect(tab.address).to_have_value("1110100110")
     tab.page.get_by_role("button", name="Write", exact=True).click(click_count=3)
     expect(tab.page.get_by_text("Write 5 of 5")).to_be_visible()
     tab.press("256 bits × 2,000", "Go ahead")
@@ -110,7 +150,7 @@ def test_by_keyboard_alone(visit):
     for key in "ArrowRight", "Enter", "ArrowRight", "Enter":
         keys.press(key)
         tab.idle()
-    expect(tab.address).to_have_value("0011010110")
+    expect(tab.address).to_have_value("0111010110")
     expect(tab.page.get_by_role("slider").first).to_have_value("2")
     tab = visit("pictures")
     tab.page.get_by_role("button", name="bit 0", exact=True).focus()
@@ -155,6 +195,7 @@ def test_the_million_runs_and_its_floats_are_refused(visit):
     tab.press("Kanerva's million")
     tab.says("Recalled word 20 of write 1 exactly")
     expect(tab.page.get_by_text("more activated rows")).to_be_visible()
+    tab.unfold(FOLD)
     tab.page.get_by_role("combobox", name="Counter rule").click()
     tab.page.get_by_role("option", name="SARSA").click()
     tab.says("This needs 8.2 GB")

@@ -13,7 +13,7 @@ from sdm_core.experiments.machine import Settings
 EMPTY = machine.random_memory(256, 2000, 111, 1).changed(writes=())
 
 
-def test_it_opens_on_kanervas_read_and_steps_through_his_writes():
+def test_the_defaults_give_kanervas_read_and_step_through_his_writes():
     assert machine.run(Settings()).table()["sum"].tolist() == [-3, -5, -3, 5, 5, 3, -3, 3, -3, 3]
     first = machine.run(Settings().at_step(1))
     assert np.flatnonzero(first.counters.any(axis=1)).tolist() == [1, 4, 9]

@@ -18,12 +18,13 @@ from sdm_core.errors import InputError
 from sdm_core.experiments._shared import advice, diagnosis
 from sdm_core.experiments._shared.explanation import Explanation, explain_counter, explain_sum, explain_votes
 from sdm_core.experiments._shared.fields import Word
-from sdm_core.experiments._shared.findings import Finding, of_counters, of_read, of_write
+from sdm_core.experiments._shared.findings import Finding, of_counters, of_read, of_write, word_name
 from sdm_core.experiments._shared.material import Material
 from sdm_core.experiments._shared.pattern_set import MAX_WIDTH, PatternSet
-from sdm_core.experiments._shared.recipe import BuiltMemory, Recipe, build
+from sdm_core.experiments._shared.recipe import BuiltMemory, Recipe, build, replay
 from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.experiments._shared.steps import Step, Write, WritePatterns, WriteRandom, size_of, word_count, words_of
+from sdm_core.memory import Memory
 from sdm_core.model import knob, option
 from sdm_core.reads import Trace, threshold
 from sdm_core.rules import Wrapping
@@ -33,6 +34,7 @@ NUMBERED_ROWS = 16  # the rows that fit into the picture as numbers
 SHADED_ROWS = 60  # and as shades
 
 _EXAMPLE_ADDRESS, _EXAMPLE_DATA = kanerva.WRITES[-1]
+_MOST_HELD = 12  # the words that a result names as held by the activated rows
 _LOCATIONS_PER_WORD = 50  # a small memory with fewer is laid out afresh for imported patterns
 
 
@@ -345,9 +347,10 @@ def random_memory(address_bits: int, locations: int, radius: int, words: int) ->
     return resized.changed(writes=()).after_random_words(words).at_step(0)
 
 
-OPENING: dict[str, Any] = {}  # what the app opens on
+# The app opens on a cue that is one bit off the address of Kanerva's second write.
+OPENING: dict[str, Any] = {"address": "0001010110", "clean_address": _EXAMPLE_ADDRESS}
 EXAMPLES: dict[str, Callable[[], Settings]] = {
-    "10-bit example": Settings,
+    "10-bit example": lambda: Settings(**OPENING),
     "256 bits × 2,000": lambda: random_memory(256, 2000, 111, words=20),
     "Kanerva's million": lambda: random_memory(1000, 10**6, 451, words=20),
     "Overload": lambda: random_memory(256, 2000, 111, words=1500),
@@ -381,12 +384,18 @@ class Result(BaseResult[Settings]):
         Their distances from the address register.
     counters : ndarray, shape (shown, bits)
         Their counters.
+    counters_before : ndarray, shape (shown, bits)
+        Their counters before the word in view was written. A read changes nothing, so it has ``counters`` here.
     activated : int
         How many rows are activated in the whole memory.
     sums : ndarray, shape (bits,)
         The counters of those rows, added up.
     empty : bool
         Whether none of those rows was ever written.
+    held : tuple of (str, int)
+        The stored words that reached most of those rows, each with how many it reached.
+    words_held : int
+        How many stored words reached any of them.
     findings : tuple of Finding
         The summary, remark by remark.
     explanation : Explanation or None
@@ -400,9 +409,12 @@ class Result(BaseResult[Settings]):
     addresses: Bits
     distances: Array
     counters: Array
+    counters_before: Array
     activated: int
     sums: Array
     empty: bool
+    held: tuple[tuple[str, int], ...]
+    words_held: int
     findings: tuple[Finding, ...]
     explanation: Explanation | None
 
@@ -445,6 +457,7 @@ def run(settings: Settings, progress: Progress = quiet, built: BuiltMemory | Non
 
     most_rows = NUMBERED_ROWS if settings.address_bits <= NUMBERED_BITS else SHADED_ROWS
     rows = _rows_on_show(trace.distances, most_rows)
+    counters = memory.counters_at(rows)
     return Result(
         settings=settings,
         summary=" ".join(finding.text for finding in findings),
@@ -455,10 +468,13 @@ def run(settings: Settings, progress: Progress = quiet, built: BuiltMemory | Non
         active=np.isin(rows, trace.rows),
         addresses=memory.addresses_at(rows),
         distances=trace.distances[rows],
-        counters=memory.counters_at(rows),
+        counters=counters,
+        counters_before=_before_last_word(settings, built, rows, progress) if shows_a_write else counters,
         activated=len(trace.rows),
         sums=trace.sums,
         empty=trace.empty,
+        held=_held(settings, built, audit),
+        words_held=int(np.count_nonzero(audit.shared)),
         findings=findings,
         explanation=_explanation(settings, built, trace, audit),
     )
@@ -477,6 +493,19 @@ def _rows_on_show(distances: Array, most: int) -> Array:
     candidates = np.flatnonzero(distances <= farthest_shown)
     nearest_first = np.argsort(distances[candidates], kind="stable")
     return candidates[nearest_first[:most]]
+
+
+def _before_last_word(settings: Settings, built: BuiltMemory, rows: Array, progress: Progress) -> Array:
+    """The counters of some rows before the last word. No row depends on another, so only these are written again."""
+    memory = Memory.from_addresses(built.memory.addresses_at(rows), settings.radius, rule=settings.rule)
+    replay(memory, built.addresses[:-1], built.data[:-1], built.times[:-1], progress)
+    return memory.counters_at(np.arange(len(rows)))
+
+
+def _held(settings: Settings, built: BuiltMemory, audit: diagnosis.Audit) -> tuple[tuple[str, int], ...]:
+    words = np.flatnonzero(audit.shared)
+    most_rows_first = words[np.argsort(-audit.shared[words], kind="stable")]
+    return tuple((word_name(settings, built, word), int(audit.shared[word])) for word in most_rows_first[:_MOST_HELD])
 
 
 def _write_table(address: Bits, data: Bits) -> pd.DataFrame:

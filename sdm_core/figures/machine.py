@@ -1,4 +1,4 @@
-"""Kanerva's figure: registers on top, locations in the middle, sums and output below."""
+"""Kanerva's figure: registers on top, locations in the middle, sums and output below. It plays in stages."""
 
 import numpy as np
 
@@ -6,31 +6,43 @@ from sdm_core._wording import count_of
 from sdm_core.bits import Array
 from sdm_core.experiments.machine import NUMBERED_BITS, Explanation, Result
 from sdm_core.figures import style
-from sdm_core.figures.drawing import Drawing, Panel, shorten, signed
+from sdm_core.figures.drawing import INK, Drawing, Panel, shorten, signed
+from sdm_core.figures.film import Film
 from sdm_core.reads import threshold
 
-# The layout of the memory, in pixels.
+# The frames of the film. A write ends with its vote.
+_COMPARE, _SELECT, _SUM, _THRESHOLD = range(4)
+_VOTE = _SUM
+_SECONDS = 1.3
+
+# The layout of the memory's two halves, in pixels.
 _REGISTER_HEIGHT = 25
 _REGISTERS_TOP = 22
 _LOCATIONS_TOP = 72
 _HEADINGS_Y = _LOCATIONS_TOP - 11
-_LOCATIONS_MOST_HEIGHT = 290
-_DISTANCES_WIDTH = 104
+_LOCATIONS_MOST_HEIGHT = 276
+_GRID_MOST_WIDTH = 304  # with the row numbers
+_DISTANCES_WIDTH = 64
 _GAP_ABOVE_SUMS = 8
 _GAP_ABOVE_OUTPUT = 5
 _SUMS_AND_OUTPUT_HEIGHT = 2 * _REGISTER_HEIGHT + _GAP_ABOVE_OUTPUT
+_SUMS_LABEL_WIDTH = 48
 
-# The layout of the explanation beside it.
-_WHY_WIDTH = 226
+# The layout of the bars beside them.
+_WHY_WIDTH = 190
 _WHY_HEADING_HEIGHT = 26
-_WHY_LINE_HEIGHT = 17
+_WHY_LINE_HEIGHT = 20
+
+_MOST_MARKED_BITS = 1024  # in a longer word, a mark on one bit is too thin to see
+_MOST_BITS_MARKED_AT_ONCE = 256  # in a longer word, comparing marks the first row alone
 
 
 def machine(result: Result) -> Drawing:
     """Draw the whole memory during one write or read, in the layout of Kanerva's worked example.
 
-    The hard addresses are on the left, their counters on the right, and their distances from the address register
-    between them. If a bit is selected, a second panel lists the votes that it got.
+    The first panel has the hard addresses and their distances from the address register, and the second their
+    counters. The third lists the words that the activated rows hold or, if a bit is selected, the votes that it got.
+    The film's stages are compare, select, and then vote for a write, or sum and threshold for a read.
 
     Parameters
     ----------
@@ -47,11 +59,39 @@ def machine(result: Result) -> Drawing:
     >>> drawing = machine(run(Settings()))
     >>> "4 activated" in drawing.html()
     True
+    >>> drawing.film.stages
+    ('Compare', 'Select', 'Sum', 'Threshold')
     """
-    panels = [_Machine(result).draw()]
-    if result.explanation:
-        panels.append(_why(result.explanation))
-    return Drawing("The memory", panels, _legend(result))
+    addresses = _Addresses(result).draw()
+    counters = _Counters(result).draw()
+    bars = _why(result.explanation, counters.height) if result.explanation else _held(result)
+    return Drawing("The memory", [addresses, counters, bars], _legend(result), _film(result))
+
+
+def _film(result: Result) -> Film:
+    """The stages, each with what it comes to."""
+    word = "address" if result.settings.step else "cue"
+    rows = count_of(result.activated, "activated row")
+    nearest = count_of(result.distances.min(), "bit")
+    within = f"{result.activated:,} of {count_of(result.settings.locations, 'row')}"
+    marked = " (pink)" if result.settings.address_bits <= _MOST_BITS_MARKED_AT_ONCE else ""
+    captions = {
+        "Compare": f"Count the bits in which each row differs from the {word}{marked}. The nearest is {nearest} off.",
+        "Select": f"Activate each row within {count_of(result.settings.radius, 'bit')} of the {word}: {within}.",
+    }
+    if result.settings.step:
+        voted = f"The data votes in the {rows}: +1 for each 1, and −1 for each 0."
+        captions["Vote"] = voted if result.activated else "No row is activated, so no counter gets a vote."
+    elif result.empty:
+        captions["Sum"] = "No activated row was ever written, so there is nothing to add up."
+        captions["Threshold"] = "An empty read has no output."
+    else:
+        ties = np.count_nonzero(result.sums == 0)
+        captions["Sum"] = f"Add up each column of counters over the {rows}."
+        captions["Threshold"] = "A positive sum reads as 1, and a negative sum as 0."
+        if ties:
+            captions["Threshold"] += f" That leaves {count_of(ties, 'tie')}, read as 1."
+    return Film(len(captions), _SECONDS, tuple(captions.values()), stages=tuple(captions))
 
 
 def _legend(result: Result) -> str:
@@ -71,148 +111,229 @@ def _legend(result: Result) -> str:
     return f"The {shown} nearest rows are shown. Left out: {left_out}. {key}"
 
 
-class _Machine:
-    """The measurements of one drawing of the memory, and a method for each of its parts."""
+class _Half:
+    """What the two halves of the memory share: their measurements, which keep their rows level, and their grids."""
 
-    def __init__(self, result: Result) -> None:
+    def __init__(self, result: Result, least_margin: int, width_beside: int) -> None:
         self.result = result
         self.is_write = bool(result.settings.step)
         self.bits = result.settings.address_bits
         self.shows_values = self.bits <= NUMBERED_BITS
 
-        self.grid_width = min(max(26 * self.bits, 150), 370)  # of the addresses, and of the counters
-        self.cell_width = self.grid_width / self.bits
         self.row_height = min(_REGISTER_HEIGHT, _LOCATIONS_MOST_HEIGHT / len(result.rows))
         self.grid_height = self.row_height * len(result.rows)
+        self.bottom = _LOCATIONS_TOP + self.grid_height
         self.shows_row_numbers = self.row_height > 12
 
-        digits = max(3, len(str(result.rows.max())))
-        self.addresses_left = 12 + 8 * digits if self.shows_row_numbers else 4
-        self.distances_left = self.addresses_left + self.grid_width
-        self.counters_left = self.distances_left + _DISTANCES_WIDTH
-        self.counters_middle = self.counters_left + self.grid_width / 2
-        self.right = self.counters_left + self.grid_width
-        self.bottom = _LOCATIONS_TOP + self.grid_height
-        self.panel = Panel(self.right + 4, round(self.bottom + 2 * _REGISTER_HEIGHT + 16), grow=True)
+        numbers_width = 8 + 7 * max(3, len(str(result.rows.max()))) if self.shows_row_numbers else 2
+        self.left = max(least_margin, numbers_width)
+        self.grid_width = min(max(25 * self.bits, 230), _GRID_MOST_WIDTH - (numbers_width + self.left) // 2)
+        self.cell_width = self.grid_width / self.bits
+        self.right = self.left + self.grid_width + width_beside
+        self.panel = Panel(self.right + 2, round(self.bottom + _GAP_ABOVE_SUMS + _SUMS_AND_OUTPUT_HEIGHT + 2))
 
-    def draw(self) -> Panel:
-        """Draw every part, from top to bottom."""
-        self._register("address", "Address", self.addresses_left, self.result.address)
-        self._register("data", "Data", self.counters_left, self.result.data, ignored=not self.is_write)
-        self._locations()
-        self._distances()
-        if self.is_write:
-            self.panel.text(self.counters_middle, self.bottom + 22, "A write gives no output.")
-        else:
-            self._sums()
-            self._output()
-        self._selection()
-        return self.panel
+    def _top_of(self, index: float) -> float:
+        """Where a row on show begins."""
+        return _LOCATIONS_TOP + index * self.row_height
 
-    def _bit_grid(self, x: float, y: float, row_height: float, bits: Array) -> None:
+    def _bit_grid(self, y: float, row_height: float, bits: Array) -> None:
         """Draw rows of bits, faintly if their values go on top."""
         opacity = 0.38 if self.shows_values else 1
-        self.panel.bitmap(x, y, self.grid_width, row_height * len(bits), bits, opacity)
-        self._values_and_frame(x, y, row_height, bits)
+        self.panel.bitmap(self.left, y, self.grid_width, row_height * len(bits), bits, opacity)
+        self._values_and_frame(y, row_height, bits)
 
-    def _count_grid(self, x: float, y: float, row_height: float, counts: Array) -> None:
-        """Draw rows of counters or sums, faintly if their values go on top."""
-        opacity = 0.62 if self.shows_values else 1
-        largest = np.abs(counts).max() or 1
-        self.panel.heatmap(x, y, self.grid_width, row_height * len(counts), counts / largest, opacity)
-        self._values_and_frame(x, y, row_height, counts)
-
-    def _values_and_frame(self, x: float, y: float, row_height: float, values: Array) -> None:
+    def _values_and_frame(self, y: float, row_height: float, values: Array) -> None:
         """Write each cell's value in it if there is room, and frame the grid."""
         if self.shows_values:
             lines = [[_short(value) for value in row] for row in values.tolist()]
             longest = max(len(text) for line in lines for text in line)
             size = min(18, 0.75 * row_height, 1.75 * self.cell_width / longest)
             for index, line in enumerate(lines):
-                self.panel.texts(x, y + (index + 0.5) * row_height, self.cell_width, line, size)
-        self.panel.frame(x, y, self.grid_width, row_height * len(values))
+                self.panel.texts(self.left, y + (index + 0.5) * row_height, self.cell_width, line, size)
+        self.panel.frame(self.left, y, self.grid_width, row_height * len(values))
 
-    def _register(self, name: str, title: str, x: float, word: Array, ignored: bool = False) -> None:
+    def _register(self, name: str, heading: str, word: Array) -> None:
         """Draw a register whose bits can be clicked."""
-        heading = f"{title} (a read ignores it)" if ignored else f"{title} register"
-        self.panel.text(x, 10, heading, 15, "start")
-        self._bit_grid(x, _REGISTERS_TOP, _REGISTER_HEIGHT, word[np.newaxis])
-        box = (x, _REGISTERS_TOP, self.grid_width, _REGISTER_HEIGHT)
-        self.panel.cells(name, f"{title} register: Enter flips a bit", box, rows=1, columns=self.bits)
+        self.panel.text(self.left, 10, heading, 15, "start")
+        self._bit_grid(_REGISTERS_TOP, _REGISTER_HEIGHT, word[np.newaxis])
+        box = (self.left, _REGISTERS_TOP, self.grid_width, _REGISTER_HEIGHT)
+        self.panel.cells(name, f"{name.capitalize()} register: Enter flips a bit", box, rows=1, columns=self.bits)
 
-    def _locations(self) -> None:
-        """Draw each row's number, hard address and counters."""
-        panel = self.panel
-        result = self.result
-        panel.text(self.addresses_left, _HEADINGS_Y, "Hard addresses", 15, "start")
-        panel.text(self.counters_left, _HEADINGS_Y, "Counters", 15, "start")
-        self._bit_grid(self.addresses_left, _LOCATIONS_TOP, self.row_height, result.addresses)
-        self._count_grid(self.counters_left, _LOCATIONS_TOP, self.row_height, result.counters)
+    def _headings(self, heading: str) -> None:
+        """Name the grid, and number its rows if there is room."""
+        self.panel.text(self.left, _HEADINGS_Y, heading, 15, "start")
         if self.shows_row_numbers:
-            x = self.addresses_left - 7
-            panel.text(x, _HEADINGS_Y, "row", 13, "end")
-            for index, row in enumerate(result.rows.tolist()):
-                panel.text(x, _LOCATIONS_TOP + (index + 0.5) * self.row_height, row, 13, "end")
-        box = (self.counters_left, _LOCATIONS_TOP, self.grid_width, self.grid_height)
-        panel.cells("counter", "Counters: Enter explains one", box, rows=len(result.rows), columns=self.bits)
+            self.panel.text(self.left - 6, _HEADINGS_Y, "row", 13, "end")
+            for index, row in enumerate(self.result.rows.tolist()):
+                self.panel.text(self.left - 6, self._top_of(index + 0.5), row, 13, "end")
+
+    def _bands(self, shaded_left: float, shaded_width: float) -> None:
+        """Frame every unbroken run of activated rows, and shade a part of it beside the grid."""
+        for start, stop in _runs(self.result.active):
+            top = self._top_of(start)
+            height = (stop - start) * self.row_height
+            self.panel.rect(shaded_left, top, shaded_width, height, style.ACTIVE, opacity=0.25)
+            self.panel.frame(self.left, top, self.right - self.left, height, style.ACTIVE, thickness=2)
+
+
+class _Addresses(_Half):
+    """The half that chooses rows: the address register, the hard addresses, and the distances between them."""
+
+    def __init__(self, result: Result) -> None:
+        super().__init__(result, least_margin=0, width_beside=_DISTANCES_WIDTH)
+        self.word = "address" if self.is_write else "cue"
+        self.distances_left = self.left + self.grid_width
+        self.differences = result.addresses != result.address
+
+    def draw(self) -> Panel:
+        """Draw every part, from top to bottom."""
+        heading = "Address register" if self.is_write else "Address register: the cue"
+        self._register("address", heading, self.result.address)
+        self._headings("Hard addresses")
+        self._bit_grid(_LOCATIONS_TOP, self.row_height, self.result.addresses)
+        with self.panel.during(_COMPARE, _COMPARE):
+            for index in range(len(self.differences) if self.bits <= _MOST_BITS_MARKED_AT_ONCE else 1):
+                self._marks(self._top_of(index), self.row_height, self.differences[index])
+        with self.panel.during(_SELECT):
+            self._bands(self.distances_left, _DISTANCES_WIDTH)
+            within = f"{self.result.activated:,} activated (≤ {count_of(self.result.settings.radius, 'bit')})"
+            self.panel.text(self.right, self.bottom + 14, within, 14, "end", font_weight=600)
+        self._distances()
+        self._pointing()
+        return self.panel
+
+    def _marks(self, top: float, height: float, is_marked: Array) -> None:
+        """Shade some bits of a row. One dashed line does it, in far fewer bytes than a rectangle for each bit."""
+        if self.bits > _MOST_MARKED_BITS:
+            return
+        edges = np.flatnonzero(np.diff(is_marked, prepend=True))  # a dash comes first, though it may have no length
+        lengths = np.diff(edges, prepend=0, append=self.bits)
+        y = top + height / 2
+        dashes = {"pathLength": self.bits, "stroke_dasharray": " ".join(map(str, lengths.tolist()))}
+        looks = {"stroke_width": height, "opacity": 0.5 if self.shows_values else 1}
+        self.panel.line(self.left, y, self.distances_left, y, style.PINK, **dashes, **looks)
 
     def _distances(self) -> None:
-        """Draw the column of distances, and mark the rows that are within the radius."""
-        panel = self.panel
+        """Draw the column of distances, and point out those that are within the radius."""
         distances = self.result.distances
-        radius = self.result.settings.radius
         middle = self.distances_left + _DISTANCES_WIDTH // 2
-        panel.text(middle, _REGISTERS_TOP + 4, f"{self.result.activated:,} activated", 13, font_weight=600)
-        panel.text(middle, _REGISTERS_TOP + 20, f"(≤ {count_of(radius, 'bit')})", 13)
-        panel.text(middle, _HEADINGS_Y, "Distance", 15)
-        active = self.result.active
-        self._bands(active)
+        self.panel.text(middle, _HEADINGS_Y, "Distance", 15)
 
         # Where rows are thinner than a line of text, several share one label: that of the middle row.
         rows_per_label = int(np.ceil(15 / self.row_height))
         size = 17 if rows_per_label == 1 else 13
         for first in range(0, len(distances), rows_per_label):
-            y = _LOCATIONS_TOP + (first + rows_per_label / 2) * self.row_height
+            y = self._top_of(first + rows_per_label / 2)
             labelled = min(first + rows_per_label // 2, len(distances) - 1)
-            panel.text(middle - 8, y, distances[labelled], size, font_weight=700 if active[labelled] else 400)
-            if active[labelled]:
-                panel.text(middle + 32, y, "▶", 11)
+            self.panel.text(middle - 6, y, distances[labelled], size)
+            if self.result.active[labelled]:
+                with self.panel.during(_SELECT):
+                    self.panel.text(middle + 22, y, "▶", 11)
 
-    def _bands(self, active: Array) -> None:
-        """Draw a band across every unbroken run of activated rows."""
-        changes = np.flatnonzero(np.diff(active, prepend=False, append=False))  # a start, then a stop, and so on
-        for start, stop in changes.reshape(-1, 2).tolist():
-            top = _LOCATIONS_TOP + start * self.row_height
-            height = (stop - start) * self.row_height
-            self.panel.rect(self.distances_left, top, _DISTANCES_WIDTH, height, style.ACTIVE, opacity=0.25)
-            width = self.right - self.addresses_left
-            self.panel.frame(self.addresses_left, top, width, height, style.ACTIVE, thickness=2)
+    def _pointing(self) -> None:
+        """While a row is pointed at, mark the bits in which it differs from the address register, and count them."""
+        panel = self.panel
+        panel.text(self.left, self.bottom + 54, f"Point at a row to compare it with the {self.word}.", 13, "start")
+        for index, row in enumerate(self.result.rows.tolist()):
+            top = self._top_of(index)
+            with panel.on_pointing(0, top, self.right, self.row_height):
+                overhang = 0 if self.shows_row_numbers else 2  # so that the marks of a thin row stand out
+                self._marks(top - overhang, self.row_height + 2 * overhang, self.differences[index])
+                if self.shows_values:
+                    self._marks(_REGISTERS_TOP, _REGISTER_HEIGHT, self.differences[index])
+                panel.frame(self.left, top - overhang, self.grid_width, self.row_height + 2 * overhang, INK)
+                differs = f"Row {row:,} differs in {count_of(self.result.distances[index], 'bit')}."
+                panel.text(self.left, self.bottom + 35, differs, 15, "start", font_weight=600)
 
-    def _sums(self) -> None:
-        """Draw the sum of each column over the activated rows."""
-        top = self.bottom + _GAP_ABOVE_SUMS
-        self.panel.text(self.counters_left - 8, top + _REGISTER_HEIGHT / 2, "Sums of activated rows", 15, "end")
-        self._count_grid(self.counters_left, top, _REGISTER_HEIGHT, self.result.sums[np.newaxis])
+
+class _Counters(_Half):
+    """The half that holds the data: its register, the counters, and below them the votes, or the sums and output."""
+
+    def __init__(self, result: Result) -> None:
+        super().__init__(result, least_margin=_SUMS_LABEL_WIDTH, width_beside=0)
+        self.sums_top = self.bottom + _GAP_ABOVE_SUMS
+        self.output_top = self.sums_top + _REGISTER_HEIGHT + _GAP_ABOVE_OUTPUT
+
+    def draw(self) -> Panel:
+        """Draw every part, from top to bottom."""
+        result = self.result
+        self._register("data", "Data register" if self.is_write else "Data (a read ignores it)", result.data)
+        self._headings("Counters")
+        if self.is_write:
+            self._write()
+        else:
+            self._read()
+        with self.panel.during(_SELECT):
+            self._bands(0, self.left)
+        box = (self.left, _LOCATIONS_TOP, self.grid_width, self.grid_height)
+        self.panel.cells("counter", "Counters: Enter explains one", box, rows=len(result.rows), columns=self.bits)
+        self._selection()
+        return self.panel
+
+    def _count_grid(self, y: float, row_height: float, counts: Array, largest: float) -> None:
+        """Draw rows of counters or sums, faintly if their values go on top. ``largest`` gets the strongest shade."""
+        opacity = 0.62 if self.shows_values else 1
+        self.panel.heatmap(self.left, y, self.grid_width, row_height * len(counts), counts / (largest or 1), opacity)
+        self._values_and_frame(y, row_height, counts)
+
+    def _label(self, top: float, text: str, weight: int = 400) -> None:
+        """Name a row below the counters."""
+        self.panel.text(self.left - 4, top + _REGISTER_HEIGHT / 2, text, 14, "end", font_weight=weight)
+
+    def _remark(self, text: str) -> None:
+        """Say why there is no output, in its place."""
+        middle = self.left + self.grid_width / 2
+        self.panel.text(middle, self.output_top + _REGISTER_HEIGHT / 2, text, 15, font_style="italic")
+
+    def _write(self) -> None:
+        """Draw the counters before and after the vote, and the votes themselves."""
+        before, after = self.result.counters_before, self.result.counters
+        largest = max(np.abs(before).max(), np.abs(after).max())
+        with self.panel.during(_COMPARE, _SELECT):
+            self._count_grid(_LOCATIONS_TOP, self.row_height, before, largest)
+        with self.panel.during(_VOTE):
+            self._count_grid(_LOCATIONS_TOP, self.row_height, after, largest)
+            self._label(self.sums_top, "Votes")
+            self._count_grid(self.sums_top, _REGISTER_HEIGHT, np.where(self.result.data, 1, -1)[np.newaxis], 1)
+            self._remark("A write gives no output.")
+
+    def _read(self) -> None:
+        """Draw the counters, their sums and the output. While it sums, the rows that take no part are left out."""
+        panel, result = self.panel, self.result
+        largest = np.abs(result.counters).max()
+        with panel.during(_COMPARE, _SELECT):
+            self._count_grid(_LOCATIONS_TOP, self.row_height, result.counters, largest)
+        with panel.during(_SUM, _SUM):
+            self._activated_counters(largest)
+        with panel.during(_SUM):
+            self._label(self.sums_top, "Sums")
+            self._count_grid(self.sums_top, _REGISTER_HEIGHT, result.sums[np.newaxis], np.abs(result.sums).max())
+        with panel.during(_THRESHOLD):
+            self._count_grid(_LOCATIONS_TOP, self.row_height, result.counters, largest)
+            self._output()
+        if not result.empty:
+            box = (self.left, self.sums_top, self.grid_width, _SUMS_AND_OUTPUT_HEIGHT)
+            panel.cells("output", "Output: Enter explains a bit", box, rows=1, columns=self.bits)
+
+    def _activated_counters(self, largest: float) -> None:
+        """Draw the counters of the activated rows alone."""
+        self.panel.frame(self.left, _LOCATIONS_TOP, self.grid_width, self.grid_height)
+        for start, stop in _runs(self.result.active):
+            self._count_grid(self._top_of(start), self.row_height, self.result.counters[start:stop], largest)
 
     def _output(self) -> None:
         """Draw the bits that the sums give, and underline each tie."""
-        panel = self.panel
-        sums = self.result.sums
-        sums_top = self.bottom + _GAP_ABOVE_SUMS
-        top = sums_top + _REGISTER_HEIGHT + _GAP_ABOVE_OUTPUT
-        middle = top + _REGISTER_HEIGHT / 2
-        panel.text(self.counters_left - 8, middle, "Output", 15, "end", font_weight=700)
+        sums, top = self.result.sums, self.output_top
+        self._label(top, "Output", weight=700)
         if self.result.empty:
-            panel.text(self.counters_middle, middle, "none: the read is empty", 15, font_style="italic")
+            self._remark("none: the read is empty")
             return
-        self._bit_grid(self.counters_left, top, _REGISTER_HEIGHT, threshold(sums)[np.newaxis])
+        self._bit_grid(top, _REGISTER_HEIGHT, threshold(sums)[np.newaxis])
         for tied_bit in np.flatnonzero(sums == 0).tolist():
-            x = self.counters_left + tied_bit * self.cell_width
-            panel.rect(x, top + _REGISTER_HEIGHT - 4, self.cell_width, 6, style.WRONG)
+            x = self.left + tied_bit * self.cell_width
+            self.panel.rect(x, top + _REGISTER_HEIGHT - 4, self.cell_width, 6, style.WRONG)
             if self.shows_values:
-                panel.text(x + self.cell_width - 1, top + 7, "?", 12, "end", font_weight=700)
-        box = (self.counters_left, sums_top, self.grid_width, _SUMS_AND_OUTPUT_HEIGHT)
-        panel.cells("output", "Output: Enter explains a bit", box, rows=1, columns=self.bits)
+                self.panel.text(x + self.cell_width - 1, top + 7, "?", 12, "end", font_weight=700)
 
     def _selection(self) -> None:
         """Frame the selected counter or, if no row on show is selected, the selected bit's whole column."""
@@ -221,15 +342,22 @@ class _Machine:
             return
         rows = self.result.rows.tolist()
         if settings.row in rows:
-            top = _LOCATIONS_TOP + rows.index(settings.row) * self.row_height
+            top = self._top_of(rows.index(settings.row))
             height = self.row_height
         else:
             top = float(_LOCATIONS_TOP)
             height = self.grid_height
             if not self.is_write:
                 height += _GAP_ABOVE_SUMS + _SUMS_AND_OUTPUT_HEIGHT
-        x = self.counters_left + settings.bit * self.cell_width
+        x = self.left + settings.bit * self.cell_width
         self.panel.frame(x, top, max(self.cell_width, 2), height, style.PINK, thickness=2.5)
+
+
+def _runs(active: Array) -> list[list[int]]:
+    """Where each unbroken run of activated rows starts and stops."""
+    changes = np.flatnonzero(np.diff(active, prepend=False, append=False))  # a start, then a stop, and so on
+    runs: list[list[int]] = changes.reshape(-1, 2).tolist()
+    return runs
 
 
 def _short(value: float) -> str:
@@ -242,22 +370,46 @@ def _short(value: float) -> str:
     return signed(round(value, decimals)).replace("0.", ".")
 
 
-def _why(explanation: Explanation) -> Panel:
+def _bar(panel: Panel, y: float, name: str, value: str, share: float, colour: str) -> None:
+    """One line of a list: a name and a value, over a bar."""
+    panel.rect(0, y - 7, _WHY_WIDTH * share, 14, colour, opacity=0.4)
+    panel.text(3, y, shorten(name, 29 - len(value)), 13, "start")
+    panel.text(_WHY_WIDTH - 3, y, value, 13, "end")
+
+
+def _held(result: Result) -> Panel:
+    """The stored words as bars: how many of the activated rows each one was written to."""
+    lines = len(result.held) + 1
+    panel = Panel(_WHY_WIDTH, 50 + _WHY_LINE_HEIGHT * lines)
+    with panel.during(_VOTE if result.settings.step else _SELECT):
+        panel.text(0, 10, "The activated rows hold", 15, "start", font_weight=600)
+        y = 14
+        for name, rows in result.held:
+            y += _WHY_LINE_HEIGHT
+            _bar(panel, y, name, count_of(rows, "row"), rows / result.activated, style.ACTIVE)
+        if unnamed := result.words_held - len(result.held):
+            panel.text(3, y + _WHY_LINE_HEIGHT, f"and {count_of(unnamed, 'more word')}", 13, "start")
+        if not result.held:
+            panel.text(0, y + _WHY_LINE_HEIGHT, "nothing", 13, "start")
+    return panel
+
+
+def _why(explanation: Explanation, most_height: float) -> Panel:
     """The votes for the selected bit as bars: first by the row that holds them, then by the write that cast them."""
     sections = {"Why this bit? By row": explanation.rows, "By write": explanation.writes}
     lines = sum(max(1, len(votes)) for votes in sections.values())
-    panel = Panel(_WHY_WIDTH, 22 + _WHY_HEADING_HEIGHT * len(sections) + _WHY_LINE_HEIGHT * lines)
+    other_height = 22 + _WHY_HEADING_HEIGHT * len(sections)
+    line_height = int(np.clip((most_height - other_height) // lines, 15, _WHY_LINE_HEIGHT))
+    panel = Panel(_WHY_WIDTH, other_height + line_height * lines)
     y = 10
     for title, votes in sections.items():
         panel.text(0, y, title, 15, "start", font_weight=600)
         largest = max((abs(count) for _, count in votes), default=1) or 1
         for name, count in votes or [("no votes", 0)]:
-            y += _WHY_LINE_HEIGHT
+            y += line_height
             colour = style.POSITIVE if count > 0 else style.NEGATIVE
             plus = "+" if count > 0 else ""
-            panel.rect(0, y - 7, _WHY_WIDTH * abs(count) / largest, 15, colour, opacity=0.4)
-            panel.text(3, y, shorten(name, 26), 13, "start")
-            panel.text(_WHY_WIDTH - 3, y, plus + signed(count), 13, "end")
+            _bar(panel, y, name, plus + signed(count), abs(count) / largest, colour)
         y += _WHY_HEADING_HEIGHT
     panel.text(0, y, "+ votes for 1, − votes for 0", 13, "start")
     return panel
