@@ -34,6 +34,7 @@ class Tab:
             fold.locator("summary").click()
             fold.locator("button, p").locator("visible=true").nth(1).wait_for()
             self.idle()
+            self.page.wait_for_function("!document.getAnimations().length")
 
     def go_to(self, title):
         (page,) = (page for page in PAGES if page.title == title)

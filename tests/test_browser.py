@@ -196,7 +196,9 @@ def test_the_million_runs_and_its_floats_are_refused(visit):
     tab.says("Recalled word 20 of write 1 exactly")
     expect(tab.page.get_by_text("more activated rows")).to_be_visible()
     tab.unfold(FOLD)
-    tab.page.get_by_role("combobox", name="Counter rule").click()
+    rule = tab.page.get_by_role("combobox", name="Counter rule")
+    rule.hover()  # scrolls to it first, since scrolling closes an open list
+    rule.click()
     tab.page.get_by_role("option", name="SARSA").click()
     tab.says("This needs 8.2 GB")
 

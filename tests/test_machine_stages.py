@@ -92,6 +92,6 @@ def test_the_maths_has_the_present_numbers(settings, expected):
 @pytest.mark.parametrize(("bits", "radius"), [(24, 7), (256, 111), (1000, 465)])
 def test_the_figure_stays_small_and_fits_the_stage(bits, radius):
     drawing = figures.machine(machine.run(machine.random_memory(bits, 2000, radius, words=300).changed(bit=3)))
-    assert len(drawing.html().encode()) < 160_000
+    assert len(drawing.html().encode()) < 150_000
     assert sum(panel.width for panel in drawing.panels) < 890
     assert max(panel.width for panel in drawing.panels) < 375

@@ -33,6 +33,7 @@ _WHY_WIDTH = 190
 _WHY_HEADING_HEIGHT = 26
 _WHY_LINE_HEIGHT = 20
 
+_PAPER = "Canvas"  # the browser's background colour, which follows the theme
 _MOST_MARKED_BITS = 1024  # in a longer word, a mark on one bit is too thin to see
 _MOST_BITS_MARKED_AT_ONCE = 256  # in a longer word, comparing marks the first row alone
 
@@ -298,28 +299,21 @@ class _Counters(_Half):
             self._remark("A write gives no output.")
 
     def _read(self) -> None:
-        """Draw the counters, their sums and the output. While it sums, the rows that take no part are left out."""
+        """Draw the counters, their sums and the output. While it sums, the rows that take no part fade."""
         panel, result = self.panel, self.result
-        largest = np.abs(result.counters).max()
-        with panel.during(_COMPARE, _SELECT):
-            self._count_grid(_LOCATIONS_TOP, self.row_height, result.counters, largest)
+        self._count_grid(_LOCATIONS_TOP, self.row_height, result.counters, np.abs(result.counters).max())
         with panel.during(_SUM, _SUM):
-            self._activated_counters(largest)
+            for start, stop in _runs(~result.active):
+                height = (stop - start) * self.row_height
+                panel.rect(self.left, self._top_of(start), self.grid_width, height, _PAPER, opacity=0.85)
         with panel.during(_SUM):
             self._label(self.sums_top, "Sums")
             self._count_grid(self.sums_top, _REGISTER_HEIGHT, result.sums[np.newaxis], np.abs(result.sums).max())
         with panel.during(_THRESHOLD):
-            self._count_grid(_LOCATIONS_TOP, self.row_height, result.counters, largest)
             self._output()
         if not result.empty:
             box = (self.left, self.sums_top, self.grid_width, _SUMS_AND_OUTPUT_HEIGHT)
             panel.cells("output", "Output: Enter explains a bit", box, rows=1, columns=self.bits)
-
-    def _activated_counters(self, largest: float) -> None:
-        """Draw the counters of the activated rows alone."""
-        self.panel.frame(self.left, _LOCATIONS_TOP, self.grid_width, self.grid_height)
-        for start, stop in _runs(self.result.active):
-            self._count_grid(self._top_of(start), self.row_height, self.result.counters[start:stop], largest)
 
     def _output(self) -> None:
         """Draw the bits that the sums give, and underline each tie."""
@@ -353,9 +347,9 @@ class _Counters(_Half):
         self.panel.frame(x, top, max(self.cell_width, 2), height, style.PINK, thickness=2.5)
 
 
-def _runs(active: Array) -> list[list[int]]:
-    """Where each unbroken run of activated rows starts and stops."""
-    changes = np.flatnonzero(np.diff(active, prepend=False, append=False))  # a start, then a stop, and so on
+def _runs(is_chosen: Array) -> list[list[int]]:
+    """Where each unbroken run of chosen rows starts and stops."""
+    changes = np.flatnonzero(np.diff(is_chosen, prepend=False, append=False))  # a start, then a stop, and so on
     runs: list[list[int]] = changes.reshape(-1, 2).tolist()
     return runs
 
@@ -379,15 +373,16 @@ def _bar(panel: Panel, y: float, name: str, value: str, share: float, colour: st
 
 def _held(result: Result) -> Panel:
     """The stored words as bars: how many of the activated rows each one was written to."""
-    lines = len(result.held) + 1
-    panel = Panel(_WHY_WIDTH, 50 + _WHY_LINE_HEIGHT * lines)
+    unnamed = result.words_held - len(result.held)
+    lines = len(result.held) + 1 if unnamed else max(1, len(result.held))
+    panel = Panel(_WHY_WIDTH, 24 + _WHY_LINE_HEIGHT * lines)
     with panel.during(_VOTE if result.settings.step else _SELECT):
         panel.text(0, 10, "The activated rows hold", 15, "start", font_weight=600)
         y = 14
         for name, rows in result.held:
             y += _WHY_LINE_HEIGHT
             _bar(panel, y, name, count_of(rows, "row"), rows / result.activated, style.ACTIVE)
-        if unnamed := result.words_held - len(result.held):
+        if unnamed:
             panel.text(3, y + _WHY_LINE_HEIGHT, f"and {count_of(unnamed, 'more word')}", 13, "start")
         if not result.held:
             panel.text(0, y + _WHY_LINE_HEIGHT, "nothing", 13, "start")
