@@ -18,6 +18,7 @@ from sdm_core.ui import importer
 
 Screen: TypeAlias = ui.Screen[Settings, machine.Result]
 
+READ_AGAIN = "Read from output"
 RULE_EXAMPLE = "A wrap"  # it is offered beside the rule, and not with the other examples
 
 
@@ -50,6 +51,8 @@ def draw_machine(screen: Screen) -> None:
         screen.say(("note", result.explanation.sentence), *result.findings)
     else:
         screen.say(*result.findings)
+    if READ_AGAIN in result.summary:  # a button that is advised should not have to be looked for
+        screen.buttons("advised", read_again(screen), where=screen.stage)
     if settings.address_bits > NUMBERED_BITS:
         for name, column in zip(("address", "data"), screen.stage.columns(2), strict=True):
             screen.bit_grid(
@@ -92,9 +95,7 @@ def more_actions(screen: Screen) -> None:
     rows = {
         "Address:": [
             screen.button("Random", lambda now: now.randomised("address"), "random address"),
-            screen.button(
-                "Read from output", screen.replaying(lambda now: now.changed(address=output_of(screen, now)))
-            ),
+            read_again(screen),
         ],
         "Data:": [
             screen.button("Random", lambda now: now.randomised("data"), "random data"),
@@ -135,6 +136,11 @@ def example(screen: Screen, label: str) -> str:
         return machine.EXAMPLES[label]()
 
     return screen.button(label, open_example)
+
+
+def read_again(screen: Screen) -> str:
+    """The button that takes the output as the next cue."""
+    return screen.button(READ_AGAIN, screen.replaying(lambda now: now.changed(address=output_of(screen, now))))
 
 
 def output_of(screen: Screen, settings: Settings) -> str:

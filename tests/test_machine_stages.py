@@ -95,3 +95,12 @@ def test_the_figure_stays_small_and_fits_the_stage(bits, radius):
     assert len(drawing.html().encode()) < 150_000
     assert sum(panel.width for panel in drawing.panels) < 890
     assert max(panel.width for panel in drawing.panels) < 375
+
+
+def test_the_page_draws_a_read_that_advises_reading_again(draw):
+    stored = machine.EXAMPLES["256 bits × 2,000"]()
+    cues = (stored.changed(noise=percent / 100).made_noisy("address") for percent in range(10, 30))
+    screen = draw(next(cue for cue in cues if "Read from output" in machine.run(cue).summary))
+    screen.tab.handlers["machine.Read from output"](None)
+    assert screen.tab.session.get("machine").address == format_bits(screen.result.sums >= 0)
+    assert screen.tab.replays == 1
