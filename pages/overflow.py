@@ -21,6 +21,8 @@ A vote $v = \pm 1$ turns the counter $R$ into:
 
 SARSA is a rule from reinforcement learning. It moves an estimate a step of the way to each new target.
 """
+COMPARED = {"Wrapping": "bits", "Geometric": "ratio", "Sarsa": "step"}  # the main control of each rule
+FIELD_OF_PATTERN = {"biased coin": "bias", "typed": "typed"}  # the kinds of votes that have a setting of their own
 PARTS = {  # the equation of each step of the argument, and the settings that matter to it
     "series": (r"a + aq + aq^2 + \dots \;\to\; \frac{a}{1-q}", "increment", "ratio"),
     "recurrence": (
@@ -43,17 +45,18 @@ PARTS = {  # the equation of each step of the argument, and the settings that ma
 
 @ui.draws(catalogue.OVERFLOW)
 def draw_overflow(screen: ui.Screen[overflow.Settings, overflow.Result]) -> None:
-    screen.controls("votes", "Wrapping.bits", "pattern")
-    if screen.settings.pattern == "biased coin":
-        screen.controls("bias")
-    elif screen.settings.pattern == "typed":
-        screen.controls("typed")
-    screen.controls("rescaled")
+    rules = screen.settings.rules_in_use()
+    for name, field in COMPARED.items():
+        if name in rules:
+            screen.side.markdown(f"**{rules[name].title}**")
+            screen.controls(f"{name}.{field}")
     screen.presets(overflow.PRESETS)
-    idle = [] if screen.settings.pattern == "biased coin" else ["seed"]
-    if "Wrapping" not in screen.settings.rules_in_use():
+    pattern = screen.settings.pattern
+    unused = [field for kind, field in FIELD_OF_PATTERN.items() if kind != pattern]
+    idle = [] if pattern == "biased coin" else ["seed"]
+    if "Wrapping" not in rules:
         idle.append("near_limit")
-    screen.more("bias", "typed", idle=idle)
+    screen.more(*unused, idle=idle)
     screen.show(figures.counters(screen.run()))
     screen.say()
     screen.maths(RULES)
@@ -85,11 +88,9 @@ def draw_saturation(screen: ui.Screen[saturation.Settings, saturation.Result]) -
 
 @ui.draws(catalogue.GUARD)
 def draw_guard(screen: ui.Screen[guard.Settings, guard.Result]) -> None:
-    screen.buttons("time", screen.button("Time it on this machine", guard.Settings.afresh, primary=True))
+    screen.buttons("time", screen.button("Time it again", guard.Settings.afresh, primary=True))
+    screen.controls("locations", "radius")
     screen.more()
-    if not screen.settings.trial:
-        screen.say(("note", f"Press the button to time the same {guard.WORDS} writes under each rule."))
-        return
     screen.show(figures.timings(screen.run(private=True)))
     screen.say()
 

@@ -73,7 +73,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
 
     References
     ----------
-    The post *Sparse Distributed Memory – Addressing the Up/Down Counter Overflow*. It assumes that the check is slow.
+    *Sparse Distributed Memory – Addressing the Up/Down Counter Overflow*. It assumes that the check is slow.
 
     Examples
     --------
@@ -110,7 +110,7 @@ def _best_seconds(settings: Settings, memories: list[Memory], words: Bits, progr
 def _summary(rules: tuple[Rule, ...], microseconds: Array) -> str:
     if len(rules) == 1:
         return f"A write takes {microseconds[0]:,.2f} µs under {rules[0]}. Add another rule to compare it with."
-    summary = f"Fastest here: {rules[microseconds.argmin()]}. Slowest: {rules[microseconds.argmax()]}."
+    summary = f"Fastest on this machine: {rules[microseconds.argmin()]}. Slowest: {rules[microseconds.argmax()]}."
     time_of = {type(rule): each for rule, each in zip(rules, microseconds, strict=True)}
     # Wrapping is no yardstick: to have any width, it tests for its limit too.
     yardsticks = (Exact, "an unguarded (exact) one"), (Sarsa, "a SARSA float")

@@ -63,7 +63,7 @@ def counters(result: overflow.Result) -> Chart:
     table = result.table()[result.drawn]
     column = "rescaled" if settings.rescaled else "value"
     label = "Counter ÷ its bound" if settings.rescaled else "Counter value"
-    chart = Chart("One counter under each rule", "Votes (bars: the bit that each counter reads)", label, height=440)
+    chart = Chart("One counter under each rule", "Votes (bars: the bit that each counter reads)", label, height=420)
     chart.axes(x={"range": [0, settings.votes + 1]})  # a reading lasts until the next vote
     highest = table.value.abs().max()
     for rule, (name, rows) in zip(settings.rules, groups(table, "rule"), strict=True):
@@ -84,7 +84,7 @@ def counters(result: overflow.Result) -> Chart:
         chart.mark("x", result.first_wrap, f"wraps at {result.first_wrap:,}", style.RED)
     _add_readings(chart, result)
     _make_room_for_readings(chart, [rule.title for rule in settings.rules])
-    return chart
+    return chart.over_time(seconds=6)
 
 
 def _bound_in_words(rule: Rule) -> str:
@@ -210,7 +210,7 @@ def argument(result: saturation.Result) -> Chart:
     part = result.settings.part
     x_label = _X_LABELS.get(part, "Votes")
     y_label = _Y_LABELS.get(part, "Counter value")
-    chart = Chart(f"The argument: {part}", x_label, y_label, height=340)
+    chart = Chart(f"Why counters level off: {part}", x_label, y_label, height=330)
     plain_looks = (style.GREY_SQUARES, style.PINK_TRIANGLES)
     for index, (name, rows) in enumerate(groups(result.table(), "curve")):
         look = style.of_rule(name) if name in ("Geometric", "SARSA") else plain_looks[index]
@@ -223,7 +223,7 @@ def argument(result: saturation.Result) -> Chart:
         chart.mark("y", result.settings.geometric().bound, "a / (1 − q)", place=0)
     elif part == "old votes":
         chart.mark("y", 0.5, "half")
-    return chart
+    return chart.over_time()
 
 
 def timings(result: guard.Result) -> Chart:
@@ -253,5 +253,5 @@ def timings(result: guard.Result) -> Chart:
         for rule, size in zip(table.rule, table.bytes_per_counter, strict=True)
     ]
     looks = [style.of_rule(rule) for rule in table.rule]
-    chart = Chart("Time for one write under each rule", "Microseconds a write", "Counter rule")
+    chart = Chart("Time for one write under each rule", "Microseconds a write", "Counter rule", height=450)
     return chart.bars(labels, table.microseconds_per_write, looks, texts)
