@@ -6,11 +6,12 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from sdm_core._engine.progress import Progress, quiet, write_all
 from sdm_core.bits import Array
 from sdm_core.experiments._shared.fields import own_address_option, runs_knob, words_knob
-from sdm_core.experiments._shared.results import BaseResult, Block, tidy
+from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.experiments._shared.rule_comparison import COLUMNS, RuleComparisonSettings, about_empty_reads, percent
 from sdm_core.experiments._shared.scores import spread, wrong_share
 from sdm_core.experiments._shared.sweeping import sweep
@@ -81,7 +82,7 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
 
     References
     ----------
-    The post *Sparse Distributed Memory – Addressing the Up/Down Counter Overflow*.
+    *Sparse Distributed Memory – Addressing the Up/Down Counter Overflow*.
 
     Examples
     --------
@@ -91,20 +92,35 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
     True
     """
     tasks = [(rule, run_index) for run_index in range(settings.runs) for rule in settings.rules]
-    outcomes = sweep(partial(_errors, settings), tasks, progress, executor)
+    outcomes = sweep(partial(_errors, settings), tasks, progress, executor, so_far=partial(_so_far, settings))
     errors_by_task, empty_shares = zip(*outcomes, strict=True)
     errors = np.reshape(errors_by_task, (settings.runs, len(settings.rules), -1))
-    ages = _ages(settings)
-    groups = {"age": ages.mean(axis=1), "youngest": ages[:, 0], "oldest": ages[:, -1]}
-
-    blocks: list[Block] = []
-    ends = []
-    for rule, mean, deviation in zip(settings.rules, errors.mean(axis=0), spread(errors), strict=True):
-        blocks.append({"rule": str(rule), **groups, "error": mean, "spread": deviation})
-        ends.append(f"{rule.title} {percent(mean[0])} and {percent(mean[-1])}")
+    ends = [
+        f"{rule.title} {percent(mean[0])} and {percent(mean[-1])}"
+        for rule, mean in zip(settings.rules, errors.mean(axis=0), strict=True)
+    ]
     summary = f"Bits wrong in the newest {WINDOW} words and in the oldest {WINDOW}: {'; '.join(ends)}."
     summary += about_empty_reads(settings, float(np.mean(empty_shares)))
-    return Result(settings=settings, summary=summary, _table=tidy(blocks))
+    return Result(settings=settings, summary=summary, _table=_table(settings, errors))
+
+
+def _so_far(settings: Settings, outcomes: list[tuple[Array, float]]) -> Result:
+    """The curves of the first run as they come, and after that the mean of the runs that are complete."""
+    rules = settings.rules[: len(outcomes)]
+    runs = len(outcomes) // len(rules)
+    errors = np.reshape([curve for curve, _ in outcomes[: runs * len(rules)]], (runs, len(rules), -1))
+    done = settings.changed(rules=rules, runs=runs)
+    return Result(settings=done, summary="Still running.", _table=_table(done, errors))
+
+
+def _table(settings: Settings, errors: Array) -> pd.DataFrame:
+    """From errors shaped (runs, rules, windows)."""
+    ages = _ages(settings)
+    groups = {"age": ages.mean(axis=1), "youngest": ages[:, 0], "oldest": ages[:, -1]}
+    return tidy(
+        {"rule": str(rule), **groups, "error": mean, "spread": deviation}
+        for rule, mean, deviation in zip(settings.rules, errors.mean(axis=0), spread(errors), strict=True)
+    )
 
 
 def _ages(settings: Settings) -> Array:

@@ -1,22 +1,24 @@
-"""The counters under each rule, at one moment of one history of writes."""
+"""The counters under each rule, as one history of writes fills them."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from sdm_core._engine.progress import Progress, nth_of, quiet, write_all
 from sdm_core._engine.streams import Stream
 from sdm_core._wording import count_of, listing
-from sdm_core.bits import Array
+from sdm_core.bits import Array, Bits
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
 from sdm_core.experiments._shared.rule_comparison import COLUMNS, RuleComparisonSettings, percent
+from sdm_core.memory import Memory
 from sdm_core.model import knob
 from sdm_core.rules import Rule
 
 ROWS = 24  # in the picture
 SAMPLED_ROWS = 500  # in the histogram
 BINS = 31
+MOMENTS = 9  # at which the memories are looked at, from before the first write to after the last
 
 PRESETS: dict[str, dict[str, Any]] = {
     "Early": {"writes": 40, "favourite": 0.08},
@@ -35,8 +37,12 @@ class Settings(RuleComparisonSettings):
         The share of the writes that repeat the one word.
     """
 
-    writes: int = knob(300, 0, 3000, "Time (writes so far)", "Drag to scrub through the history.")
+    writes: int = knob(300, 0, 3000, "Time (writes so far)", "Where the history ends. Play shows the way there.")
     favourite: float = knob(0.03, 0, 1, "Share that repeats one word", "The other writes are all different words.")
+
+    def bytes_needed(self) -> int:
+        """Room for the memories, and for the sampled rows at every moment."""
+        return super().bytes_needed() + 8 * MOMENTS * SAMPLED_ROWS * COLUMNS
 
 
 @dataclass(frozen=True)
@@ -48,17 +54,44 @@ class Result(BaseResult[Settings]):
 
     Attributes
     ----------
-    counters : ndarray, shape (rules, 24, 32)
+    moments : ndarray, shape (moments,)
+        How many writes had been made at each look at the memories. The last is the end of the history.
+    repeats : ndarray, shape (moments,)
+        How many of those were of the repeated word.
+    snapshots : ndarray, shape (rules, moments, 24, 32)
         The 12 rows nearest the repeated word, and then the 12 farthest. A smaller memory has all its rows here.
+    histograms : tuple of ndarray, each of shape (moments, bins)
+        For each rule, the counts in the table's bins. An earlier counter that lies beyond them is in the outermost.
+    errors_by_moment : ndarray, shape (rules, moments)
+        The share of the repeated word's bits that read wrongly. NaN while it is not stored.
     scales : ndarray, shape (rules,)
-        The value that gets the strongest colour.
-    errors : ndarray, shape (rules,)
-        The share of the repeated word's bits that read wrongly. NaN if it is not stored.
+        The value that gets the strongest colour: the largest at the end.
     """
 
-    counters: Array
+    moments: Array
+    repeats: Array
+    snapshots: Array
+    histograms: tuple[Array, ...]
+    errors_by_moment: Array
     scales: Array
-    errors: Array
+
+    @property
+    def counters(self) -> Array:
+        """The last snapshot under each rule, shaped (rules, 24, 32)."""
+        return self.snapshots[:, -1]
+
+    @property
+    def errors(self) -> Array:
+        """The last error under each rule, shaped (rules,)."""
+        return self.errors_by_moment[:, -1]
+
+
+class _Look(NamedTuple):
+    """What is seen of one memory at one moment."""
+
+    shown: Array
+    sample: Array
+    error: float
 
 
 def run(settings: Settings, progress: Progress = quiet) -> Result:
@@ -76,7 +109,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
 
     References
     ----------
-    The post *Sparse Distributed Memory – Addressing the Up/Down Counter Overflow*.
+    *Sparse Distributed Memory – Addressing the Up/Down Counter Overflow*.
 
     Examples
     --------
@@ -90,33 +123,36 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     is_repeat = Stream(settings.seed, "repeats").uniform(settings.writes) < settings.favourite
     words = np.where(is_repeat[:, None], favourite, pool[1:])
 
+    moments = np.unique(np.linspace(0, settings.writes, MOMENTS).round().astype(int))
+    repeats = np.append(0, np.cumsum(is_repeat))[moments]
+
     trace = settings.memory(data_bits=1).trace(favourite)
-    is_stored = is_repeat.any() and len(trace.rows) > 0
+    is_stored = (repeats > 0) & (len(trace.rows) > 0)  # at each moment
     shown_rows = _nearest_and_farthest(trace.distances)
-    sampled_rows = np.arange(min(SAMPLED_ROWS, settings.locations))
-    sample_size = {"rows_counted": len(sampled_rows), "rows_in_memory": settings.locations}
+    sample_size = {"rows_counted": min(SAMPLED_ROWS, settings.locations), "rows_in_memory": settings.locations}
 
     blocks: list[Block] = []
-    counters = []
-    scales = []
-    errors = np.full(len(settings.rules), np.nan)
+    snapshots, histograms, errors, scales = [], [], [], []
     for index, rule in enumerate(settings.rules):
         memory = settings.memory(rule=rule, data_bits=COLUMNS)
-        write_all(memory, words, words[:, :COLUMNS], nth_of(progress, index, len(settings.rules)))
-        shown = memory.counters_at(shown_rows)
-        sample = memory.counters_at(sampled_rows)
-        largest = max(np.abs(sample).max(), np.abs(shown).max())
-        scale = largest if largest > 0 else 1
-        centres, counts = _histogram(sample, scale)
-        blocks.append({"rule": str(rule), "counter": centres, "count": counts, **sample_size})
-        counters.append(shown)
+        rule_progress = nth_of(progress, index, len(settings.rules))
+        looks = []
+        for number, stretch in enumerate(np.split(words, moments[:-1])):
+            if len(stretch) > 0:
+                write_all(memory, stretch, stretch[:, :COLUMNS], nth_of(rule_progress, number, len(moments)))
+            looks.append(_look_at(memory, shown_rows, favourite, is_stored[number]))
+        scale = max(np.abs(looks[-1].sample).max(), np.abs(looks[-1].shown).max()) or 1
+        centres, counts = _histograms([look.sample for look in looks], scale)
+        blocks.append({"rule": str(rule), "counter": centres, "count": counts[-1], **sample_size})
+        snapshots.append([look.shown for look in looks])
+        errors.append([look.error for look in looks])
+        histograms.append(counts)
         scales.append(scale)
-        if is_stored:
-            errors[index] = np.mean(memory.read(favourite) != favourite[:COLUMNS])
+        rule_progress(1)
 
     summary = f"{count_of(settings.writes, 'write')} so far, {is_repeat.sum():,} of the repeated word."
-    if is_stored:
-        summary += f" {_verdict(settings.rules, errors)}"
+    if is_stored[-1]:
+        summary += f" {_verdict(settings.rules, np.array(errors)[:, -1])}"
     elif is_repeat.any():
         summary += f" No row lies within radius {settings.radius} of it, so it is not stored. Raise the radius."
     elif settings.favourite == 0:
@@ -127,10 +163,19 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
         settings=settings,
         summary=summary,
         _table=tidy(blocks),
-        counters=np.array(counters),
+        moments=moments,
+        repeats=repeats,
+        snapshots=np.array(snapshots),
+        histograms=tuple(histograms),
+        errors_by_moment=np.array(errors),
         scales=np.array(scales),
-        errors=errors,
     )
+
+
+def _look_at(memory: Memory, shown_rows: Array, favourite: Bits, is_stored: bool) -> _Look:
+    sampled_rows = np.arange(min(SAMPLED_ROWS, memory.locations))
+    error = float(np.mean(memory.read(favourite) != favourite[:COLUMNS])) if is_stored else np.nan
+    return _Look(memory.counters_at(shown_rows), memory.counters_at(sampled_rows), error)
 
 
 def _nearest_and_farthest(distances: Array) -> Array:
@@ -141,15 +186,20 @@ def _nearest_and_farthest(distances: Array) -> Array:
     return np.append(nearest, others[-half:])
 
 
-def _histogram(values: Array, scale: float) -> tuple[Array, Array]:
-    """The centres and counts of bins around zero, out to ±scale. For integers, each bin spans equally many."""
+def _histograms(samples: list[Array], scale: float) -> tuple[Array, Array]:
+    """The centres of bins out to ±scale, and each sample's counts in them. For integers, bins span equally many."""
     bin_width = scale / (BINS // 2)
-    if np.issubdtype(values.dtype, np.integer):
+    if np.issubdtype(samples[-1].dtype, np.integer):
         bin_width = np.ceil(bin_width)
     bins_a_side = round(scale / bin_width + 0.001)  # the nudge rounds a half up
     centres = np.arange(-bins_a_side, bins_a_side + 1) * bin_width
-    nearest_bins = (values.ravel() / bin_width + (bins_a_side + 0.5)).astype(np.intp)
-    return centres, np.bincount(nearest_bins, minlength=len(centres))[: len(centres)]
+    counts = []
+    for values in samples:
+        nearest_bins = (values.ravel() / bin_width + (bins_a_side + 0.5)).clip(0, len(centres) - 1).astype(np.intp)
+        counts.append(np.bincount(nearest_bins, minlength=len(centres)))
+    counts_by_sample = np.array(counts)
+    counts_by_sample.flags.writeable = False  # results are shared
+    return centres, counts_by_sample
 
 
 def _verdict(rules: tuple[Rule, ...], errors: Array) -> str:

@@ -62,7 +62,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
 
     References
     ----------
-    The post *Sparse Distributed Memory – Addressing the Up/Down Counter Overflow*.
+    *Sparse Distributed Memory – Addressing the Up/Down Counter Overflow*.
 
     Examples
     --------

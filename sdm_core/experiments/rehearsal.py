@@ -36,8 +36,8 @@ class Settings(RuleComparisonSettings):
     repeats: int = knob(28, 1, 1000, "Rehearsals", f"Writes of the picture, after {BACKGROUND} random words.", log=True)
 
     def bytes_needed(self) -> int:
-        """Room for one memory of 64-bit counters."""
-        return self.memory_bytes(_PICTURE_BITS, counter_bytes=8)
+        """Room for one memory of 64-bit counters, and for every read."""
+        return self.memory_bytes(_PICTURE_BITS, counter_bytes=8) + 2 * len(self.rules) * self.repeats * _PICTURE_BITS
 
 
 @dataclass(frozen=True)
@@ -51,12 +51,17 @@ class Result(BaseResult[Settings]):
     ----------
     picture : ndarray, shape (256,)
         What was written.
-    outputs : ndarray, shape (rules, 256)
-        What is read after the last rehearsal.
+    reads : ndarray, shape (rules, repeats, 256)
+        What is read after each rehearsal.
     """
 
     picture: Bits
-    outputs: Array
+    reads: Bits
+
+    @property
+    def outputs(self) -> Bits:
+        """What is read after the last rehearsal, shaped (rules, 256)."""
+        return self.reads[:, -1]
 
 
 def run(settings: Settings, progress: Progress = quiet) -> Result:
@@ -81,7 +86,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
 
     References
     ----------
-    The post *Sparse Distributed Memory – Addressing the Up/Down Counter Overflow*.
+    *Sparse Distributed Memory – Addressing the Up/Down Counter Overflow*.
 
     Examples
     --------
@@ -91,18 +96,17 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     """
     picture = glyphs.load("letters")[glyphs.labels("letters").index("R")]
     errors = []
-    outputs = []
+    reads = []
     for index, rule in enumerate(settings.rules):
-        reads = _rehearse(settings, rule, picture, nth_of(progress, index, len(settings.rules)))
-        errors.append((reads != picture).mean(axis=1))
-        outputs.append(reads[-1])
+        reads.append(_rehearse(settings, rule, picture, nth_of(progress, index, len(settings.rules))))
+        errors.append((reads[-1] != picture).mean(axis=1))
     rehearsals = np.arange(1, settings.repeats + 1)
     table = tidy(
         {"rule": str(rule), "rehearsals": rehearsals, "error": curve}
         for rule, curve in zip(settings.rules, errors, strict=True)
     )
     summary = _summary(settings.rules, errors)
-    return Result(settings=settings, summary=summary, _table=table, picture=picture, outputs=np.array(outputs))
+    return Result(settings=settings, summary=summary, _table=table, picture=picture, reads=np.array(reads))
 
 
 def _rehearse(settings: Settings, rule: Rule, picture: Bits, progress: Progress) -> Bits:

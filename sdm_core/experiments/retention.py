@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from sdm_core._engine.progress import Progress, quiet, stage, write_all
 from sdm_core._wording import count_of, listing
@@ -99,7 +100,7 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
 
     References
     ----------
-    The post *Sparse Distributed Memory – Addressing the Up/Down Counter Overflow*.
+    *Sparse Distributed Memory – Addressing the Up/Down Counter Overflow*.
 
     Examples
     --------
@@ -107,19 +108,11 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
     True
     """
     tasks = [(float(step), run_index) for run_index in range(settings.runs) for step in STEPS]
-    outcomes = sweep(partial(_errors, settings), tasks, progress, executor)
+    outcomes = sweep(partial(_errors, settings), tasks, progress, executor, so_far=partial(_so_far, settings))
     errors_by_task, empty_shares = zip(*outcomes, strict=True)
     errors = np.reshape(errors_by_task, (settings.runs, len(STEPS), len(_MEASURES)))
     means = errors.mean(axis=0)
-    deviations = spread(errors)
-    sizes = (
-        {"words_read": len(_scored(settings)), "words_written": settings.words},
-        {"words_read": CHANGED, "words_written": CHANGED},
-    )
-    table = tidy(
-        {"measure": name, "step": STEPS, "error": means[:, index], "spread": deviations[:, index], **sizes[index]}
-        for index, name in enumerate(_MEASURES)
-    )
+    table = _table(settings, errors)
 
     empty_share = float(np.mean(empty_shares))
     warning = about_empty_reads(settings, empty_share)
@@ -130,6 +123,30 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
     best_steps = () if is_best.all() else tuple(STEPS[is_best].tolist())
     return Result(
         settings=settings, summary=_summary(settings, means, is_best) + warning, _table=table, best_steps=best_steps
+    )
+
+
+def _so_far(settings: Settings, outcomes: list[tuple[tuple[float, float], float]]) -> Result:
+    """The points of the first run as they come, and after that the mean of the runs that are complete."""
+    steps = min(len(outcomes), len(STEPS))
+    runs = len(outcomes) // steps
+    errors = np.reshape([pair for pair, _ in outcomes[: runs * steps]], (runs, steps, len(_MEASURES)))
+    done = settings.changed(runs=runs)
+    return Result(settings=done, summary="Still running.", _table=_table(done, errors), best_steps=())
+
+
+def _table(settings: Settings, errors: Array) -> pd.DataFrame:
+    """From errors shaped (runs, steps, measures), for the first so many steps."""
+    means = errors.mean(axis=0)
+    deviations = spread(errors)
+    steps = STEPS[: len(means)]
+    sizes = (
+        {"words_read": len(_scored(settings)), "words_written": settings.words},
+        {"words_read": CHANGED, "words_written": CHANGED},
+    )
+    return tidy(
+        {"measure": name, "step": steps, "error": means[:, index], "spread": deviations[:, index], **sizes[index]}
+        for index, name in enumerate(_MEASURES)
     )
 
 

@@ -1,29 +1,39 @@
 """Figures for the page "Forgetting"."""
 
+from contextlib import AbstractContextManager
+from itertools import pairwise
+
 import numpy as np
 
 from sdm_core._wording import count_of
-from sdm_core.bits import Array
+from sdm_core.bits import Array, Bits
 from sdm_core.datasets import glyphs
 from sdm_core.experiments import forgetting, history, overwrite, rehearsal, retention
 from sdm_core.experiments._shared.rule_comparison import COLUMNS, percent
 from sdm_core.figures import style
 from sdm_core.figures.chart import FROM_ZERO, LOG, PERCENT, Chart, by_rule, groups
-from sdm_core.figures.drawing import Drawing, Panel, signed
-from sdm_core.figures.tiles import tile
+from sdm_core.figures.drawing import Drawing, Panel, shorten, signed
+from sdm_core.figures.film import Film
 
 # The layout of one rule's panel, in pixels: a heatmap above a histogram of the same width.
 _LEFT = 16
-_WIDTH = 256
+_WIDTH = 266
 _RIGHT = _LEFT + _WIDTH
 _HEATMAP_TOP = 22
 _HEATMAP_HEIGHT = 108
-_HISTOGRAM_BASE = 182
-_TALLEST_BAR = 44
+_HISTOGRAM_BASE = 176
+_TALLEST_BAR = 38
+
+# The layout of a recalled picture, between its title and its note.
+_PICTURE_TOP = 20
+_PICTURE_SIDE = 106
+_MOST_REHEARSALS = 60  # that get a frame
 
 
 def counters(result: history.Result) -> Drawing:
     """Draw what the same writes leave in the counters under each rule: a heatmap of a few, and a histogram.
+
+    Play shows them filling, with a frame for each moment at which the memories were looked at.
 
     Parameters
     ----------
@@ -41,16 +51,31 @@ def counters(result: history.Result) -> Drawing:
     >>> len(drawing.panels) == len(history.Settings().rules)
     True
     """
+    frames = len(result.moments)
     panels = []
     for index, (rule, rows) in enumerate(groups(result.table(), "rule")):
         scale = float(result.scales[index])
-        panel = Panel(280, 202)
+        panel = Panel(_RIGHT + 8, _HISTOGRAM_BASE + 20)
         panel.text(_LEFT, 9, rule, 15, "start", font_weight=600)
-        panel.text(_RIGHT, 9, _verdict(result.errors[index]), 13, "end")
-        _draw_heatmap(panel, result.counters[index] / scale)
-        _draw_histogram(panel, rows["counter"], rows["count"], scale)
+        for frame in range(frames):
+            with _during(panel, frame, frame, frames):
+                panel.text(_RIGHT, 9, _verdict(result.errors_by_moment[index, frame]), 13, "end")
+                panel.heatmap(_LEFT, _HEATMAP_TOP, _WIDTH, _HEATMAP_HEIGHT, result.snapshots[index, frame] / scale)
+                _draw_histogram(panel, rows["counter"], result.histograms[index][frame])
+        _label_heatmap(panel, len(result.counters[index]))
+        _label_histogram(panel, scale)
         panels.append(panel)
-    return Drawing("Counters under each rule", panels, _legend(result.settings.locations))
+    captions = tuple(
+        f"After {count_of(writes, 'write')}, {repeats:,} of the repeated word"
+        for writes, repeats in zip(result.moments, result.repeats, strict=True)
+    )
+    film = Film(frames, seconds=0.6, captions=captions) if frames > 1 else None
+    return Drawing("Counters under each rule", panels, _legend(result.settings.locations), film)
+
+
+def _during(panel: Panel, first: int, last: int, frames: int) -> AbstractContextManager[None]:
+    """`Panel.during`, but what lasts to the final frame is also seen at rest."""
+    return panel.during(first, last if last < frames - 1 else None)
 
 
 def _legend(locations: int) -> str:
@@ -75,11 +100,10 @@ def _verdict(error: float) -> str:
     return f"✗ {percent(error)} wrong" if error else "✓ recalled"
 
 
-def _draw_heatmap(panel: Panel, scaled_counters: Array) -> None:
-    """Draw the rows nearest the repeated word above a dashed line, and the farthest below it."""
-    panel.heatmap(_LEFT, _HEATMAP_TOP, _WIDTH, _HEATMAP_HEIGHT, scaled_counters)
+def _label_heatmap(panel: Panel, rows: int) -> None:
+    """Part the rows nearest the repeated word from the farthest by a dashed line."""
     panel.frame(_LEFT, _HEATMAP_TOP, _WIDTH, _HEATMAP_HEIGHT)
-    if len(scaled_counters) < history.ROWS:  # there are not two groups
+    if rows < history.ROWS:  # there are not two groups
         return
     middle = _HEATMAP_TOP + _HEATMAP_HEIGHT // 2
     quarter = _HEATMAP_HEIGHT // 4
@@ -88,17 +112,18 @@ def _draw_heatmap(panel: Panel, scaled_counters: Array) -> None:
         panel.text(7, y, name, 12, transform=f"rotate(-90 7 {y})")
 
 
-def _draw_histogram(panel: Panel, counter_values: Array, counts: Array, scale: float) -> None:
-    """Draw how many counters hold each value from -scale to scale, coloured by its sign."""
+def _draw_histogram(panel: Panel, counter_values: Array, counts: Array) -> None:
+    """Draw how many counters hold each value, coloured by its sign. A bar is a thick upright line."""
     step = _WIDTH / len(counts)
-    bar_width = step - 1
-    heights = _TALLEST_BAR * np.sqrt(counts / counts.max())
+    heights = (_TALLEST_BAR * np.sqrt(counts / counts.max())).tolist()
     for sign, colour in (-1, style.NEGATIVE), (0, style.GREY), (1, style.POSITIVE):
-        outline = ""
-        for bar in np.flatnonzero(np.sign(counter_values) == sign):
-            x = _LEFT + bar * step
-            outline += f"M{x:.1f} {_HISTOGRAM_BASE}h{bar_width:.1f}v{-heights[bar]:.1f}h{-bar_width:.1f}z"
-        panel.add("path", d=outline, fill=colour)
+        bars = np.flatnonzero((np.sign(counter_values) == sign) & (counts > 0)).tolist()
+        lines = "".join(f"M{_LEFT + (bar + 0.5) * step:.1f} {_HISTOGRAM_BASE}v{-heights[bar]:.1f}" for bar in bars)
+        if lines:
+            panel.add("path", d=lines, stroke=colour, stroke_width=step - 1)
+
+
+def _label_histogram(panel: Panel, scale: float) -> None:
     y = _HISTOGRAM_BASE + 10
     panel.text(_LEFT, y, signed(-scale), 13, "start")
     panel.text(_LEFT + _WIDTH // 2, y, "counter value", 13)
@@ -107,6 +132,8 @@ def _draw_histogram(panel: Panel, counter_values: Array, counts: Array, scale: f
 
 def recalled(result: rehearsal.Result) -> Drawing:
     """Draw the rehearsed picture as it was written, and then as each rule recalls it.
+
+    Play shows the read after each rehearsal, or after 60 of them, evenly spread.
 
     Parameters
     ----------
@@ -124,12 +151,34 @@ def recalled(result: rehearsal.Result) -> Drawing:
     >>> len(drawing.panels) == 1 + len(rehearsal.Settings().rules)
     True
     """
-    size = 110
-    panels = [tile("Written", result.picture, glyphs.SHAPE, size)]
-    for rule, output in zip(result.settings.rules, result.outputs, strict=True):
-        error = np.mean(output != result.picture)
-        panels.append(tile(rule.title, output, glyphs.SHAPE, size, note=f"{percent(error)} wrong"))
-    return Drawing("The picture as each rule recalls it", panels)
+    repeats = result.settings.repeats
+    rehearsals = np.linspace(1, repeats, min(repeats, _MOST_REHEARSALS)).round().astype(int)
+    frames = len(rehearsals)
+    panels = [_picture_panel("Written")]
+    _draw_picture(panels[0], result.picture, "")
+    for rule, reads in zip(result.settings.rules, result.reads[:, rehearsals - 1], strict=True):
+        panel = _picture_panel(rule.title)
+        changes = np.flatnonzero((reads[1:] != reads[:-1]).any(axis=1)) + 1  # a read is drawn once while it stays
+        for first, stop in pairwise([0, *changes.tolist(), frames]):
+            with _during(panel, first, stop - 1, frames):
+                _draw_picture(panel, reads[first], _verdict(np.mean(reads[first] != result.picture)))
+        panels.append(panel)
+    captions = tuple(f"Read after {count_of(count, 'rehearsal')}" for count in rehearsals)
+    film = Film(frames, seconds=0.3, captions=captions) if frames > 1 else None
+    return Drawing("The picture as each rule recalls it", panels, film=film)
+
+
+def _picture_panel(title: str) -> Panel:
+    """An empty frame under its title."""
+    panel = Panel(_PICTURE_SIDE + 2, _PICTURE_TOP + _PICTURE_SIDE + 20)
+    panel.text(panel.width / 2, 9, shorten(title, 15), 13)
+    panel.frame(1, _PICTURE_TOP, _PICTURE_SIDE, _PICTURE_SIDE)
+    return panel
+
+
+def _draw_picture(panel: Panel, bits: Bits, note: str) -> None:
+    panel.bitmap(1, _PICTURE_TOP, _PICTURE_SIDE, _PICTURE_SIDE, bits.reshape(glyphs.SHAPE))
+    panel.text(panel.width / 2, _PICTURE_TOP + _PICTURE_SIDE + 11, note, 13)
 
 
 def error_by_rehearsal(result: rehearsal.Result) -> Chart:
@@ -176,11 +225,11 @@ def error_by_age(result: forgetting.Result) -> Chart:
     True
     """
     x_label = f"Age in writes (a point is {forgetting.WINDOW} words)"
-    chart = Chart("Recall error by age", x_label, _error_label(result.settings.runs), height=420)
+    chart = Chart("Recall error by age", x_label, _error_label(result.settings.runs), height=390)
     chart.axes(y=PERCENT | FROM_ZERO)
     for rule, rows in groups(result.table(), "rule"):
         chart.measured(rule, rows["age"], rows["error"], rows["spread"], style.of_rule(rule))
-    return chart
+    return chart.over_time()
 
 
 def _error_label(runs: int) -> str:
@@ -214,7 +263,10 @@ def writes_needed(result: overwrite.Result) -> Chart:
     lengths = table.writes_needed.fillna(0).mask(table.wrapped, 0)  # Plotly would leave out the text of a NaN
     looks = [style.of_rule(rule) for rule in table.rule]
     chart = Chart("Writes needed to overwrite", "Writes of new data needed", "Counter rule")
-    return chart.bars(list(table.rule), lengths, looks, texts, hoverinfo="y+text")
+    chart.bars(list(table.rule), lengths, looks, texts, hoverinfo="y+text")
+    chart.traces[0]["cliponaxis"] = True  # so that Play uncovers each count with its bar
+    chart.layout["xaxis"]["range"][1] *= 1.1  # and no count is cut off on a phone
+    return chart.over_time()
 
 
 def _writes_text(writes: float, wrapped: bool) -> str:
@@ -243,7 +295,8 @@ def error_by_step(result: retention.Result) -> Chart:
     ['Retention: words written once', 'Adaptation: changed data']
     """
     chart = Chart("Retention against adaptation", "SARSA step α", _error_label(result.settings.runs), height=420)
-    chart.axes(x=LOG, y=PERCENT | FROM_ZERO)
+    all_steps = np.log10([retention.STEPS[0] / 1.3, retention.STEPS[-1] * 1.3]).tolist()  # even before they are run
+    chart.axes(x=LOG | {"range": all_steps}, y=PERCENT | FROM_ZERO)
     names = {"Retention": "Retention: words written once", "Adaptation": "Adaptation: changed data"}
     for index, (measure, rows) in enumerate(groups(result.table(), "measure")):
         chart.measured(names[measure], rows["step"], rows["error"], rows["spread"], style.nth(index))
