@@ -1,11 +1,13 @@
 """Pictures: clean-up, prototypes, sequences and damage."""
 
+from functools import partial
 from typing import Any
 
 from sdm_core import ui
 from sdm_core.experiments import damage, pictures, prototype, sequence
 from sdm_core.explorer import catalogue
 from sdm_core.figures import pictures as figures
+from sdm_core.figures.voters import voters
 from sdm_core.ui import importer
 
 
@@ -13,32 +15,16 @@ def pick_a_picture(screen: ui.Screen[Any, Any]) -> None:
     screen.pick("Start from", screen.settings.labels, lambda now, index: now.changed(picture=index))
 
 
-@ui.draws(catalogue.PICTURES)
-def draw_pictures(screen: ui.Screen[pictures.Settings, pictures.Result]) -> None:
+def draw_canvas(screen: ui.Screen[pictures.Settings, pictures.Result]) -> None:
     settings = screen.settings
-    screen.controls("noise", "builtin", "placement")
-    if len(settings.labels) > figures.SHELF:
-        screen.controls("picture")
-        pick_a_picture(screen)
-    screen.presets(pictures.PRESETS)
-    screen.more("picture")
-    importer.patterns(screen, "Store", pictures.Settings.with_imported, settings.shape, uses_weights=False)
-    screen.on("picture", lambda now, index: now.changed(picture=int(index)))
-    result = screen.run()
-    screen.show(figures.filmstrip(result))
-    screen.say()
-    canvas, shelf = screen.stage.columns([1, 3], gap="medium")
+    canvas, beside = screen.extras.columns([5, 2], vertical_alignment="bottom")
     screen.bit_grid("canvas", "Draw your own", pictures.Settings.drawing, settings.shape[1], canvas)
     screen.buttons(
         "canvas.buttons",
         screen.button("Store it", pictures.Settings.with_drawing_stored, replaces=["canvas"], primary=True, once=True),
         screen.button("Wipe", lambda now: now.changed(canvas=""), replaces=["canvas"]),
-        screen.button(
-            "Use it as the cue", lambda now: now.changed(from_canvas=not now.from_canvas), pressed=settings.from_canvas
-        ),
-        where=canvas,
+        where=beside,
     )
-    screen.show(figures.shelf(result), where=shelf)
     removal = [
         screen.button(
             "Remove the chosen one",
@@ -49,7 +35,45 @@ def draw_pictures(screen: ui.Screen[pictures.Settings, pictures.Result]) -> None
         ),
         screen.button("Remove all mine", pictures.Settings.without_own),
     ]
-    screen.buttons("own", importer.opener(screen, "Import pictures…"), *(removal if settings.own else []), where=shelf)
+    screen.buttons(
+        "own",
+        screen.button(
+            "Use it as the cue", lambda now: now.changed(from_canvas=not now.from_canvas), pressed=settings.from_canvas
+        ),
+        importer.opener(screen, "Import pictures…"),
+        *(removal if settings.own else []),
+        where=screen.extras,
+    )
+
+
+def choose_a_read(screen: ui.Screen[pictures.Settings, pictures.Result], result: pictures.Result) -> None:
+    buttons = [
+        screen.button(f"In read {read}", partial(pictures.Settings.changed, read=read), pressed=read == result.read)
+        for read in range(1, result.reads + 1)
+    ]
+    screen.buttons("reads", *buttons, caption="Who voted:", where=screen.stage)
+
+
+@ui.draws(catalogue.PICTURES)
+def draw_pictures(screen: ui.Screen[pictures.Settings, pictures.Result]) -> None:
+    settings = screen.settings
+    screen.controls("noise", "builtin", "placement")
+    if len(settings.labels) > figures.SHELF:
+        screen.controls("picture")
+        pick_a_picture(screen)
+    screen.presets(pictures.PRESETS)
+    draw_canvas(screen)
+    screen.more("picture")
+    importer.patterns(screen, "Store", pictures.Settings.with_imported, settings.shape, uses_weights=False)
+    screen.on("picture", lambda now, index: now.changed(picture=int(index)))
+    screen.on("location", lambda now, place: now.changed(opened=int(place)))
+    result = screen.run()
+    screen.show(figures.filmstrip(result))
+    screen.say()
+    if result.reads > 1:
+        choose_a_read(screen, result)
+    screen.show(voters(result))
+    screen.show(figures.shelf(result))
     screen.maths(r"""
 Uniform locations suit words that are themselves uniform. Pictures are mostly blank, so they all lie in one small
 corner of the space, activate the same rows, and vote each other down.
@@ -62,21 +86,18 @@ with the last. Their number, ties apart, is held to half of one picture's share 
 
 @ui.draws(catalogue.PROTOTYPE)
 def draw_prototype(screen: ui.Screen[prototype.Settings, prototype.Result]) -> None:
-    screen.controls("copies", "noise", "placement")
+    screen.controls("copies", "noise")
     pick_a_picture(screen)
     screen.presets(prototype.PRESETS)
     screen.more()
-    result = screen.run()
-    screen.show(figures.copies(result))
-    screen.show(figures.emergence(result))
+    screen.show(figures.emergence(screen.run()))
     screen.say()
 
 
 @ui.draws(catalogue.SEQUENCE)
 def draw_sequence(screen: ui.Screen[sequence.Settings, sequence.Result]) -> None:
-    screen.controls("noise", "picture")
+    screen.controls("noise", "builtin")
     pick_a_picture(screen)
-    screen.controls("builtin")
     screen.presets(sequence.PRESETS)
     screen.more()
     screen.show(figures.chain(screen.run()))

@@ -13,6 +13,7 @@ from sdm_core.bits import Array, Bits, distance, parse_bits
 from sdm_core.datasets import glyphs
 from sdm_core.errors import InputError
 from sdm_core.experiments._shared import picture_advice
+from sdm_core.experiments._shared.ballot import MOST_OTHERS, MOST_VOTERS, Ballot, ballot_of
 from sdm_core.experiments._shared.material import Material
 from sdm_core.experiments._shared.pattern_set import PatternSet
 from sdm_core.experiments._shared.picture_task import PictureSettings, paragraph
@@ -44,15 +45,21 @@ class Settings(PictureSettings):
         The drawing in progress, as a bit string.
     from_canvas : bool
         Whether the cue is that drawing as it is, and not a spoilt picture.
+    read : int
+        The read whose voters are looked at, counting from 1. If there are fewer reads, it is the last.
+    opened : int
+        Which of the locations on show is opened, counting from 0. If there are fewer, it is the last.
     """
 
-    viewing = frozenset({"picture", "from_canvas"})
+    viewing = frozenset({"picture", "from_canvas", "read", "opened"})
 
     erase: Literal["nothing", "top", "bottom", "left", "right"] = option(
         "nothing", "Erase", "Blank a third of the cue."
     )
     canvas: Annotated[str, Field(pattern="^[01]*$", max_length=4096)] = ""
     from_canvas: bool = False
+    read: Annotated[int, Field(ge=1, le=READS)] = 1
+    opened: Annotated[int, Field(ge=0, lt=MOST_VOTERS + MOST_OTHERS)] = 0
 
     def consequences(self, changes: dict[str, Any]) -> dict[str, Any]:
         """Choosing or spoiling a picture makes it the cue again."""
@@ -164,6 +171,10 @@ class Result(BaseResult[Settings]):
         Whether the film ends in an empty read.
     recalled : ndarray of bool, shape (tested,)
         The table's last column.
+    read : int
+        The read that is looked at, counting from 1.
+    ballot : Ballot
+        Who voted in it.
     """
 
     pictures: Bits
@@ -171,6 +182,18 @@ class Result(BaseResult[Settings]):
     film: Bits
     empty: bool
     recalled: Array
+    read: int
+    ballot: Ballot
+
+    @property
+    def reads(self) -> int:
+        """How many reads the film has, counting an empty one."""
+        return len(self.film) if self.empty else len(self.film) - 1
+
+    @property
+    def nbytes(self) -> int:
+        """About how much room the result takes in a cache."""
+        return super().nbytes + self.ballot.nbytes
 
 
 def run(settings: Settings, progress: Progress = quiet) -> Result:
@@ -208,6 +231,8 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
         target = settings.picture
     recall = memory.recall(cue, READS, allow_empty=True)
     film = _film(recall)
+    read_cues = film if recall.empty else film[:-1]
+    read = min(settings.read, len(read_cues))
 
     tested = pictures[:TESTED]
     cues = spoilt[:TESTED]
@@ -235,6 +260,8 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
         film=film,
         empty=bool(recall.empty),
         recalled=recalled,
+        read=read,
+        ballot=ballot_of(memory, read_cues[read - 1]),
     )
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from sdm_core._engine.progress import Progress, nth_of, quiet
 from sdm_core._engine.streams import Stream
 from sdm_core._wording import count_of, listing
+from sdm_core.bits import Array
 from sdm_core.datasets import segments
 from sdm_core.experiments._shared import letter_stream
 from sdm_core.experiments._shared.fields import SIX_RULES, Rules, rules_option
@@ -17,6 +18,9 @@ from sdm_core.experiments._shared.settings import SeededSettings
 from sdm_core.model import knob
 
 PRESETS: dict[str, dict[str, Any]] = {"Before they saturate": {"letters": 150}}
+
+_STOPS = 24  # at most, at which the counters are read off
+_FIRST_STOP = 10  # letters
 
 
 class Settings(SeededSettings):
@@ -49,9 +53,15 @@ class Result(BaseResult[Settings]):
     ----------
     distances : tuple of float
         For each rule, the total variation distance of the implied prior from the true one.
+    stops : ndarray, shape (stops,)
+        Rising numbers of letters, of which the last is all of them.
+    history : ndarray, shape (rules, stops, 26)
+        Each letter's counter after so many letters.
     """
 
     distances: tuple[float, ...]
+    stops: Array
+    history: Array
 
 
 def run(settings: Settings, progress: Progress = quiet) -> Result:
@@ -81,11 +91,13 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     True
     """
     letters = Stream(settings.seed, "letters").sample(ENGLISH, settings.letters)
-    at_the_end = np.array([len(letters)])
+    stops = np.unique(np.geomspace(min(_FIRST_STOP, len(letters)), len(letters), _STOPS).round().astype(int))
+    history = []
     blocks: list[Block] = []
     distances = []
     for index, rule in enumerate(settings.rules):
-        (totals,) = letter_stream.totals(rule, letters, at_the_end, nth_of(progress, index, len(settings.rules)))
+        history.append(letter_stream.totals(rule, letters, stops, nth_of(progress, index, len(settings.rules))))
+        totals = history[-1][-1]
         distances.append(float(letter_stream.error(totals, ENGLISH)))
         blocks.append(
             {
@@ -97,8 +109,14 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
                 "clipped": totals < 0,
             }
         )
-    summary = _summary(settings, distances)
-    return Result(settings=settings, summary=summary, _table=tidy(blocks), distances=tuple(distances))
+    return Result(
+        settings=settings,
+        summary=_summary(settings, distances),
+        _table=tidy(blocks),
+        distances=tuple(distances),
+        stops=stops,
+        history=np.array(history),
+    )
 
 
 def _summary(settings: Settings, distances: list[float]) -> str:

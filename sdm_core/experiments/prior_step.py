@@ -90,19 +90,22 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
     """
     letters = Stream(settings.seed, "letters").sample(ENGLISH, settings.letters).astype(np.uint8)
     stops = np.unique(np.geomspace(_FIRST_STOP, settings.letters, _STOPS).round().astype(int))
-    steps = settings.distinct_steps
-    rules = [Exact(), *(Sarsa(step=step) for step in steps)]
-    curves = sweep(partial(_distances, letters, stops), rules, progress, executor)
-    table = tidy(
-        {"rule": str(rule), "letters": stops, "distance": curve} for rule, curve in zip(rules, curves, strict=True)
-    )
+    rules = [Exact(), *(Sarsa(step=step) for step in settings.distinct_steps)]
+    result_of = partial(_result, settings, stops, rules)
+    return result_of(sweep(partial(_distances, letters, stops), rules, progress, executor, so_far=result_of))
 
-    exact_curve, *sarsa_curves = curves
-    ends = [f"{curve[-1]:.3f} at step {step:g}" for step, curve in zip(steps, sarsa_curves, strict=True)]
-    summary = (
-        f"After {settings.letters:,} letters the distance from the true prior is {listing(ends, most=len(ends))}. "
-        f"Exact counters are at {exact_curve[-1]:.3f}, and a flat prior at {FLAT_DISTANCE:.3f}."
+
+def _result(settings: Settings, stops: Array, rules: list[Rule], curves: list[Array]) -> Result:
+    """The result from the curves of the first one or more rules."""
+    table = tidy(
+        {"rule": str(rule), "letters": stops, "distance": curve} for rule, curve in zip(rules, curves, strict=False)
     )
+    exact_curve, *sarsa_curves = curves
+    summary = f"Exact counters are at {exact_curve[-1]:.3f}, and a flat prior at {FLAT_DISTANCE:.3f}."
+    measured = zip(settings.distinct_steps, sarsa_curves, strict=False)
+    if ends := [f"{curve[-1]:.3f} at step {step:g}" for step, curve in measured]:
+        distances = listing(ends, most=len(ends))
+        summary = f"After {settings.letters:,} letters the distance from the true prior is {distances}. {summary}"
     return Result(settings=settings, summary=summary, _table=table)
 
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from sdm_core._engine.progress import Progress, quiet, write_all
+from sdm_core._engine.progress import Progress, quiet
 from sdm_core._wording import count_of
-from sdm_core.bits import Bits, distance
+from sdm_core.bits import Array, Bits, distance
 from sdm_core.experiments._shared.fields import Placement, placement_option
 from sdm_core.experiments._shared.picture_task import PictureSettings, paragraph
 from sdm_core.experiments._shared.results import BaseResult, tidy
@@ -48,12 +48,20 @@ class Result(BaseResult[Settings]):
         One more noisy copy.
     output : ndarray, shape (bits,), or None
         Where iterated reads end. None after an empty read.
+    outputs, sums : ndarray, shape (copies, bits)
+        After each copy was stored: where iterated reads ended, and the sums of the last read. The locations are the
+        same throughout.
+    empty : ndarray of bool, shape (copies,)
+        Which of those ended in an empty read.
     """
 
     prototype: Bits
     copies: Bits
     cue: Bits
     output: Bits | None
+    outputs: Bits
+    sums: Array
+    empty: Array
 
 
 def run(settings: Settings, progress: Progress = quiet) -> Result:
@@ -86,9 +94,15 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     cue = noisy[0]
     copies = noisy[1:]
     memory = settings.memory(copies)
-    write_all(memory, copies, copies, progress)
-    recall = memory.recall(cue, allow_empty=True)
-    output = None if recall.empty else recall.output
+    recalls = []
+    sums = []
+    for copy in copies:
+        memory.write(copy, allow_empty=True)
+        recall = memory.recall(cue, allow_empty=True)
+        recalls.append(recall)
+        sums.append(memory.sums(recall.trajectory[-2]))  # from the cue of the last read
+        progress(len(recalls) / len(copies))
+    output = None if recalls[-1].empty else recalls[-1].output
 
     errors = np.nan if output is None else distance(output, prototype)
     names = [f"copy {number}" for number in range(1, len(copies) + 1)] + ["cue", "output"]
@@ -101,6 +115,9 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
         copies=copies,
         cue=cue,
         output=output,
+        outputs=np.array([recall.output for recall in recalls]),
+        sums=np.array(sums),
+        empty=np.array([recall.empty for recall in recalls]),
     )
 
 

@@ -1,16 +1,25 @@
 """Figures for the page "Pictures"."""
 
+from sdm_core._wording import count_of
+from sdm_core.bits import Bits, distance
 from sdm_core.experiments import damage, pictures, prototype, sequence
 from sdm_core.figures import style
 from sdm_core.figures.chart import PERCENT, Chart
 from sdm_core.figures.drawing import INK, Drawing, Panel, button
-from sdm_core.figures.tiles import MARKS, tile
+from sdm_core.figures.film import Film
+from sdm_core.figures.tiles import MARKS, SHADES, Slot, slots, tile
+from sdm_core.figures.voters import draw_map
 
 SHELF = 40  # pictures on show at once
+
+_STAGE_WIDTH = 900  # pixels that a row of pictures may take
+_GAP = 9  # between panels
 
 
 def filmstrip(result: pictures.Result) -> Drawing:
     """Draw a stored picture, its noisy cue, and the output of each read, which is the cue of the next.
+
+    The read that is looked at is laid open: the locations that vote, and the sum of their votes, come before it.
 
     Parameters
     ----------
@@ -30,12 +39,50 @@ def filmstrip(result: pictures.Result) -> Drawing:
     """
     truth = result.pictures[result.target]
     shape = result.settings.shape
-    frames = [*result.film, None] if result.empty else list(result.film)
-    size = 140 if len(frames) < 6 else 104
-    panels = [tile(f"Stored: {result.settings.labels[result.target]}", truth, shape, size)]
-    for reads, word in enumerate(frames):
-        panels.append(tile(_frame_title(reads), word, shape, size, truth))
-    return Drawing("Iterated reads", panels, MARKS)
+    count = result.reads + 4
+    size = min(156, _STAGE_WIDTH // count - _GAP)
+    places = [slot for _ in range(count) for slot in slots(1, shape, size)]
+    for slot in places:
+        slot.panel.grow = True
+    stored, *played = places
+    stored.bits(f"Stored: {result.settings.labels[result.target]}", truth)
+
+    stages = [_frame_title(reads) for reads in range(result.reads + 1)]
+    stages[result.read : result.read] = ["Select", "Vote"]
+    words = iter([*result.film, None])  # None is reached only after an empty read
+    captions = []
+    for frame, (stage, slot) in enumerate(zip(stages, played, strict=True)):
+        _outline(slot)
+        with slot.panel.during(frame):
+            if stage == "Select":
+                draw_map(slot, result.ballot)
+                captions.append(f"The cue activates its {count_of(len(result.ballot.activated), 'nearest location')}.")
+            elif stage == "Vote":
+                slot.counters("Vote totals", result.ballot.sums)
+                captions.append(f"Their counters are added up. Of them, {result.ballot.written:,} had been written to.")
+            else:
+                word = next(words)
+                slot.bits(stage, word, truth)
+                captions.append(
+                    _about_read(word, truth) if frame else f"The cue is {_bits_off(result.film[0], truth)}."
+                )
+    film = Film(len(stages), seconds=1.3, captions=tuple(captions), stages=tuple(stages))
+    return Drawing("Iterated reads", [slot.panel for slot in places], f"{MARKS} {SHADES}", film)
+
+
+def _outline(slot: Slot) -> None:
+    """Hold the place of a picture that a later frame brings."""
+    slot.panel.rect(*slot.box, "none", stroke=style.GREY, stroke_opacity=0.4)
+
+
+def _bits_off(word: Bits, truth: Bits) -> str:
+    return f"{count_of(distance(word, truth), 'bit')} off"
+
+
+def _about_read(word: Bits | None, truth: Bits) -> str:
+    if word is None:
+        return "No activated location was ever written."
+    return f"A total above 0 becomes ink: {_bits_off(word, truth)}."
 
 
 def _frame_title(reads: int) -> str:
@@ -66,23 +113,22 @@ def shelf(result: pictures.Result) -> Drawing:
     centred = result.settings.picture - SHELF // 2
     first = max(0, min(centred, total - SHELF))
     shown = range(first, min(first + SHELF, total))
-    size = 58 if len(shown) <= 14 else 48
     legend = "Click one to start from it. ✓ comes back exactly, ✗ does not."
     if shown[-1] >= len(result.recalled):
         legend += " Those without a mark were not tried."
     if len(shown) < total:
         legend += f" Showing {len(shown)} of {total:,}."
-    return Drawing("Stored pictures", [_picture_button(result, index, size) for index in shown], legend)
+    return Drawing("Stored pictures", [_picture_button(result, index) for index in shown], legend)
 
 
-def _picture_button(result: pictures.Result, index: int, size: int) -> Panel:
+def _picture_button(result: pictures.Result, index: int) -> Panel:
     """One stored picture, which is lit if the cue was made from it."""
     settings = result.settings
     label = settings.labels[index]
     title = label
     if index < len(result.recalled):  # of very many pictures, not all are tried
         title = f"✓ {label}" if result.recalled[index] else f"✗ {label}"
-    panel = tile(title, result.pictures[index], settings.shape, size)
+    panel = tile(title, result.pictures[index], settings.shape, size=50)
 
     chosen = index == settings.picture and not settings.from_canvas
     target = button("picture", index, f"Picture {label}", pressed=chosen)
@@ -91,32 +137,10 @@ def _picture_button(result: pictures.Result, index: int, size: int) -> Panel:
     return panel
 
 
-def copies(result: prototype.Result) -> Drawing:
-    """Draw the noisy copies of a prototype, which are all that the memory is given.
-
-    Parameters
-    ----------
-    result : prototype.Result
-        From `sdm_core.experiments.prototype.run`.
-
-    Returns
-    -------
-    Drawing
-
-    Examples
-    --------
-    >>> from sdm_core.experiments import prototype
-    >>> drawing = copies(prototype.run(prototype.Settings(copies=5)))
-    >>> len(drawing.panels)
-    5
-    """
-    shape = result.settings.shape
-    panels = [tile(f"Copy {number}", copy, shape, size=88) for number, copy in enumerate(result.copies, start=1)]
-    return Drawing("The stored copies", panels, "All that the memory was given.")
-
-
 def emergence(result: prototype.Result) -> Drawing:
     """Draw a new noisy copy, what the memory makes of it, and the prototype that was never stored.
+
+    Below are the stored copies. The film adds them one by one, and the output follows.
 
     Parameters
     ----------
@@ -135,14 +159,31 @@ def emergence(result: prototype.Result) -> Drawing:
     '...>Cue: a new copy<...>Output<...>Prototype, never stored<...'
     """
     shape = result.settings.shape
-    size = 190
-    prototype_title = "Prototype, never stored" if result.settings.flips else "Prototype"
-    panels = [
-        tile("Cue: a new copy", result.cue, shape, size, truth=result.prototype),
-        tile("Output", result.output, shape, size, truth=result.prototype),
-        tile(prototype_title, result.prototype, shape, size),
-    ]
-    return Drawing("The prototype emerges", panels, MARKS)
+    truth = result.prototype
+    cue, sums = slots(2, shape, size=205, gap=18)
+    output, original = slots(2, shape, size=205, gap=18)
+    cue.bits("Cue: a new copy", result.cue, truth)
+    original.bits("Prototype, never stored" if result.settings.flips else "Prototype", truth)
+    panels = [cue.panel, output.panel, Panel(4 * _STAGE_WIDTH, 1)]  # the last is so wide that a new row starts
+
+    count = len(result.copies)
+    captions = []
+    for frame, copy in enumerate(result.copies):
+        word = None if result.empty[frame] else result.outputs[frame]
+        last = frame if frame < count - 1 else None
+        with sums.panel.during(frame, last):
+            sums.counters("Vote totals", result.sums[frame])
+        with output.panel.during(frame, last):
+            output.bits("Output", word, truth)
+        (slot,) = slots(1, shape, size=91 if count <= 9 else 73)
+        _outline(slot)
+        with slot.panel.during(frame):
+            slot.bits(f"Copy {frame + 1}", copy, note=_bits_off(copy, truth))
+        panels.append(slot.panel)
+        outcome = "the read is empty" if word is None else f"the output is {_bits_off(word, truth)}"
+        captions.append(f"With {frame + 1} {'copies' if frame else 'copy'} stored, {outcome}.")
+    film = Film(count, seconds=min(0.9, 9 / count), captions=tuple(captions)) if count > 1 else None
+    return Drawing("The prototype emerges", panels, f"{MARKS} {SHADES}", film)
 
 
 def chain(result: sequence.Result) -> Drawing:
@@ -164,12 +205,28 @@ def chain(result: sequence.Result) -> Drawing:
     >>> drawing.html()
     '...>Cue<...>Read 1<...>Read 2<...'
     """
-    panels = []
-    for reads, (word, truth) in enumerate(zip(result.film, result.expected, strict=True)):
-        panels.append(tile(_frame_title(reads), word, result.settings.shape, size=170, truth=truth))
-    if len(result.film) <= sequence.READS:
-        panels.append(tile(_frame_title(len(result.film)), None, result.settings.shape, size=170))
-    return Drawing("A sequence replayed", panels, MARKS)
+    labels = result.table().expected.tolist()
+    words = [*result.film, None][: sequence.READS + 1]  # None stands for an empty read, which ends the chain early
+    pairs = [slots(2, result.settings.shape, size=176, gap=46) for _ in range(0, len(words), 2)]
+    captions = []
+    for reads, word in enumerate(words):
+        slot = pairs[reads // 2][reads % 2]
+        _outline(slot)
+        with slot.panel.during(reads):
+            if word is None:
+                slot.bits(_frame_title(reads), None)
+                captions.append(f"Read {reads} reaches no written row.")
+            else:
+                truth = result.expected[reads]
+                slot.bits(_frame_title(reads), word, truth)
+                subject = f"Read {reads}" if reads else "The cue"
+                captions.append(f"{subject} is {_bits_off(word, truth)} “{labels[reads]}”.")
+        if reads < len(words) - 1:
+            _, top, _, height = slot.box
+            with slot.panel.during(reads + 1):
+                slot.panel.text(slot.left + slot.size + 25, top + height / 2, "→", 26)
+    film = Film(len(words), captions=tuple(captions))
+    return Drawing("A sequence replayed", [first.panel for first, _ in pairs], MARKS, film)
 
 
 def survivors(result: damage.Result) -> Drawing:
@@ -195,7 +252,7 @@ def survivors(result: damage.Result) -> Drawing:
     for label, output, truth, is_empty in zip(
         result.labels, result.outputs, result.pictures, result.empty, strict=True
     ):
-        panels.append(tile(label, None if is_empty else output, result.settings.shape, size=78, truth=truth))
+        panels.append(tile(label, None if is_empty else output, result.settings.shape, size=81, truth=truth))
     legend = MARKS
     if len(panels) < (total := len(result.settings.labels)):
         legend += f" Showing {len(panels)} of {total:,} pictures."
@@ -222,7 +279,7 @@ def recall_by_damage(result: damage.Result) -> Chart:
     True
     """
     table = result.table()
-    chart = Chart("Recall against damage", "Share of locations deleted", "Cues recalled exactly", height=280)
+    chart = Chart("Recall against damage", "Share of locations deleted", "Cues recalled exactly", height=330)
     chart.axes(x=PERCENT | {"range": [-0.02, 1.02]}, y=PERCENT | {"range": [-0.05, 1.08]})
     chart.line(None, table.deleted, table.recalled, style.MEASURED, mode="lines+markers")
     is_low = table.recalled[table.deleted == result.deleted].item() < 0.5

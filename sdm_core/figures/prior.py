@@ -4,12 +4,15 @@ from itertools import cycle
 
 import numpy as np
 
+from sdm_core._wording import count_of
 from sdm_core.bits import Array
+from sdm_core.datasets import segments
 from sdm_core.experiments import prior, prior_change, prior_step
-from sdm_core.experiments._shared.letter_stream import ENGLISH, FLAT_DISTANCE
+from sdm_core.experiments._shared.letter_stream import ENGLISH, FLAT_DISTANCE, error, implied
 from sdm_core.figures import style
 from sdm_core.figures.chart import FROM_ZERO, LOG, Chart, by_rule, groups
 from sdm_core.figures.drawing import INK, Drawing, Panel
+from sdm_core.figures.film import Film
 
 _DISTANCE_LABEL = "Distance from the true prior (total variation)"
 _COMMONEST_FIRST = np.argsort(-ENGLISH)
@@ -29,7 +32,8 @@ _BAR_WIDTH = 13
 def implied_priors(result: prior.Result) -> Drawing:
     """Draw the letter frequencies that the counters hold under each rule, against those of English.
 
-    A saturating counter stops counting, so its bars flatten: the memory has lost the prior.
+    A saturating counter stops counting, so its bars flatten: the memory has lost the prior. The film shows the
+    bars as the letters arrive.
 
     Parameters
     ----------
@@ -50,17 +54,26 @@ def implied_priors(result: prior.Result) -> Drawing:
     table = result.table()
     top_share = max(0.15, np.ceil(table.implied.max() * 20) / 20)  # the same for all panels, and a multiple of 5%
     panels = []
-    for (rule, rows), distance in zip(groups(table, "rule"), result.distances, strict=True):
-        panel = Panel(_WIDTH, 132)
+    for rule, history in zip(result.settings.rules, result.history, strict=True):
+        panel = Panel(_WIDTH, 130, grow=True)
         panel.text(_LEFT, 9, rule, 15, "start", font_weight=600)
-        panel.text(_WIDTH - 2, 9, f"distance {distance:.3f}", 14, "end")
         _draw_axis(panel, top_share)
-        _draw_letters(panel, rows, top_share, style.of_rule(rule).colour)
+        colour = style.of_rule(str(rule)).colour
+        shares = implied(history)
+        for frame, distance in enumerate(error(history, ENGLISH)):
+            with panel.during(frame, frame if frame < len(history) - 1 else None):
+                panel.text(_WIDTH - 2, 9, f"distance {distance:.3f}", 14, "end")
+                _draw_bars(panel, shares[frame] / top_share, history[frame] < 0, colour)
+        _draw_english(panel, top_share)
         panels.append(panel)
     legend = "Bars: the prior in the memory. Line: English."
-    if table.clipped.any():
+    if (result.history < 0).any():
         legend += " × marks a negative counter, which counts as 0."
-    return Drawing("The prior that each rule implies", panels, legend)
+    if implied(result.history).max() > top_share:
+        legend += " In the film, taller bars are cut off at the top."
+    captions = tuple(f"After {count_of(stop, 'letter')}" for stop in result.stops)
+    film = Film(len(captions), seconds=0.35, captions=captions) if len(captions) > 1 else None
+    return Drawing("The prior that each rule implies", panels, legend, film)
 
 
 def _draw_axis(panel: Panel, top_share: float) -> None:
@@ -72,22 +85,23 @@ def _draw_axis(panel: Panel, top_share: float) -> None:
     panel.text(24, middle, "share", 12, transform=f"rotate(-90 24 {middle})")
 
 
-def _draw_letters(panel: Panel, rows: dict[str, Array], top_share: float, colour: str) -> None:
-    """Draw a bar for each letter's implied share, under a staircase of the true shares."""
-    scale = (_BASE - _TOP) / top_share
-    bars = ""
-    for column, share in enumerate(rows["implied"][_COMMONEST_FIRST]):
-        x = _LEFT + 1 + _COLUMN_WIDTH * column
-        bars += f"M{x} {_BASE}h{_BAR_WIDTH}v{-scale * share:.1f}h-{_BAR_WIDTH}z"
-    panel.add("path", d=bars, fill=colour)
+def _draw_bars(panel: Panel, heights: Array, is_negative: Array, colour: str) -> None:
+    """Draw each letter's bar, whose height is a share of the scale, or a cross if its counter is negative."""
+    middles = _LEFT + _COLUMN_WIDTH * (np.arange(len(heights)) + 0.5)
+    lengths = (_BASE - _TOP) * np.minimum(heights[_COMMONEST_FIRST], 1)
+    bars = "".join(f"M{x} {_BASE}v-{length:.1f}" for x, length in zip(middles.tolist(), lengths.tolist(), strict=True))
+    panel.add("path", d=bars, stroke=colour, stroke_width=_BAR_WIDTH)
+    if is_negative.any():
+        crosses = "".join(f"M{x - 3} {_BASE - 10}l6 6m0-6l-6 6" for x in middles[is_negative[_COMMONEST_FIRST]])
+        panel.add("path", d=crosses, stroke=INK)
 
-    levels = _BASE - scale * ENGLISH[_COMMONEST_FIRST]
+
+def _draw_english(panel: Panel, top_share: float) -> None:
+    """Draw the letters, and a staircase of their true shares."""
+    levels = _BASE - (_BASE - _TOP) / top_share * ENGLISH[_COMMONEST_FIRST]
     staircase = "".join(f"V{y:.1f}h{_COLUMN_WIDTH}" for y in levels)
     panel.add("path", d=f"M{_LEFT} {levels[0]:.1f}{staircase}", fill="none", stroke=INK, stroke_width=1.5)
-
-    crosses = ["×" if clipped else "" for clipped in rows["clipped"][_COMMONEST_FIRST]]
-    panel.texts(_LEFT, _BASE + 12, _COLUMN_WIDTH, list(rows["letter"][_COMMONEST_FIRST]), 13)
-    panel.texts(_LEFT, _BASE - 7, _COLUMN_WIDTH, crosses, 15)
+    panel.texts(_LEFT, _BASE + 12, _COLUMN_WIDTH, [segments.LETTERS[index] for index in _COMMONEST_FIRST], 13)
 
 
 def by_step(result: prior_step.Result) -> Chart:
@@ -119,7 +133,7 @@ def by_step(result: prior_step.Result) -> Chart:
     for step, (_, rows), dash, symbol in zip(steps, sarsa_curves, cycle(_STEP_DASHES), cycle(_STEP_SYMBOLS)):
         look = style.of_rule("SARSA")._replace(dash=dash, symbol=symbol, width=1.5)
         chart.line(f"SARSA, α = {step:g}", rows["letters"], rows["distance"], look, mode="lines+markers")
-    return chart.mark("y", FLAT_DISTANCE, "flat prior", place=0.4)
+    return chart.mark("y", FLAT_DISTANCE, "flat prior", place=0.4).over_time(6)
 
 
 def through_a_change(result: prior_change.Result) -> Chart:
@@ -147,4 +161,4 @@ def through_a_change(result: prior_change.Result) -> Chart:
     chart.mark("x", result.settings.before, "frequencies reverse")
     if result.settings.before > result.settings.after:  # the label goes on the side that has more room
         chart.layout["annotations"][-1]["xanchor"] = "right"
-    return chart
+    return chart.over_time(6)

@@ -1,13 +1,16 @@
 """Patterns drawn as small pictures."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from sdm_core._wording import count_of
 from sdm_core.bits import Array
 from sdm_core.figures import style
-from sdm_core.figures.drawing import INK, Attributes, Panel, shorten
+from sdm_core.figures.drawing import INK, Attributes, Panel, shorten, signed
 
 MARKS = "Wrong bits: a dot is ink that should not be there, and a cross is ink that is missing."
+SHADES = "Blue counts for ink, and orange against."
 
 # SVG paths that start at the top left corner of a cell that is 1 wide.
 _SQUARE = "h1v1h-1z"
@@ -15,6 +18,7 @@ _DOT = "m.5 .5h0"  # a line of no length, which its round ends make a dot
 _CROSS = "m.2 .2l.6 .6m0-.6l-.6 .6"
 
 _TOP = 20  # of the picture, under its title
+_NOTE_HEIGHT = 20  # under the picture
 _LETTER_WIDTH = 7  # in the title
 _EMPTY_HEIGHT = 22  # the least that holds the words "empty read"
 
@@ -48,28 +52,108 @@ def tile(
     >>> "1 bit off" in panel.svg()
     True
     """
-    rows, columns = shape
-    cell = (size - 2) / max(shape)
-    width = columns * cell
-    height = rows * cell
-    left = (size - width) / 2
+    has_note = bool(note) or (bits is not None and truth is not None)
+    _, height = _extent(shape, size)
     if bits is None:
         height = max(height, _EMPTY_HEIGHT)
-    elif truth is not None and not note:
-        wrong = np.count_nonzero(bits != truth)
-        note = f"{count_of(wrong, 'bit')} off" if wrong else "exact"
-
-    room_for_text = 40 if note else 22
-    panel = Panel(size, round(height) + room_for_text)
-    panel.text(size / 2, 9, shorten(title, size // _LETTER_WIDTH), 13)
-    panel.text(size / 2, height + 31, note, 13)
-    panel.frame(left, _TOP, width, height)
-    if bits is None:
-        panel.text(size / 2, _TOP + height / 2, "empty read", 12)
-    else:
-        transform = f"translate({left:.2f} {_TOP}) scale({cell:.3f})"
-        _draw_bits(panel, bits, bits if truth is None else truth, columns, transform)
+    panel = Panel(size, round(height) + (_TOP + _NOTE_HEIGHT if has_note else _TOP + 2))
+    Slot(panel, 0, size, shape).bits(title, bits, truth, note)
     return panel
+
+
+def _extent(shape: tuple[int, int], size: int) -> tuple[float, float]:
+    """The width and height of a picture whose longer side fills ``size``, but for its outline."""
+    rows, columns = shape
+    cell = (size - 2) / max(shape)
+    return columns * cell, rows * cell
+
+
+@dataclass(frozen=True)
+class Slot:
+    """A place for a picture in a panel. Unlike a `tile`, it can show something else in each frame of a film.
+
+    Parameters
+    ----------
+    panel : Panel
+    left, size : int
+        Where the place starts, and how wide it is, in pixels.
+    shape : tuple of int
+        The picture's rows and columns.
+
+    Examples
+    --------
+    >>> slot = Slot(Panel(90, 130), 0, 90, (1, 2))
+    >>> slot.counters("Sums", np.array([-3, 2]))
+    >>> slot.panel.svg()
+    '...>Sums<...>−3 to 2<...'
+    """
+
+    panel: Panel
+    left: int
+    size: int
+    shape: tuple[int, int]
+
+    @property
+    def box(self) -> tuple[float, float, float, float]:
+        """The picture's x, y, width and height."""
+        width, height = _extent(self.shape, self.size)
+        return self.left + (self.size - width) / 2, _TOP, width, height
+
+    def label(self, title: str, note: str = "", least_height: float = 0) -> None:
+        """Draw the outline, with a title above it and a note below."""
+        x, y, width, height = self.box
+        height = max(height, least_height)
+        middle = self.left + self.size / 2
+        self.panel.text(middle, 9, shorten(title, self.size // _LETTER_WIDTH), 13)
+        self.panel.text(middle, height + 31, note, 13)
+        self.panel.frame(x, y, width, height)
+
+    def bits(self, title: str, bits: Array | None, truth: Array | None = None, note: str = "") -> None:
+        """Draw a pattern, as `tile` does."""
+        x, y, width, height = self.box
+        if bits is None:
+            self.label(title, note, _EMPTY_HEIGHT)
+            self.panel.text(x + width / 2, y + max(height, _EMPTY_HEIGHT) / 2, "empty read", 12)
+            return
+        if truth is not None and not note:
+            wrong = np.count_nonzero(bits != truth)
+            note = f"{count_of(wrong, 'bit')} off" if wrong else "exact"
+        self.label(title, note)
+        _, columns = self.shape
+        transform = f"translate({x:.2f} {y}) scale({width / columns:.3f})"
+        _draw_bits(self.panel, bits, bits if truth is None else truth, columns, transform)
+
+    def counters(self, title: str, values: Array) -> None:
+        """Draw a number for each pixel, as `SHADES` explains, with their range below."""
+        strongest = np.abs(values).max()
+        self.panel.heatmap(*self.box, values.reshape(self.shape) / (strongest or 1), opacity=0.85)
+        self.label(title, f"{signed(values.min())} to {signed(values.max())}" if strongest else "all 0")
+
+
+def slots(count: int, shape: tuple[int, int], size: int, gap: int = 0) -> list[Slot]:
+    """Make a new panel, with a row of places for pictures.
+
+    Parameters
+    ----------
+    count : int
+    shape : tuple of int
+        A picture's rows and columns.
+    size, gap : int
+        The width of each place, and of the space after it, in pixels.
+
+    Returns
+    -------
+    list of Slot
+
+    Examples
+    --------
+    >>> first, second = slots(2, (16, 16), 100, gap=10)
+    >>> second.left, second.panel is first.panel
+    (110, True)
+    """
+    _, height = _extent(shape, size)
+    panel = Panel(count * (size + gap), _TOP + round(max(height, _EMPTY_HEIGHT)) + _NOTE_HEIGHT)
+    return [Slot(panel, index * (size + gap), size, shape) for index in range(count)]
 
 
 def _draw_bits(panel: Panel, bits: Array, truth: Array, columns: int, transform: str) -> None:
