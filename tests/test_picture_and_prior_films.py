@@ -1,4 +1,4 @@
-"""What "Pictures" and "Learning the prior" lay open and play, against sums and counts made by hand."""
+"""What "Pictures" and "Learning the prior" lay open and play, against plain sums and counts."""
 
 import re
 from xml.etree import ElementTree
@@ -49,7 +49,7 @@ def test_the_ballot_is_that_of_the_read_on_show(changes):
     assert result.read == min(settings.read, len(result.film) - 1)
     assert ballot.activated.tolist() == np.flatnonzero(voted).tolist()
     assert np.array_equal(ballot.sums, counters[voted].sum(axis=0))
-    assert np.array_equal(ballot.sums > 0, result.film[result.read])
+    assert np.array_equal(ballot.sums >= 0, result.film[result.read])
     assert np.array_equal(ballot.voted, voted[ballot.rows])
     assert np.array_equal(ballot.counters, counters[ballot.rows])
     assert np.array_equal(ballot.distances, (ballot.addresses != cue).sum(axis=1))
@@ -90,9 +90,9 @@ def test_each_frame_of_the_prototype_is_a_memory_of_so_many_copies():
         counters = counters_of(addresses, result.copies[: frame + 1], 30)
         word = result.cue
         for _ in range(10):
-            word = counters[nearest(addresses, word, 30)].sum(axis=0) > 0
+            word = counters[nearest(addresses, word, 30)].sum(axis=0) >= 0
         assert np.array_equal(result.outputs[frame], word)
-        assert np.array_equal(result.sums[frame] > 0, word)
+        assert np.array_equal(result.sums[frame] >= 0, word)
         assert f"is {(word != result.prototype).sum()} bits off" in drawing.film.captions[frame]
         texts = texts_in(drawing, frame)
         assert (sum(text.startswith("Copy") for text in texts), texts.count("Output")) == (frame + 1, 1)

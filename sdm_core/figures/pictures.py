@@ -82,7 +82,7 @@ def _bits_off(word: Bits, truth: Bits) -> str:
 def _about_read(word: Bits | None, truth: Bits) -> str:
     if word is None:
         return "No activated location was ever written."
-    return f"A total above 0 becomes ink: {_bits_off(word, truth)}."
+    return f"A total of 0 or more becomes ink: {_bits_off(word, truth)}."
 
 
 def _frame_title(reads: int) -> str:
@@ -156,17 +156,18 @@ def emergence(result: prototype.Result) -> Drawing:
     >>> from sdm_core.experiments import prototype
     >>> drawing = emergence(prototype.run(prototype.Settings()))
     >>> drawing.html()
-    '...>Cue: a new copy<...>Output<...>Prototype, never stored<...'
+    '...>Cue: a new copy<...>Prototype, never stored<...>Output<...'
     """
     shape = result.settings.shape
     truth = result.prototype
-    cue, sums = slots(2, shape, size=205, gap=18)
-    output, original = slots(2, shape, size=205, gap=18)
+    count = len(result.copies)
+    size = 205 if count <= 12 else 165  # more copies take a second row
+    cue, sums = slots(2, shape, size, gap=223 - size)
+    output, original = slots(2, shape, size, gap=223 - size)
     cue.bits("Cue: a new copy", result.cue, truth)
     original.bits("Prototype, never stored" if result.settings.flips else "Prototype", truth)
     panels = [cue.panel, output.panel, Panel(4 * _STAGE_WIDTH, 1)]  # the last is so wide that a new row starts
 
-    count = len(result.copies)
     captions = []
     for frame, copy in enumerate(result.copies):
         word = None if result.empty[frame] else result.outputs[frame]
@@ -175,7 +176,7 @@ def emergence(result: prototype.Result) -> Drawing:
             sums.counters("Vote totals", result.sums[frame])
         with output.panel.during(frame, last):
             output.bits("Output", word, truth)
-        (slot,) = slots(1, shape, size=91 if count <= 9 else 73)
+        (slot,) = slots(1, shape, size=91 if count <= 9 else 66)
         _outline(slot)
         with slot.panel.during(frame):
             slot.bits(f"Copy {frame + 1}", copy, note=_bits_off(copy, truth))
