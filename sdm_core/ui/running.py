@@ -4,7 +4,7 @@ import hashlib
 import os
 from collections.abc import Callable, Hashable
 from concurrent.futures import CancelledError, wait
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import streamlit as st
 
@@ -66,12 +66,14 @@ def result_of(channel: Channel, slot: str, key: Hashable, needs: int, run: Calla
         tab.handlers["run again"] = lambda _: setattr(tab, "stopped", None)
         components.markup("stopped", components.row([components.button("run again", "Run again")], "Stopped."))
         raise Stopped
-    job = tab.jobs[slot] = JOBS.submit(key, needs, run, watcher)
-    if not wait([job.future], _PATIENCE).done:
-        _show_progress(channel, job, slot)
-        if job.so_far and not job.future.done():
-            channel.waiting_for = job
-            return job.so_far()
+    # A sweep may end between two drawings. If it failed it is not cached, and would start all over again.
+    ended = earlier if earlier and earlier.key == key and earlier.future.done() else None
+    job = tab.jobs[slot] = ended or JOBS.submit(key, needs, run, watcher)
+    is_slow = not wait([job.future], _PATIENCE).done
+    if is_slow and (so_far := _wait_with_progress(channel, job, slot)):
+        channel.waiting_for = job
+        partial_result: T = so_far()
+        return partial_result
     del tab.jobs[slot]
     try:
         return job.future.result()
@@ -87,22 +89,31 @@ def wait_for(tab: Tab, key: Hashable, needs: int, run: Callable[[Progress], T]) 
     return job.future.result()
 
 
-def _show_progress(channel: Channel, job: Job, slot: str) -> None:
-    """Each update also lets Streamlit end this run of the script, if the visitor has moved on."""
+def _wait_with_progress(channel: Channel, job: Job, slot: str) -> Callable[[], Any] | None:
+    """Wait until the job is done; or until it has a part to show, and then return what gives that part.
+
+    Each update also lets Streamlit end this run of the script, if the visitor has moved on.
+    """
     key, tab = job.key, channel.tab
     tab.handlers["stop"] = lambda _: setattr(tab, "stopped", key)
-    bar = st.empty()
-    with bar.container(key=f"progress {slot}", horizontal=True, vertical_alignment="center"):
-        meter = st.progress(0.0)
+    # A sweep is drawn many times, and `st.empty` would take the bar away at each, from under a click on Stop.
+    so_far = job.so_far
+    place = st if so_far else st.empty()
+    with place.container(key=f"progress {slot}", horizontal=True, vertical_alignment="center"):
+        meter = st.progress(*_state_of(job))
         with st.container(width="content"):
             components.markup(f"stop {slot}", components.row([components.button("stop", "Stop")]))
-    while not job.future.done():
+    while not (so_far or job.future.done()):
         job.watch((tab.token, slot))
-        meter.progress(
-            min(1.0, job.done), "Waiting for a turn on the server…" if job.queued else f"Running: {job.done:.0%}"
-        )
-        if job.so_far:
-            return
+        meter.progress(*_state_of(job))
         channel.answer()
         wait([job.future], 0.2)
-    bar.empty()
+        so_far = job.so_far
+    if not so_far:
+        place.empty()
+    return so_far
+
+
+def _state_of(job: Job) -> tuple[float, str]:
+    """The length and the text of a job's progress bar."""
+    return min(1.0, job.done), "Waiting for a turn on the server…" if job.queued else f"Running: {job.done:.0%}"
