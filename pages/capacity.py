@@ -14,10 +14,13 @@ def draw_capacity(screen: ui.Screen[capacity.Settings, capacity.Result]) -> None
     screen.presets(capacity.PRESETS)
     screen.more()
     result = screen.run()
-    screen.show(figures.share_recalled(result), figures.new_against_old(result))
-    screen.say()
     if screen.settings.own_address:
-        screen.show(figures.trajectories(result))
+        screen.show(figures.trajectories(result), figures.share_recalled(result))
+        screen.say()
+        screen.show(figures.new_against_old(result))
+    else:
+        screen.show(figures.share_recalled(result), figures.new_against_old(result))
+        screen.say()
     screen.maths(r"""
 The **recall distance** is measured: it is how far off cues may be for half of them to reach their word exactly within
 ten reads. Unrelated data is no cue for another read, so there one read has to do. The curve ends at the first distance

@@ -9,6 +9,7 @@ from sdm_core.experiments._shared.induction_task import InductionSettings
 from sdm_core.explorer import catalogue
 from sdm_core.explorer.catalogue import R
 from sdm_core.figures import induction as figures
+from sdm_core.figures import rating_form
 from sdm_core.ui import ratings_panel
 
 MODEL = r"""
@@ -31,18 +32,16 @@ same probability there is nothing to correlate, and the score is 1 minus twice t
 S = TypeVar("S", bound=InductionSettings)
 
 
-def prior_controls(screen: ui.Screen[S, R]) -> None:
-    """The choice of prior, and its one parameter."""
-    screen.controls("prior", "rate" if screen.settings.prior == "mutation" else "penalty")
+def more_settings(screen: ui.Screen[S, R]) -> None:
+    """The folded settings, without the parameter of the prior that is not in use."""
+    screen.more("penalty" if screen.settings.prior == "mutation" else "rate")
 
 
 @ui.draws(catalogue.ARGUMENT)
 def draw_argument(screen: ui.Screen[argument.Settings, argument.Result]) -> None:
-    screen.controls("sampling")
-    prior_controls(screen)
-    screen.controls("locations")
+    screen.controls("sampling", "prior", "locations")
     screen.presets(argument.PRESETS)
-    screen.more("rate", "penalty")
+    more_settings(screen)
     screen.on("animal", lambda now, row: now.with_one_more(ANIMALS[int(row)]))
     screen.show(figures.tree(screen.run()))
     screen.say()
@@ -51,10 +50,9 @@ def draw_argument(screen: ui.Screen[argument.Settings, argument.Result]) -> None
 
 @ui.draws(catalogue.INDUCTION)
 def draw_induction(screen: ui.Screen[induction.Settings, induction.Result]) -> None:
-    screen.controls("arguments", "runs")
-    prior_controls(screen)
+    screen.controls("arguments", "runs", "prior")
     screen.presets(induction.PRESETS)
-    screen.more("rate", "penalty")
+    more_settings(screen)
     screen.show(*figures.by_locations(screen.run()))
     screen.say()
     screen.maths(MODEL)
@@ -62,12 +60,19 @@ def draw_induction(screen: ui.Screen[induction.Settings, induction.Result]) -> N
 
 @ui.draws(catalogue.PEOPLE)
 def draw_people(screen: ui.Screen[people.Settings, people.Result]) -> None:
+    screen.controls("sampling", "prior")
     ratings_panel.rated_arguments(screen)
-    screen.controls("sampling")
-    prior_controls(screen)
-    screen.more("rate", "penalty")
-    screen.show(*figures.ratings(screen.run()))
-    screen.say()
+    more_settings(screen)
+    screen.on("rate", lambda now, choice: now.with_rating(*rating_form.chosen(int(choice))), replaces=["own_ratings"])
+    result = screen.run()
+    if screen.settings.ratings:
+        screen.show(*figures.ratings(result))
+        screen.say()
+    else:
+        screen.show(rating_form.form(result))
+        screen.say()
+        if fold := screen.fold("The two models on all the standard arguments", screen.stage):
+            screen.show(*figures.ratings(result), where=fold)
     screen.maths(MODEL)
 
 

@@ -26,6 +26,7 @@ can still score well, so they stay in view. If exact Bayes gives all segments on
 and the score is 1 less twice the mean error.
 """
 
+TEXT_BOXES = {"edited": "edits", "text": "text"}  # the priors that are typed, and the field of each
 
 S = TypeVar("S", bound=LetterSettings)
 
@@ -36,17 +37,19 @@ def presets_for_letters(screen: ui.Screen[S, R], presets: dict[str, dict[str, An
         screen.presets(presets)
 
 
-def prior_and_more(screen: ui.Screen[S, R]) -> None:
-    """The controls that all four views share."""
-    settings = screen.settings
+def prior_controls(screen: ui.Screen[S, R]) -> None:
+    """The choice of prior, and its text box if it has one."""
     screen.controls("prior")
-    if settings.prior == "edited":
-        screen.controls("edits")
-    elif settings.prior == "text":
-        screen.controls("text")
+    if box := TEXT_BOXES.get(screen.settings.prior):
+        screen.controls(box)
+
+
+def patterns_and_more(screen: ui.Screen[S, R]) -> None:
+    """The visitor's own patterns, and the folded settings."""
+    settings = screen.settings
     back = [screen.button("Back to the letters", lambda now: now.with_own(None))] if settings.own else []
     screen.buttons("own", importer.opener(screen, "Use your own patterns…"), *back, where=screen.extras)
-    screen.more("edits", "text")
+    screen.more(*(box for prior, box in TEXT_BOXES.items() if prior != settings.prior))
     importer.patterns(screen, "Use", lambda now, own: now.with_own(own), (8, 8))
 
 
@@ -57,11 +60,12 @@ def pixel(settings: letter_cue.Settings, row: int, column: int) -> int:
 
 @ui.draws(catalogue.LETTER_CUE)
 def draw_letter_cue(screen: ui.Screen[letter_cue.Settings, letter_cue.Result]) -> None:
-    screen.controls("exemplars", "locations", "write_radius", "read_radius")
     noun = screen.settings.noun
     screen.pick(f"Use a {noun} as the cue", screen.settings.labels, letter_cue.Settings.with_pattern_as_cue)
+    prior_controls(screen)
+    screen.controls("locations")
     presets_for_letters(screen, letter_cue.PRESETS)
-    prior_and_more(screen)
+    patterns_and_more(screen)
     screen.on("segment", lambda now, bit: now.changed(cue=flip_bit(now.cue, int(bit))))
     screen.on("pixel", lambda now, cell: now.changed(cue=flip_bit(now.cue, pixel(now, *cell))))
     result = screen.run()
@@ -79,9 +83,10 @@ def draw_letter_scatter(screen: ui.Screen[letter_scatter.Settings, letter_scatte
         tab.session.show(catalogue.LETTER_CUE.name)
         tab.session.change(tab.session.get(catalogue.LETTER_CUE.name).changed(cue=cue))
 
-    screen.controls("exemplars", "locations", "write_radius", "read_radius")
+    screen.controls("locations", "write_radius")
+    prior_controls(screen)
     presets_for_letters(screen, letter_scatter.PRESETS)
-    prior_and_more(screen)
+    patterns_and_more(screen)
     screen.on("point", open_cue)
     result = screen.run()
     if len(table := result.table()):
@@ -101,8 +106,9 @@ def draw_letter_scatter(screen: ui.Screen[letter_scatter.Settings, letter_scatte
 @ui.draws(catalogue.LETTERS)
 def draw_letters(screen: ui.Screen[letters.Settings, letters.Result]) -> None:
     screen.controls("runs", "placement")
+    prior_controls(screen)
     screen.presets(letters.PRESETS)
-    prior_and_more(screen)
+    patterns_and_more(screen)
     result = screen.run()
     screen.show(figures.figure_3(result))
     screen.show(figures.empty_reads(result))
@@ -119,7 +125,7 @@ def draw_letters(screen: ui.Screen[letters.Settings, letters.Result]) -> None:
 def draw_letter_errors(screen: ui.Screen[letter_errors.Settings, letter_errors.Result]) -> None:
     screen.controls("write_radius", "exemplars", "locations")
     presets_for_letters(screen, letter_errors.PRESETS)
-    prior_and_more(screen)
+    patterns_and_more(screen)
     result = screen.run()
     screen.show(figures.scores(result), figures.likelihoods(result))
     screen.say()

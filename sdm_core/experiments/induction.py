@@ -132,7 +132,7 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
     References
     ----------
     Abbott, Hamrick & Griffiths (2013), *Approximating Bayesian inference with a sparse distributed memory system*.
-    Its Figure 4 is matched in shape only.
+    That paper's Figure 4 is matched in shape only.
 
     Examples
     --------
@@ -144,8 +144,15 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
     layouts = layouts_of(settings.write_radii, settings.locations)
     by_bayes = [settings.exact(likelihood(arguments, sampling)) for sampling in SAMPLINGS]
     exact = np.array([animals_only(answers) for answers in by_bayes])  # (samplings, arguments, animals)
-    runs = sweep(partial(_scores, settings, layouts, exact), range(settings.runs), progress, executor)
-    scores, empty_shares = (np.array(part) for part in zip(*runs, strict=True))
+    result_of = partial(_result, settings, layouts, exact)
+    return result_of(sweep(partial(_scores, settings, exact), layouts, progress, executor, so_far=result_of))
+
+
+def _result(settings: Settings, layouts: list[Layout], exact: Array, outcomes: list[tuple[Array, Array]]) -> Result:
+    """The result for the first layouts: as many as there are outcomes of `_scores`."""
+    arguments = settings.premises()
+    layouts = layouts[: len(outcomes)]
+    scores, empty_shares = (np.stack(part, axis=1) for part in zip(*outcomes, strict=True))  # (runs, layouts, ...)
     means = scores.mean(axis=0)
     errors = standard_error(scores)
 
@@ -180,16 +187,14 @@ def _summary(arguments: int, means: Array, examples_alone: Array, most_empty: fl
     )
 
 
-def _scores(
-    settings: Settings, layouts: list[Layout], exact: Array, run_index: int, progress: Progress
-) -> tuple[Array, Array]:
-    """One run's scores, shaped (layouts, samplings), and each layout's share of empty reads, which score 0."""
+def _scores(settings: Settings, exact: Array, layout: Layout, progress: Progress) -> tuple[Array, Array]:
+    """One layout's scores, shaped (runs, samplings), and each run's share of empty reads, which score 0."""
     weights = np.concatenate([likelihood(settings.premises(), sampling) for sampling in SAMPLINGS])
     scores = []
     empty_shares = []
-    for index, layout in enumerate(layouts):
-        layout_progress = nth_of(progress, index, len(layouts))
-        answers = settings.estimate(weights, layout.locations, layout.write_radius, layout_progress, run_index)
+    for run_index in range(settings.runs):
+        run_progress = nth_of(progress, run_index, settings.runs)
+        answers = settings.estimate(weights, layout.locations, layout.write_radius, run_progress, run_index)
         scores.append(score(exact, animals_only(answers).reshape(exact.shape)).mean(axis=1))
         empty_shares.append(np.isnan(answers[:, 0]).mean())
     return np.array(scores), np.array(empty_shares)

@@ -10,7 +10,7 @@ import pandas as pd
 from pydantic import Field
 
 from sdm_core import inference
-from sdm_core._engine.progress import Progress, quiet, stage, sums_of_all
+from sdm_core._engine.progress import Progress, nth_of, quiet, stage, sums_of_all
 from sdm_core._wording import count_of, listing
 from sdm_core.bits import Array
 from sdm_core.experiments._shared.fields import numbers_option, runs_knob
@@ -66,6 +66,16 @@ class Settings(LetterSettings):
         }
         return [papers for papers, is_different in differs.items() if is_different]
 
+    def radii(self) -> list[int]:
+        """The write radii that are tried, in rising order. None is above the length of a pattern.
+
+        Examples
+        --------
+        >>> Settings(write_radii=(2, 0, 2)).radii()
+        [0, 2]
+        """
+        return sorted({min(radius, self.width) for radius in self.write_radii})
+
     def published_radii(self) -> list[int]:
         """The write radii whose published values can be set beside this run."""
         return sorted(set(self.write_radii) & set(PUBLISHED)) if self.has_papers_task else []
@@ -112,8 +122,8 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
 
     References
     ----------
-    Abbott, Hamrick & Griffiths (2013), *Approximating Bayesian inference with a sparse distributed memory system*.
-    This is its Figure 3.
+    Figure 3 of Abbott, Hamrick & Griffiths (2013), *Approximating Bayesian inference with a sparse distributed memory
+    system*.
 
     Examples
     --------
@@ -124,11 +134,15 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
     cues, first_places, counts = np.unique(stimuli.cues, axis=0, return_index=True, return_counts=True)
     distinct = Stimuli(cues=cues, exact=stimuli.exact[first_places])  # a cue that several letters give is read once
 
-    radii = [min(radius, settings.width) for radius in settings.write_radii]
-    layouts = layouts_of(radii, settings.locations)
-    tasks = [(run_index, layout) for run_index in range(settings.runs) for layout in layouts]
-    outcomes = sweep(partial(_score, settings, distinct, counts), tasks, progress, executor)
-    by_run = np.reshape(outcomes, (settings.runs, len(layouts), 3))
+    layouts = layouts_of(settings.radii(), settings.locations)
+    result_of = partial(_result, settings, layouts, settings.baselines(stimuli))
+    return result_of(sweep(partial(_runs, settings, distinct, counts), layouts, progress, executor, so_far=result_of))
+
+
+def _result(settings: Settings, layouts: list[Layout], baselines: dict[str, float], outcomes: list[Array]) -> Result:
+    """The result for the first layouts: as many as there are outcomes of `_runs`."""
+    layouts = layouts[: len(outcomes)]
+    by_run = np.stack(outcomes, axis=1)  # (runs, layouts, 3)
     correlations, empty_shares, sizes = by_run.mean(axis=0).T
     errors = standard_error(by_run[..., 0])
 
@@ -142,7 +156,6 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
         "published": published,
         "locations_used": sizes.round().astype(int),
     }
-    baselines = settings.baselines(stimuli)
     table = tidy([columns])
     return Result(
         settings=settings,
@@ -152,11 +165,16 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
     )
 
 
+def _runs(settings: Settings, distinct: Stimuli, counts: Array, layout: Layout, progress: Progress) -> Array:
+    """One point of the sweep: a row of `_score` for each run."""
+    runs = range(settings.runs)
+    return np.array([_score(settings, distinct, counts, layout, run, nth_of(progress, run, len(runs))) for run in runs])
+
+
 def _score(
-    settings: Settings, distinct: Stimuli, counts: Array, task: tuple[int, Layout], progress: Progress
+    settings: Settings, distinct: Stimuli, counts: Array, layout: Layout, run_index: int, progress: Progress
 ) -> tuple[float, float, int]:
     """One memory's score, share of empty reads and size. ``counts`` says how often each distinct cue occurs."""
-    run_index, layout = task
     memory = settings.memory(layout.locations, layout.write_radius, stage(progress, 0, 0.5), run_index)
     sums = sums_of_all(memory, distinct.cues, stage(progress, 0.5, 1), radius=settings.read_radius)
     totals = sums[:, settings.width]  # from the extra bit that is always 1

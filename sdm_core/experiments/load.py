@@ -120,14 +120,26 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
     """
     loads = settings.loads()
     radii = settings.radii()
-    errors = np.array(sweep(partial(_errors, settings), radii, progress, executor))  # (radii, loads)
-    expected = np.array([_expected_errors(settings, radius, loads) for radius in radii])
+    expected = np.array([_expected_errors(settings, radius, loads) for radius in radii])  # (radii, loads)
+    result_of = partial(_result, settings, expected)
+    return result_of(sweep(partial(_errors, settings), radii, progress, executor, so_far=result_of))
+
+
+def _result(settings: Settings, expected: Array, measured: list[list[float]]) -> Result:
+    """The result once the first radii have been ``measured``. The errors at the others are NaN."""
+    loads = settings.loads()
+    radii = settings.radii()
+    errors = np.full(expected.shape, np.nan)
+    errors[: len(measured)] = measured
     best = expected.argmin(axis=0)  # for each load, an index into the radii
     blocks: list[Block] = [
         {"radius": radius, "words": loads, "error": errors[index], "theory": expected[index], "best": best == index}
         for index, radius in enumerate(radii)
     ]
-    summary = _summary(settings, loads, dict(zip(radii, errors, strict=True)), best_radius=radii[best[-1]])
+    if len(measured) < len(radii):
+        summary = f"Measured so far: {len(measured)} of {len(radii)} radii."
+    else:
+        summary = _summary(settings, loads, dict(zip(radii, errors, strict=True)), best_radius=radii[best[-1]])
     return Result(settings=settings, summary=summary, _table=tidy(blocks))
 
 

@@ -7,6 +7,7 @@ from sdm_core.figures import style
 from sdm_core.figures.chart import FROM_ZERO, LOG, PERCENT, Chart, groups, values
 
 _HEIGHT = 380  # of the capacity charts, in pixels
+_PLAYER = 36  # the height of the bar under a chart that plays
 _LOST = style.Look(style.RED, "4px,3px")
 _BEST = style.Look(style.BLUE, symbol="star")
 _ERROR_SHADES = [[0, "rgba(213,94,0,0.03)"], [0.2, "rgba(213,94,0,0.45)"], [1, style.WRONG]]
@@ -93,6 +94,8 @@ def new_against_old(result: capacity.Result) -> Chart:
 def trajectories(result: capacity.Result) -> Chart:
     """Chart each cue's distance from its word, read after read: some reach the word, and some drift away.
 
+    Play uncovers the reads in order.
+
     Parameters
     ----------
     result : capacity.Result
@@ -109,7 +112,8 @@ def trajectories(result: capacity.Result) -> Chart:
     >>> [trace["name"] for trace in chart.traces]
     ['Reach the word', 'Do not']
     """
-    chart = Chart("Iterated reads", "Reads", "Distance from the word (bits)", height=_HEIGHT).axes(y=FROM_ZERO)
+    chart = Chart("Iterated reads", "Reads in a row", "Distance from the word (bits)", height=_HEIGHT - _PLAYER)
+    chart.axes(y=FROM_ZERO)
     arrived = result.paths[-1] == 0
     reads = np.append(np.arange(len(result.paths)), np.nan)
     for name, look, chosen in ("Reach the word", style.MEASURED, arrived), ("Do not", _LOST, ~arrived):
@@ -117,7 +121,7 @@ def trajectories(result: capacity.Result) -> Chart:
         count = chosen.sum()
         paths = np.vstack([result.paths[:, chosen], np.full(count, np.nan)])
         chart.line(name if count else None, np.tile(reads, count), paths.T.ravel(), look, width=1.8)
-    return chart
+    return chart.over_time()
 
 
 def error_by_load(result: load.Result) -> Chart:

@@ -305,9 +305,9 @@ def figure_3(result: letters.Result) -> Chart:
 
 
 def _looks_of_radii(result: letters.Result) -> dict[int, style.Look]:
-    """A look of its own for each write radius. Grey is left to the baselines, so six colours take turns."""
+    """A look for each write radius, measured yet or not. Grey is left to the baselines, so six colours take turns."""
     looks = {}
-    for index, radius in enumerate(sorted(set(result.table().write_radius))):
+    for index, radius in enumerate(result.settings.radii()):
         turn, look = index // 6, style.nth(index % 6)
         looks[radius] = look._replace(dash=f"{turn}px,6px", symbol=("square", "hourglass")[turn - 1]) if turn else look
     return looks

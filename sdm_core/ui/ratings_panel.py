@@ -19,7 +19,7 @@ def rated_arguments(screen: Screen[people.Settings, R]) -> None:
     tab = screen.tab
     with screen.side:
         upload = st.file_uploader(
-            "Rated arguments: CSV or XLSX", key=f"ratings#{tab.uploads}", max_upload_size=UPLOAD_MB
+            "A class's ratings: CSV or XLSX", key=f"ratings#{tab.uploads}", max_upload_size=UPLOAD_MB
         )
         st.download_button(
             "Blank template", ratings.TEMPLATE, "ratings.csv", "text/csv", on_click="ignore", size="small"
