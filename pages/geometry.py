@@ -29,12 +29,16 @@ def draw_overlap(screen: ui.Screen[overlap.Settings, overlap.Result]) -> None:
     screen.more()
     result = screen.run()
     screen.show(figures.two_cues(result))
-    screen.show(figures.shared_rows(result, log=False), figures.shared_rows(result, log=True))
     screen.say()
+    screen.show(figures.shared_rows(result, log=False), figures.shared_rows(result, log=True))
     screen.maths(r"""
 Two cues $d$ apart are expected to share
 $$I(d) = M \sum_k \text{Binomial}(k; d, ½)\; P\big(\text{Binomial}(N-d, ½) \le r - \max(k, d-k)\big)$$
-rows. The bars and the sentence count them in one memory, and the measured points are means over all runs.
+rows. The circles and the sentence count them in one memory, and the measured points are means over all runs.
+
+The picture **to scale** puts the cues at $(0, 0)$ and $(d, 0)$. A location that is $a$ bits from the first and $b$ from
+the second lies at $x = (a^2 - b^2 + d^2) / 2d$, $y = \pm\sqrt{a^2 - x^2}$. With long words the circles are almost
+empty, and their rows crowd at the rim.
 
 The **softmax fit** is a least-squares line through $\ln I$ against the cosine $1 - 2d/N$, for $d < r$. Its slope
 $\beta$ is the inverse temperature with which softmax attention approximates a read (Bricken & Pehlevan 2021).

@@ -16,6 +16,7 @@ from sdm_core.experiments._shared.uniform_memory import UniformMemorySettings
 from sdm_core.model import knob
 
 _POINTS = 41  # distances on the curve
+_MOST_DRAWN = 20_000  # locations; they are in random order, so the first are a fair sample
 _FEWEST_FITTED = 5  # distances; a fit through fewer says nothing about the curve's shape
 
 PRESETS: dict[str, dict[str, Any]] = {
@@ -63,11 +64,14 @@ class Result(BaseResult[Settings]):
     ----------
     rows : tuple of three int
         At ``settings.distance`` in the first run: the rows of the first cue alone, of both, and of the second alone.
+    distances : ndarray, shape (2, locations)
+        From those two cues to the locations, or to the first 20,000 of them.
     beta : float or None
         The inverse temperature of the softmax fit. None if the radius is too small to fit one.
     """
 
     rows: tuple[int, int, int]
+    distances: Array
     beta: float | None
 
 
@@ -77,6 +81,7 @@ class _Counts(NamedTuple):
     first: int
     second: int  # of the cue at the chosen distance
     shared: Array  # with the first cue, at every distance
+    distances: Array  # from the two cues to some locations, in the first run only
 
 
 def run(settings: Settings, progress: Progress = quiet) -> Result:
@@ -129,6 +134,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
         summary=summary,
         _table=tidy([{"distance": distances, "measured": measured, "exact": exact, "softmax": softmax}]),
         rows=(example.first - both, both, example.second - both),
+        distances=example.distances,
         beta=fit.beta if fit else None,
     )
 
@@ -141,8 +147,12 @@ def _count_rows(settings: Settings, distances: Array, chosen: int, run_index: in
     is_flipped = flip_order < distances[:, None]  # each cue keeps the flips of the one before, and adds more
     others = cue ^ is_flipped
     written = memory.write(cue, "1", allow_empty=True)
+    drawn = (cue, others[chosen]) if run_index == 0 else ()
     return _Counts(
-        first=int(written), second=len(memory.activated(others[chosen])), shared=np.asarray(memory.reached(others))
+        first=int(written),
+        second=len(memory.activated(others[chosen])),
+        shared=np.asarray(memory.reached(others)),
+        distances=np.array([memory.distances(word)[:_MOST_DRAWN].copy() for word in drawn]),
     )
 
 

@@ -91,7 +91,10 @@ INTRODUCTION = View(
     introduction.run,
     label="Start here",
     question="SDM Explorer",
-    introduction="A Sparse Distributed Memory recalls a whole picture from a spoilt copy, by a simple vote.",
+    introduction=(
+        "A Sparse Distributed Memory (SDM) restores a picture from a copy that it has never seen, with no training and "
+        "no list of pictures to search: only counters, and a vote."
+    ),
 )
 MACHINE = View(
     "machine",

@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from sdm_core._wording import count_of
 from sdm_core.experiments import geometry, overlap
-from sdm_core.figures import style
+from sdm_core.figures import circles, style
 from sdm_core.figures.chart import FROM_ZERO, Chart
-from sdm_core.figures.drawing import Drawing, Panel
+from sdm_core.figures.drawing import Drawing
 
 _SOLID_THEORY = style.THEORY._replace(dash="solid")
 
@@ -94,7 +93,7 @@ def shared_rows(result: overlap.Result, log: bool) -> Chart:
 
 
 def two_cues(result: overlap.Result) -> Drawing:
-    """Draw the rows of two cues as two bars, which overlap by the rows that they share.
+    """Draw the circles of two cues, as the textbooks sketch them and to scale.
 
     Parameters
     ----------
@@ -109,20 +108,17 @@ def two_cues(result: overlap.Result) -> Drawing:
     --------
     >>> from sdm_core.experiments import overlap
     >>> drawing = two_cues(overlap.run(overlap.Settings(distance=0)))
-    >>> ">0 rows: first cue only" in drawing.html()
+    >>> ">0 first only" in drawing.html()
     True
     """
-    first_only, shared, second_only = result.rows
-    width = 520
-    margin = 2
-    row_width = (width - 2 * margin) / max(1, sum(result.rows))
-    shared_left = margin + first_only * row_width
-
-    panel = Panel(width, 62)
-    panel.rect(shared_left, 0, shared * row_width, 42, style.ACTIVE, opacity=0.3)
-    panel.rect(margin, 4, (first_only + shared) * row_width, 15, style.BLUE)
-    panel.rect(shared_left, 23, (shared + second_only) * row_width, 15, style.PINK)
-    panel.text(margin, 53, f"{count_of(first_only, 'row')}: first cue only", 15, "start")
-    panel.text(width // 2, 53, f"{shared:,} shared", 15)
-    panel.text(width - margin, 53, f"{second_only:,}: second cue only", 15, "end")
-    return Drawing("The rows of two cues", [panel])
+    settings = result.settings
+    rows = (*result.rows, settings.locations - sum(result.rows))
+    names = "first", "second"
+    panels = circles.side_by_side(result.distances, settings.distance, settings.radius, rows, names, height=380)
+    drawn = result.distances.shape[1]
+    which = "every location" if drawn == settings.locations else f"each of the first {drawn:,} locations"
+    legend = (
+        f"The sketch makes up where the dots lie. To scale, {which} is at its true distance from both cues, and a "
+        "larger dot is several locations."
+    )
+    return Drawing("The rows of two cues", panels, legend)
