@@ -49,10 +49,11 @@ STEPS = {
         "Step through the writes, with the buttons under the picture.",
     ),
     introduction.OVERLAP: Step(
-        "A spoilt copy's circle overlaps it",
-        "To read, you give the memory a cue: here, a spoilt {name}. The cue has a circle of its own. Because it is "
-        "near the {name}, the two circles share some rows, shown in green.",
-        "Move the cue away, and watch the shared rows dwindle.",
+        "A spoilt copy's circle overlaps the original's",
+        "To read, you give the memory a cue: here, a spoilt {name}. The cue has a circle of its own, and because it is "
+        "near the {name}, the two share some rows, shown in green. Drawn to scale, those rows crowd where the rims "
+        "cross.",
+        "Flip more pixels to move the cue away, and watch the shared rows dwindle.",
     ),
     introduction.VOTE: Step(
         "The shared rows outvote the rest",

@@ -21,12 +21,12 @@ RADIUS = 112
 RANDOM_WORDS = 16  # stored beside the pictures. In an emptier memory, the first read would always be perfect.
 MOST_READS = 8
 
-# Row by row in hexadecimal. Any two differ in about half their bits, as random words do, so uniform locations suit them.
+# Row by row in hexadecimal. Any two differ in about half their bits, which suits uniform locations.
 _PICTURES = {
     "cat": "c003e007f00ff81fffffffffffffc7e3c7e3fffffe7f7ffe3dbc1e7807e00000",
     "tree": "0ff03ffc7ffeffffffffffffffff7ffe3ffc03c003c003c003c003c007e01ff8",
     "hourglass": "ffffffff600660063ffc1ff807e00180018006601818318c67e67ffeffffffff",
-    "tune": "07ff07ff07ff060306030603060306030603061f3e3f7e7ffe7ffe3e7c1c3800",
+    "note": "07ff07ff07ff060306030603060306030603061f3e3f7e7ffe7ffe3e7c1c3800",
 }
 NAMES = tuple(_PICTURES)
 PICTURES = np.unpackbits(np.frombuffer(bytes.fromhex("".join(_PICTURES.values())), np.uint8)).reshape(-1, BITS)
@@ -135,7 +135,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     memory.write(np.delete(PICTURES, settings.picture, axis=0))
     memory.write(Stream(settings.seed, "words").words(RANDOM_WORDS, BITS))
     at_last = memory.counters_at(written)
-    busiest = np.abs(at_last).max(axis=1).argmax()
+    example = np.argmax(np.abs(at_last).max(axis=1) == 2)  # a row with one more word, so the picture still shows
     progress(0.5)
 
     cues = PICTURES ^ (
@@ -153,7 +153,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
         summary=_summary(settings, wrong, rows[0], address, recall.output),
         _table=tidy([{"read": np.arange(len(path)), "wrong_bits": wrong, "shared_rows": rows[:, 1]}]),
         address=address,
-        counters=np.stack([at_first[busiest], at_last[busiest]]),
+        counters=np.stack([at_first[example], at_last[example]]),
         distances=np.stack([memory.distances(picture), memory.distances(path[0])]),
         shared=memory.counters_at(activated)[np.isin(activated, written)],
         others=memory.counters_at(activated)[~np.isin(activated, written)],
@@ -204,7 +204,7 @@ def _summary(settings: Settings, wrong: Array, rows: Array, address: Bits, recal
 def _vote(shared: int, others: int, wrong: Array) -> str:
     before, after = wrong[:2].tolist()
     sides = f"{count_of(shared, 'shared row')} against {count_of(others, 'other')}"
-    if after < before or after == 0:
+    if shared and (after < before or after == 0):
         return f"It is {sides}, and the shared rows win: the wrong bits go from {before} to {after}."
     return f"It is {sides}, and that is too few: the wrong bits go from {before} to {after}."
 

@@ -92,8 +92,8 @@ INTRODUCTION = View(
     label="Start here",
     question="SDM Explorer",
     introduction=(
-        "A Sparse Distributed Memory (SDM) restores a picture from a copy that it has never seen, with no training and "
-        "no list of pictures to search: only counters, and a vote."
+        "A Sparse Distributed Memory (SDM) restores a picture from a spoilt copy, with no list of pictures to search: "
+        "only counters, and a vote."
     ),
 )
 MACHINE = View(

@@ -1,6 +1,6 @@
 """The circles of activation around two addresses: as the textbooks sketch them, and as they really lie.
 
-Both pictures take ``rows``: how many locations are in the first circle alone, in both, in the second alone, and in
+The sketch takes ``rows``: how many locations are in the first circle alone, in both, in the second alone, and in
 neither.
 """
 
@@ -11,12 +11,16 @@ import numpy as np
 from sdm_core._engine.streams import Stream
 from sdm_core.bits import Array
 from sdm_core.figures import style
-from sdm_core.figures.drawing import INK, Panel
+from sdm_core.figures.drawing import INK, Attributes, Panel
 
 Rows: TypeAlias = tuple[int, int, int, int]
 
 FIRST, BOTH, SECOND, NEITHER = range(4)
 _COLOURS = (style.BLUE, style.ACTIVE, style.PINK, style.GREY)
+_PENS: tuple[Attributes, ...] = (
+    {"stroke": style.BLUE, "stroke_width": 2},
+    {"stroke": style.PINK, "stroke_width": 2, "stroke_dasharray": "7 4"},
+)
 _TOP, _BOTTOM = 28, 28  # room for the title, and for the counts
 _MOST_IN_A_CIRCLE = 300  # dots of a sketch
 _SPOTS = 6000  # the random places from which a sketch takes its dots
@@ -52,8 +56,8 @@ def plane(first: Array, second: Array, apart: int) -> tuple[Array, Array]:
     return x, np.where(index % 2, -1, 1) * np.sqrt(np.maximum(a**2 - x**2, 0))
 
 
-def exact(panel: Panel, distances: Array, apart: int, radius: int, rows: Rows, names: tuple[str, str]) -> None:
-    """Draw both circles to scale. Locations that fall on one spot share a larger dot.
+def exact(panel: Panel, distances: Array, apart: int, radius: int, names: tuple[str, str]) -> None:
+    """Draw both circles to scale, over a close-up. Locations that fall on one spot share a larger dot.
 
     Parameters
     ----------
@@ -63,33 +67,49 @@ def exact(panel: Panel, distances: Array, apart: int, radius: int, rows: Rows, n
         From each address to the locations that are drawn.
     apart, radius : int
         In bits.
-    rows : tuple of four int
     names : tuple of two str
         Of the addresses.
 
     Examples
     --------
     >>> panel = Panel(400, 300)
-    >>> exact(panel, np.array([[5], [5]]), 6, 5, (0, 1, 0, 0), ("word", "cue"))
-    >>> ">1 shared<" in panel.svg()
+    >>> exact(panel, np.array([[5], [5]]), 6, 5, ("word", "cue"))
+    >>> "magnified" in panel.svg()
     True
     """
     first, second = distances
     x, y = plane(first, second, apart)
-    half_width = max(apart / 2 + radius, np.abs(x - apart / 2).max(), 1)
-    half_height = max(radius, int(first.max()), 1)
-    scale = min((panel.width / 2 - 6) / half_width, (panel.height - _TOP - _BOTTOM) / 2 / half_height)
-    left, middle = (panel.width - apart * scale) / 2, panel.height / 2
-
-    spots = np.column_stack([left + x * scale, middle - y * scale]).round().astype(int)
+    places = np.column_stack([x - apart / 2, -y])  # in bits from the midpoint, with y downward as on a panel
     regions = _regions(first <= radius, second <= radius)
-    for region in NEITHER, FIRST, SECOND, BOTH:
-        distinct, counts = np.unique(spots[regions == region], axis=0, return_counts=True)
-        sizes = np.minimum(np.rint(np.sqrt(counts) + (1 if region == NEITHER else 3)), 8)
-        for size in np.unique(sizes):
-            _dots(panel, distinct[sizes == size], region, float(size))
-    _circles(panel, (left, left + apart * scale), radius * scale, names)
-    _counts(panel, rows, names)
+    strip = 0.29 * panel.height
+    height = panel.height - strip - _TOP - _BOTTOM
+    half_width = max(apart / 2 + radius, np.abs(places[:, 0]).max(), 1)
+    scale = min((panel.width / 2 - 6) / half_width, height / 2 / max(radius, int(first.max()), 1))
+    middle = np.array([panel.width / 2, _TOP + height / 2])
+    _heaps(panel, middle + places * scale, regions, smallest=2)
+    centres = middle[0] - apart * scale / 2, middle[0] + apart * scale / 2
+    _circles(panel, centres, middle[1], radius * scale, names)
+
+    # The close-up looks at the lower crowd of activated locations, or of the nearest if there are few.
+    nearness = distances.min(axis=0)
+    crowd = np.abs(places[nearness <= max(radius, np.quantile(nearness, 0.02))])
+    size = np.array([panel.width - 8, strip - 2])
+    zoom = max(2 * scale, size[0] / max(2.2 * np.quantile(crowd[:, 0], 0.98), 0.8 * radius, 1))
+    corner = np.array([0, np.median(crowd[:, 1])]) - size / zoom / 2  # of the window, in bits
+    origin = np.array([4, panel.height - strip])  # of the close-up, in pixels
+
+    def is_seen(points: Array) -> Array:
+        return np.asarray(((points >= corner) & (points <= corner + size / zoom)).all(axis=1))
+
+    turn = np.linspace(0, np.pi, 300)
+    for centre, pen in zip((-apart / 2, apart / 2), _PENS, strict=True):
+        rim = np.column_stack([centre + radius * np.cos(turn), radius * np.sin(turn)])
+        panel.add("path", d=_line(origin + (rim - corner) * zoom, is_seen(rim)), fill="none", **pen)
+    seen = is_seen(places)
+    _heaps(panel, origin + (places[seen] - corner) * zoom, regions[seen], smallest=4)
+    for (left, top), (width, depth) in (middle + corner * scale, size * scale / zoom), (origin, size):
+        panel.frame(left, top, width, depth, INK)
+    panel.text(panel.width / 2, origin[1] - 12, f"The box, magnified {zoom / scale:.0f} times", 16)
 
 
 def sketch(panel: Panel, rows: Rows, names: tuple[str, ...], filled: bool = True) -> Array:
@@ -132,8 +152,8 @@ def sketch(panel: Panel, rows: Rows, names: tuple[str, ...], filled: bool = True
     dots = [spots[regions == region][:count] for region, count in enumerate(wanted)]
     for region in NEITHER, FIRST, SECOND, BOTH:
         shown_as = region if filled else NEITHER
-        _dots(panel, dots[region], shown_as, 4 if shown_as == NEITHER else 6)
-    _circles(panel, centres, radius, names)
+        _dots(panel, dots[region], shown_as, 4 if filled and region == NEITHER else 6)
+    _circles(panel, centres, panel.height / 2, radius, names)
     if filled:
         _counts(panel, rows, names)
     return np.asarray(dots[NEITHER])
@@ -152,6 +172,22 @@ def _gap(share: float) -> float:
     return float(np.interp(share, shares, gaps))
 
 
+def _line(points: Array, is_seen: Array) -> str:
+    """An SVG path through the points that are seen, with the pen lifted over the others."""
+    is_joined = np.append(False, is_seen[:-1])[is_seen]
+    pairs = zip(points[is_seen].tolist(), is_joined, strict=True)
+    return "".join(f"{'L' if joined else 'M'}{x:.1f} {y:.1f}" for (x, y), joined in pairs)
+
+
+def _heaps(panel: Panel, spots: Array, regions: Array, smallest: int) -> None:
+    """One dot for all the locations on a pixel, which grows with their number."""
+    for region in NEITHER, FIRST, SECOND, BOTH:
+        distinct, counts = np.unique(spots[regions == region].round().astype(int), axis=0, return_counts=True)
+        sizes = np.minimum(np.rint(np.sqrt(counts)), 4) + smallest - (2 if region == NEITHER else 0)
+        for size in np.unique(sizes):
+            _dots(panel, distinct[sizes == size], region, float(size))
+
+
 def _dots(panel: Panel, spots: Array, region: int, size: float) -> None:
     """One path of lines without length, which their round ends make dots."""
     panel.add(
@@ -160,17 +196,15 @@ def _dots(panel: Panel, spots: Array, region: int, size: float) -> None:
         stroke=_COLOURS[region],
         stroke_width=size,
         stroke_linecap="round",
-        stroke_opacity=0.5 if region == NEITHER else 1,
+        stroke_opacity=0.6 if region == NEITHER else 1,
     )
 
 
-def _circles(panel: Panel, centres: tuple[float, float], radius: float, names: tuple[str, ...]) -> None:
-    """The first circle is solid and named above its centre. The second is dashed, and named below."""
-    middle = panel.height / 2
-    looks = (style.BLUE, "none", -18), (style.PINK, "7 4", 18)
-    for name, x, (colour, dashes, offset) in zip(names, centres, looks, strict=False):
-        pen = {"stroke": colour, "stroke_width": 2, "stroke_dasharray": dashes}
-        panel.add("circle", "", cx=x, cy=middle, r=radius, fill=colour, fill_opacity=0.08, **pen)
+def _circles(panel: Panel, centres: tuple[float, float], middle: float, radius: float, names: tuple[str, ...]) -> None:
+    """The first circle is named above its centre, and the second below."""
+    for x, pen in zip(centres[: len(names)], _PENS, strict=False):
+        panel.add("circle", cx=x, cy=middle, r=radius, fill=pen["stroke"], fill_opacity=0.08, **pen)
+    for name, x, colour, offset in zip(names, centres, (style.SKY, style.PINK), (-18, 18), strict=False):
         panel.add("circle", cx=x, cy=middle, r=5, fill=INK)
         width = 8.5 * len(name) + 10
         panel.rect(x - width / 2, middle + offset - 10, width, 20, colour, rx=5)
@@ -217,7 +251,7 @@ def side_by_side(
     Parameters
     ----------
     distances, apart, radius, rows, names
-        As for `exact`.
+        As for `exact` and `sketch`.
     height : float
         Of both panels.
 
@@ -232,5 +266,5 @@ def side_by_side(
     """
     sketched, true = titled("The textbook sketch", 440, height), titled("The same memory, to scale", 440, height)
     sketch(sketched, rows, names)
-    exact(true, distances, apart, radius, rows, names)
+    exact(true, distances, apart, radius, names)
     return [sketched, true]

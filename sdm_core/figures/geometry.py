@@ -114,7 +114,7 @@ def two_cues(result: overlap.Result) -> Drawing:
     settings = result.settings
     rows = (*result.rows, settings.locations - sum(result.rows))
     names = "first", "second"
-    panels = circles.side_by_side(result.distances, settings.distance, settings.radius, rows, names, height=380)
+    panels = circles.side_by_side(result.distances, settings.distance, settings.radius, rows, names, height=400)
     drawn = result.distances.shape[1]
     which = "every location" if drawn == settings.locations else f"each of the first {drawn:,} locations"
     legend = (

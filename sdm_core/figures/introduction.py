@@ -14,7 +14,7 @@ from sdm_core.figures.film import Film
 _WIDTH, _HEIGHT = 440, 440  # of each of two panels
 _LEFT, _TOP, _SIDE = 30, 30, 380  # of the picture in such a panel
 _SKETCH = "The map is a sketch of a small part of the memory. Its counts are real, and its places are made up."
-_COUNTERS = "Blue counters lean to 1 (ink), and orange ones to 0 (blank)."
+_COUNTERS = "Blue counters lean to 1 (ink), and orange ones to 0 (no ink)."
 
 
 def figure(result: Result) -> Drawing:
@@ -94,7 +94,7 @@ def _write(result: Result) -> Drawing:
     row.frame(_LEFT, _TOP, _SIDE, _SIDE)
     with row.during(0, 0):
         _note(row, f"{BITS} counters, all at 0")
-    notes = "+1 for each 1, and −1 for each 0", "Other words have voted here too"
+    notes = "+1 for each 1, and −1 for each 0", "Another word voted here too. Blank: the votes cancel."
     for frame, (counters, note) in enumerate(zip(result.counters, notes, strict=True), 1):
         with row.during(frame, _unless_last(frame, 3)):
             _votes(row, counters / np.abs(result.counters).max(), _LEFT, _TOP, _SIDE)
@@ -107,7 +107,7 @@ def _write(result: Result) -> Drawing:
 
 def _overlap(result: Result) -> Drawing:
     names = result.name, "cue"
-    panels = circles.side_by_side(result.distances, result.settings.noise, RADIUS, _rows(result, 0), names, _HEIGHT)
+    panels = circles.side_by_side(result.distances, result.settings.noise, RADIUS, _rows(result, 0), names, 490)
     legend = (
         "The sketch makes up where the dots lie. To scale, every location is at its true distance from both centres: "
         "the circles are almost empty, and their rows hug the rim. A larger dot is several locations."
@@ -143,19 +143,17 @@ def _vote(result: Result) -> Drawing:
 
 
 def _again(result: Result) -> Drawing:
-    read, field = Panel(_WIDTH, _HEIGHT), titled("Its circle closes in", _WIDTH, _HEIGHT)
-    if not np.array_equal(result.path[-1], result.picture):
-        field = titled("Its circle", _WIDTH, _HEIGHT)
+    read, field = Panel(_WIDTH, _HEIGHT), titled(f"The rows that it shares with the {result.name}", _WIDTH, _HEIGHT)
     for frame, word in enumerate(result.path):
         last = _unless_last(frame, len(result.path))
         with read.during(frame, last):
             read.text(_WIDTH / 2, 12, f"After {count_of(frame, 'read')}" if frame else "The cue", 18, font_weight=600)
             _picture(read, word, _LEFT, _TOP, _SIDE, result.picture)
-            _note(read, count_of(distance(word, result.picture), "wrong bit"))
+            _note(read, count_of(distance(word, result.picture), "wrong pixel"))
         with field.during(frame, last):
             circles.sketch(field, _rows(result, frame), (result.name, "cue"))
     film = Film(len(result.path), 1.4, _captions(result), starts=True)
-    return Drawing("Reading again", [read, field], f"A cross is a wrong bit. {_SKETCH}", film)
+    return Drawing("Reading again", [read, field], f"A cross is a wrong pixel. {_SKETCH}", film)
 
 
 def _ending(result: Result) -> Drawing:
