@@ -59,7 +59,7 @@ STEPS = {
         "The shared rows outvote the rest",
         "A read adds up all the rows in the cue's circle. The shared rows are few, but every one holds the {name}, so "
         "they agree. The others are empty or hold different words, so much of what they say cancels out.",
-        "Flip more pixels, until the shared rows lose.",
+        "Flip more pixels, until the shared rows are too few.",
     ),
     AGAIN: Step(
         "Reading again finishes the job",

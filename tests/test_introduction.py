@@ -99,3 +99,9 @@ def test_the_sketch_has_a_dot_for_each_row_in_the_right_circles(rows):
         assert len(dots) == count
         for x, y in dots:
             assert [np.hypot(int(x) - cx, int(y) - cy) <= r for cx, cy, r in rims] == inside
+
+
+@pytest.mark.parametrize("picture", range(len(PICTURES)))
+def test_the_vote_is_called_a_win_only_when_it_is_clear(picture):
+    assert "rows win" in run(Settings(step=introduction.VOTE, picture=picture)).summary
+    assert "rows win" not in run(Settings(step=introduction.VOTE, picture=picture, noise=128)).summary

@@ -204,9 +204,13 @@ def _summary(settings: Settings, wrong: Array, rows: Array, address: Bits, recal
 def _vote(shared: int, others: int, wrong: Array) -> str:
     before, after = wrong[:2].tolist()
     sides = f"{count_of(shared, 'shared row')} against {count_of(others, 'other')}"
-    if shared and (after < before or after == 0):
-        return f"It is {sides}, and the shared rows win: the wrong bits go from {before} to {after}."
-    return f"It is {sides}, and that is too few: the wrong bits go from {before} to {after}."
+    if shared and after <= 0.75 * before:
+        verdict = "the shared rows win"
+    elif shared and after < before:
+        verdict = "the shared rows barely tip the vote"
+    else:
+        verdict = "that is too few"
+    return f"It is {sides}, and {verdict}: the wrong bits go from {before} to {after}."
 
 
 def _outcome(name: str, wrong: Array) -> str:
