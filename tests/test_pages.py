@@ -32,7 +32,7 @@ SMALL = {  # so that sweeps are quick
     "letters": {"runs": 2, "locations": (512, 2048), "write_radii": (0, 2)},
     "induction": {"runs": 2, "locations": (128, 1024)},
     "prior_step": {"letters": 2000},
-    "guard": {"trial": 1, "locations": 100},
+    "guard": {"locations": 100},
 }
 AWKWARD = PatternSet.of(Stream(0, "own").words(5, 64), ["0011", "=1+1", "<b>x</b>", "$x$\x01\x0b", '"</script>'])
 
@@ -98,7 +98,7 @@ def test_every_control_at_both_ends_of_its_range(name, draw, monkeypatch):
         if changes.get("runs", 0) < 1000:  # a thousand runs are only the same run, more often
             screen = draw(start(name).changed(**changes))
             check_figures(screen)
-            assert screen.result or re.search("would fit|Raise it|Press the button", screen.said), changes
+            assert screen.result or re.search("would fit|Raise it", screen.said), changes
 
 
 @pytest.mark.parametrize("name", VIEWS)

@@ -367,8 +367,8 @@ PEOPLE = View(
     label="People's ratings",
     question="Do people reason like this?",
     introduction=(
-        "Have a class rate arguments such as “cows and rhinos have it, so horses do”, and load the ratings. A model "
-        "that ignored the premises would rank them all alike."
+        "Rate a few arguments, such as “cows and rhinos have it, so horses do”, and see whether you rank them as "
+        "Bayes and the memory do. Or load a whole class's ratings."
     ),
 )
 PRIOR = View(

@@ -227,7 +227,7 @@ class Screen(Generic[S, R]):
 
     def say(self, *lines: Line) -> None:
         """Sentences, each with its level. By default, the result's summary."""
-        if self.channel.waiting_for:
+        if self.channel.waiting_for and all(level != "problem" for level, _ in lines):
             lines = (("note", "Still running. The picture shows what has been measured so far."),)
         elif not lines:
             assert self.result, "Run the experiment first."
