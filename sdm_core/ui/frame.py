@@ -118,7 +118,7 @@ def _footer(screen: Screen[Any, Any]) -> None:
         fold.markdown(GLOSSARY)
     views = list(VIEWS.values())
     following = views[(views.index(screen.view) + 1) % len(views)]
-    label = f"Next: {following.question}" if PAGE_OF[following.name].chapter else "Back to the start"
+    label = f"Next: {following.question}" if PAGE_OF[following.name].chapter else "Back to the introduction"
     with screen.stage:
         components.markup("next", f'<div class="sdm-next">{row([screen.link(f"{label} →", following)])}</div>')
 
