@@ -73,3 +73,11 @@ def test_a_larger_screen_is_filled_alike(visit):
         box = visit(viewport={"width": width, "height": height}).page.locator(".sdm-figure").first.bounding_box()
         shares.append(box["height"] / height)
     assert shares[1] == pytest.approx(shares[0], rel=0.05)
+
+
+def test_back_moves_between_the_steps_of_the_introduction(visit):
+    tab = visit("")
+    tab.press("See how, in six steps →", "Next →")
+    for text in "Step 1 of 6", "It remembers by likeness":
+        tab.page.go_back()
+        expect(tab.page.get_by_text(text)).to_be_visible()

@@ -66,6 +66,7 @@ class View(Generic[S, R]):
     question: str
     introduction: str
     opens_on: Mapping[str, Any] = field(default_factory=dict)  # where the app departs from the library's defaults
+    paged_by: str = ""  # a whole-number setting whose values are pages of their own, for the browser's Back
     unshared: tuple[str, ...] = ()  # settings that only have the name of one that its page shares
 
 
@@ -95,6 +96,7 @@ INTRODUCTION = View(
         "A Sparse Distributed Memory (SDM) restores a picture from a spoilt copy, with no list of pictures to search: "
         "only counters, and a vote."
     ),
+    paged_by="step",
 )
 MACHINE = View(
     "machine",
@@ -103,8 +105,8 @@ MACHINE = View(
     label="The memory",
     question="How does a memory recall a word by a vote?",
     introduction=(
-        "In a Sparse Distributed Memory (SDM), a word of bits activates each row whose address differs from it in few "
-        "enough bits. A write votes into those rows, and a read adds them up."
+        "An address activates each row whose own address differs from it in few enough bits. A write votes its data, "
+        "which need not equal the address, into those rows. A read adds them up."
     ),
     opens_on=machine.OPENING,
 )
@@ -322,8 +324,8 @@ LETTERS = View(
     label="Memory size",
     question="How many locations does inference need?",
     introduction=(
-        "Figure 3 of Abbott, Hamrick & Griffiths (2013), computed here, ± 1 standard error. Rings are the published "
-        "values, when the task is the paper's. An empty read reaches no written row."
+        "Enough that few reads are empty, which is to reach no written row. This is Figure 3 of Abbott, Hamrick & "
+        "Griffiths (2013), computed here, ± 1 standard error. Rings are their values, when the task is theirs."
     ),
     unshared=("locations",),
 )

@@ -14,7 +14,7 @@ from sdm_core.experiments._shared.material import Material
 from sdm_core.experiments._shared.settings import BaseSettings
 from sdm_core.experiments._shared.uniform_memory import UniformMemorySettings
 from sdm_core.explorer import saved_work
-from sdm_core.explorer.catalogue import PAGE_OF, PAGES, Page, shared_by, view_name
+from sdm_core.explorer.catalogue import PAGE_OF, PAGES, VIEWS, Page, shared_by, view_name
 from sdm_core.explorer.history import History
 from sdm_core.explorer.lesson import TASKS
 from sdm_core.explorer.opening import steps_to_open
@@ -81,9 +81,18 @@ class Session:
         self.question = self._gesture = None
         self.jumps += 1
 
-    def return_to(self, view: str) -> None:
-        """Make a view the open one on its page, as the browser's Back does. The browser changes the page itself."""
-        shown = self.work.shown
+    def place(self) -> str:
+        """Where the visitor is, for the browser's history: the view, and its step if it has steps."""
+        view = VIEWS[self.work.shown]
+        return f"{view.name}/{getattr(self.get(view.name), view.paged_by)}" if view.paged_by else view.name
+
+    def return_to(self, place: str) -> None:
+        """Make a `place` the open one on its page, as the browser's Back does. The browser changes the page itself."""
+        (view, _, step), shown = place.partition("/"), self.work.shown
+        if view not in VIEWS:
+            return
+        if step:
+            self.change(self.get(view).changed(**{VIEWS[view].paged_by: int(step)}))
         self.show(view)
         if PAGE_OF[shown] is not PAGE_OF[view]:
             self.show(shown)

@@ -6,7 +6,7 @@ import streamlit as st
 
 from sdm_core.errors import InputError
 from sdm_core.explorer import links
-from sdm_core.explorer.catalogue import PAGE_OF, Page, view_name
+from sdm_core.explorer.catalogue import Page, view_name
 from sdm_core.explorer.jobs import Job
 from sdm_core.explorer.session import Notice, Session
 from sdm_core.ui import components
@@ -44,7 +44,7 @@ class Channel:
                 tab.storage_problem, tab.earlier = value["problem"], value["others"]
                 if value["erased"]:
                     tab.session.notice = Notice("good", "The work that this browser kept has been erased.")
-            elif name == "back" and value in PAGE_OF:
+            elif name == "back":
                 tab.session.return_to(value)
             elif name in tab.handlers:
                 tab.session.notice, tab.gesture = None, gesture
@@ -88,7 +88,7 @@ class Channel:
             "mark": session.mark(),
             "unreadable": tab.unreadable,
             "forget": tab.forgetting,
-            "view": session.work.shown,
+            "place": session.place(),
             "page": self.page.path,
             "query": links.query(session.get(session.work.shown)),
         }

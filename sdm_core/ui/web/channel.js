@@ -58,19 +58,23 @@ function meet(token) {
   isNewLink = false;
 }
 
-// Another view of the same page is a new entry in the browser's history. Streamlit makes those for other pages.
-function showAddress({ page, view, query }) {
+// Another view or step of the same page is a new entry in the browser's history. Streamlit makes those for other pages.
+function showAddress({ page, place, query }) {
   clearTimeout(addressTimer);
   if (state.queue.some(({ name }) => name === "back")) return;
   const path = location.pathname, fits = query && `${location.origin}${path}?${query}`.length < LONGEST_ADDRESS;
-  const show = (how) => kept.id && location.pathname === path && path.endsWith(page) && history[how]({ page, view }, "", fits ? `${path}?${query}` : path);
-  if (history.state?.view === view) addressTimer = setTimeout(show, 200, "replaceState");
+  const show = (how) => kept.id && location.pathname === path && path.endsWith(page) && history[how]({ page, place }, "", fits ? `${path}?${query}` : path);
+  if (history.state?.place === place) addressTimer = setTimeout(show, 200, "replaceState");
   else show(history.state?.page === page ? "pushState" : "replaceState");
 }
 
+// Before Streamlit changes page, it clears the query in an entry of its own, where Back would stop for nothing.
+const push = history.pushState.bind(history);
+history.pushState = (entry, title, url) => (entry?.place || url !== location.pathname) && push(entry, title, url);
+
 addEventListener("popstate", (event) => {
   clearTimeout(addressTimer);
-  if (event.state?.view) send({ name: "back", value: event.state.view });
+  if (event.state?.place) send({ name: "back", value: event.state.place });
 });
 
 function receive(data) {
