@@ -3,6 +3,7 @@
 const send = (name, value, once) => document.dispatchEvent(new CustomEvent("sdm-send", { detail: { name, value, once } }));
 const MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 const clamp = (index, count) => Math.max(0, Math.min(count - 1, Math.floor(index)));
+let lastPressed;
 
 function moveCursor(root, grid, row, column) {
   const { rows, columns, cells } = grid.dataset, box = grid.getBBox();
@@ -33,6 +34,11 @@ function build(parent) {
   Object.assign(root, { className: "sdm-markup", cursors: {}, identity });
   // A redraw between press and release would swallow a "click", so a pointer's press and release are paired here.
   root.onpointerdown = (event) => (root.pressed = event.button === 0 && identity(targetOf(event)));
+  // If the page moves under a double click, its second half must not press what has slid into place.
+  root.onmousedown = (event) => {
+    if (event.detail === 2 && root.pressed !== lastPressed) root.pressed = null;
+    lastPressed = root.pressed;
+  };
   root.onpointerup = (event) => {
     const target = targetOf(event), box = target?.getBoundingClientRect();
     if (!target || identity(target) !== root.pressed) return;
