@@ -24,41 +24,41 @@ class Step(NamedTuple):
 STEPS = {
     OPENING: Step(
         "It remembers by likeness",
-        "A computer's memory needs the exact address: with one bit wrong, you get something else. This one needs only "
-        "a rough likeness, much as you know a face in bad light.",
+        "This memory was shown the {name} once. A computer's memory would need an exact address to find it again. This "
+        "one needs only a rough likeness, much as you know a face in bad light.",
     ),
     introduction.WORD: Step(
         "A picture is a word of bits",
         f"Write 1 for ink and 0 for blank, and the {{name}} becomes a word of {BITS} bits. The distance between two "
-        "words is the number of bits in which they differ. The word will be both what is stored and the address at "
-        "which it is stored.",
+        "words is the number of bits in which they differ. An address is only bits too, so the word can serve as its "
+        "own address.",
         "Change the picture, and find its shape in the bits.",
     ),
     introduction.SCATTER: Step(
         "Locations are scattered",
         f"There are more words of {BITS} bits than could ever have a place each. So the memory has just "
-        f"{LOCATIONS:,} locations, at addresses picked at random: it is sparse. Each location holds a row of counters, "
-        "one for every bit.",
+        f"{LOCATIONS:,} locations, at addresses picked at random: it is sparse. Each has a counter for every bit, "
+        "and as one line in a table of them is also called a row.",
         "Look into a few. Does any address look like the {name}?",
     ),
     introduction.WRITE: Step(
         "A write spreads over a circle",
-        f"No location has the {{name}}'s own address, so it goes into every row within {RADIUS} bits: it is "
-        "distributed. There each 1 adds one to its counter, and each 0 takes one away. Three more pictures and "
-        f"{RANDOM_WORDS} random words are then written, each in its own circle.",
+        f"No location has the {{name}}'s own address, so it goes to all whose address is within {RADIUS} bits, the "
+        "radius: it is distributed. There each 1 adds one to its counter, and each 0 takes one away. To crowd the "
+        f"memory, three more pictures and {RANDOM_WORDS} random words follow, and some of them reach the same rows.",
         "Step through the writes, with the buttons under the picture.",
     ),
     introduction.OVERLAP: Step(
         "A spoilt copy's circle overlaps the original's",
         "To read, you give the memory a cue: here, a spoilt {name}. The cue has a circle of its own, and because it is "
-        "near the {name}, the two share some rows, shown in green. Drawn to scale, those rows crowd where the rims "
-        "cross.",
+        "near the {name}, the two share some rows, shown in green. The sketch gives the idea. To scale, nearly "
+        "all rows are about equally far away, so each circle catches only the edge of the crowd.",
         "Flip more pixels to move the cue away, and watch the shared rows dwindle.",
     ),
     introduction.VOTE: Step(
         "The shared rows outvote the rest",
-        "A read adds up all the rows in the cue's circle. The shared rows are few, but every one holds the {name}, so "
-        "they agree. The others are empty or hold different words, so much of what they say cancels out.",
+        "A read adds up all the rows in the cue's circle. The shared rows are few, but every one has the {name} among "
+        "its words, so on that they agree. All other words differ from row to row, and mostly cancel out.",
         "Flip more pixels, until the shared rows are too few.",
     ),
     AGAIN: Step(
@@ -76,7 +76,7 @@ STEPS = {
 FURTHER = (
     ("Write and read", catalogue.MACHINE, "Work a tiny memory by hand, and check every sum."),
     ("Overflow", catalogue.OVERFLOW, "Real counters fill up. What should they do then?"),
-    ("Letters", catalogue.LETTER_CUE, "See a read weigh the evidence, as Bayesian inference does."),
+    ("Letters", catalogue.LETTER_CUE, "See a read weigh clues against how common each answer is: Bayesian inference."),
 )
 
 

@@ -363,7 +363,7 @@ class Panel:
         Examples
         --------
         >>> Panel(100, 40).svg()
-        '<svg ... style="width:100px"></svg>'
+        '<svg ... style="width:6.67rem"></svg>'
         """
         if self.grow:
             size = f"flex:1 1 {self.width / _REM:.2f}rem;max-height:{self.height * 1.04 / _REM:.2f}rem"

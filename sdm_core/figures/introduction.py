@@ -67,7 +67,7 @@ def _word(result: Result) -> Drawing:
     spelt.frame(_LEFT, _TOP, _SIDE, _SIDE)
     for row, bits in enumerate(result.picture.reshape(rows, columns)):
         spelt.texts(_LEFT, _TOP + (row + 0.5) * cell, cell, list(format_bits(bits)), 17)
-    _note(spelt, f"Row after row: {format_bits(result.picture[:32])}…")
+    _note(spelt, f"Line after line: {format_bits(result.picture[:32])}…")
     return Drawing("A picture as a word of bits", [drawn, spelt])
 
 

@@ -89,7 +89,7 @@ def _film(result: Result) -> Film:
     else:
         ties = np.count_nonzero(result.sums == 0)
         captions["Sum"] = f"Add up each column of counters over the {rows}."
-        captions["Threshold"] = "A positive sum reads as 1, and a negative sum as 0."
+        captions["Threshold"] = "A negative sum reads as 0, and any other sum as 1."
         if ties:
             captions["Threshold"] += f" That leaves {count_of(ties, 'tie')}, read as 1."
     return Film(len(captions), _SECONDS, tuple(captions.values()), stages=tuple(captions))

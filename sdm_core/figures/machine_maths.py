@@ -105,5 +105,5 @@ def _threshold(result: Result, bit: int) -> str:
         outcome = f"Here $s_{{{bit}}} = {_number(result.sums[bit])}$, so $z_{{{bit}}} = {threshold(result.sums)[bit]}$."
     return (
         r"**Threshold.** The output is $z_j = 0$ if $s_j < 0$, and $z_j = 1$ otherwise. "
-        f"{outcome} Kanerva reads a tie, $s_j = 0$, as 0, so ties are marked."
+        f"{outcome} A tie, $s_j = 0$, reads as 1 here and as 0 in Kanerva's book, so ties are marked."
     )

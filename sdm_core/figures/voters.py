@@ -41,7 +41,7 @@ def voters(result: pictures.Result) -> Drawing:
     opened = min(result.settings.opened, len(ballot.rows) - 1)
     count = len(ballot.activated)
     sample = f" ({MOST_VOTERS} shown)" if count > MOST_VOTERS else ""
-    title = f"Voted in read {result.read}: {count_of(count, 'location')}{sample}. Click one to open it."
+    title = f"Voted in read {result.read}: {count_of(count, 'location')}{sample}. Click an address to open it."
     panels = [_gallery(title, ballot, np.flatnonzero(ballot.voted), MOST_VOTERS, opened, shape)]
     if not ballot.voted.all():
         panels.append(_gallery("Did not vote", ballot, np.flatnonzero(~ballot.voted), MOST_OTHERS, opened, shape))
@@ -54,7 +54,7 @@ def voters(result: pictures.Result) -> Drawing:
         panel.grow = True
     legend = _about_location(ballot, opened)
     if not ballot.counters.any(axis=1).all():
-        legend += " Faint, dashed ones hold only zeros."
+        legend += " A faint, dashed address has only zeros in its counters."
     return Drawing("The locations that voted", panels, legend)
 
 

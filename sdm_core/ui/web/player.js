@@ -24,6 +24,7 @@ function buildPlayer({ count, captions, stages, seconds, loops }, key) {
   const caption = add("span");
   bar.go = (frame) => {
     bar.frame = frame;
+    bar.classList.toggle("midway", frame < count - 1 && !loops);
     if (range) range.value = frame;
     steps.forEach((step, index) => (step.ariaPressed = index === frame));
     caption.textContent = captions[frame] ?? "";
