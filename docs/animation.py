@@ -10,7 +10,7 @@ from playwright.sync_api import Page
 from benchmarks.serving import Server, chromium
 
 SIZE, SHOWN_SIZE = (1280, 720), (960, 540)
-SCENES = (("", None, 6.0), ("memory", "Read", 4.5), ("overflow", "▶ Play", 5.0))  # address, button to press, seconds
+SCENES = (("", None, 6.0), ("memory", "Read", 4.5), ("overflow", "▶ Play", 6.5))  # address, button to press, seconds
 
 
 def record(page: Page, seconds: float) -> list[tuple[Image.Image, int]]:
@@ -38,7 +38,9 @@ def main() -> None:
                 page.get_by_role("button", name=button, exact=True).first.click()
             frames += record(page, seconds)
             page.close()
-    first, *rest = (image.convert("RGB").quantize(64, dither=Image.Dither.NONE) for image, _ in frames)
+    first, *rest = (
+        image.convert("RGB").quantize(128, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE) for image, _ in frames
+    )
     durations = [duration for _, duration in frames]
     first.save(Path(__file__).with_suffix(".gif"), save_all=True, append_images=rest, duration=durations, loop=0)
 
