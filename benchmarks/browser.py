@@ -14,6 +14,7 @@ from sdm_core.explorer.catalogue import PAGE_OF, VIEWS
 CLICKS = 11
 FIGURES = ".js-plotly-plot, .sdm-figure"
 SWEEPS = ("guard", "letters", "induction", "prior_step")  # these show progress, and have no live control
+SLID = [name for name in PAGE_OF if name not in (*SWEEPS, "people")]  # the views that open on a live slider
 STARTS = {"machine": machine.random_memory(256, 2000, 111, words=20)}  # the 10-bit example has too few radii to drag
 # Note each input, and the end of each frame in which a figure or a sentence changed.
 WATCH = """(input) => {
@@ -105,4 +106,4 @@ def main(names: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or [name for name in PAGE_OF if name not in SWEEPS])
+    main(sys.argv[1:] or SLID)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 import psutil
 
-from benchmarks.browser import SWEEPS
+from benchmarks.browser import SLID
 from benchmarks.serving import Server
 from benchmarks.timing import ms, table
 from benchmarks.visitor import Visitor
@@ -82,7 +82,7 @@ def reruns() -> Iterator[list[object]]:
     with Server() as ours, Server(stock=True) as stock:
         baseline = asyncio.run(cost(stock))
         yield ["Stock page", ms(baseline), "1.00"]
-        for view in (name for name in VIEWS if name not in SWEEPS):
+        for view in SLID:
             seconds = asyncio.run(cost(ours, PAGE_OF[view].path, view))
             yield [f"`{view}`", ms(seconds), f"{seconds / baseline:.2f}"]
 
@@ -108,7 +108,7 @@ def rushes() -> Iterator[list[object]]:
     asks = {
         "The million with 10,000 words, all alike": [("capacity", capacity.FULL_SIZE)] * VISITORS,
         "The million on Write and read, each with their own seed": [
-            ("", million.changed(seed=seed)) for seed in range(VISITORS)
+            ("memory", million.changed(seed=seed)) for seed in range(VISITORS)
         ],
         "The million with 10,000 words, each with their own seed": [
             ("capacity", capacity.FULL_SIZE.changed(seed=seed)) for seed in range(VISITORS)

@@ -1,6 +1,5 @@
 """Drive the app in Chromium as a visitor would."""
 
-import os
 from pathlib import Path
 
 from playwright.sync_api import expect
@@ -12,7 +11,7 @@ IDLE = """window.sdm?.runs && !sdm.queue.length && document.querySelector('.sdm-
     && document.querySelector('[data-testid=stApp]').dataset.testScriptState == 'notRunning'"""
 FOLD = "Bulk writes, import and rules"  # on Write and read
 FOLDED = {"Random", "Read from output", "Import words…", "Clear"}
-expect.set_options(timeout=int(os.environ.get("TMO", 30_000)))
+expect.set_options(timeout=30_000)
 
 
 class Tab:
