@@ -64,6 +64,11 @@ def test_a_sweep_draws_while_it_runs(visit):
     tab.page.get_by_role("button", name=VIEWS["letters"].label).click()
     tab.says("Still running")
     expect(tab.page.locator(".js-plotly-plot .scatterlayer .point").first).to_be_attached()
+    stale = "[...document.querySelectorAll('[data-stale=true]:has(.js-plotly-plot)')]"
+    opacities = set()
+    while tab.page.get_by_text("Still running").count():
+        opacities |= set(tab.page.evaluate(f"{stale}.map((each) => getComputedStyle(each).opacity)"))
+    assert opacities <= {"1"}
     tab.says("The best score is")
 
 

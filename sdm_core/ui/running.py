@@ -98,8 +98,8 @@ def _wait_with_progress(channel: Channel, job: Job, slot: str) -> Callable[[], A
     tab.handlers["stop"] = lambda _: setattr(tab, "stopped", key)
     # A sweep is drawn many times, and `st.empty` would take the bar away at each, from under a click on Stop.
     so_far = job.so_far
-    place = st if so_far else st.empty()
-    with place.container(key=f"progress {slot}", horizontal=True, vertical_alignment="center"):
+    place, name = (st, "progress so far") if so_far else (st.empty(), "progress")
+    with place.container(key=f"{name} {slot}", horizontal=True, vertical_alignment="center"):
         meter = st.progress(*_state_of(job))
         with st.container(width="content"):
             components.markup(f"stop {slot}", components.row([components.button("stop", "Stop")]))
