@@ -51,7 +51,7 @@ STEPS = {
     introduction.OVERLAP: Step(
         "A spoilt copy's circle overlaps the original's",
         "To read, you give the memory a cue: here, a spoilt {name}. The cue has a circle of its own, and because it is "
-        "near the {name}, the two share some rows, shown in green. The sketch gives the idea. To scale, nearly "
+        "near the {name}, the two share some rows, shown in green. To scale, nearly "
         "all rows are about equally far away, so each circle catches only the edge of the crowd.",
         "Flip more pixels to move the cue away, and watch the shared rows dwindle.",
     ),

@@ -324,8 +324,8 @@ LETTERS = View(
     label="Memory size",
     question="How many locations does inference need?",
     introduction=(
-        "Enough that few reads are empty, which is to reach no written row. This is Figure 3 of Abbott, Hamrick & "
-        "Griffiths (2013), computed here, ± 1 standard error. Rings are their values, when the task is theirs."
+        "Enough that few reads are empty, reaching no written row. This is Figure 3 of Abbott, Hamrick & Griffiths "
+        "(2013), computed here, ± 1 standard error. Rings are the published values, when the task is the paper's."
     ),
     unshared=("locations",),
 )
