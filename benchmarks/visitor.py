@@ -39,7 +39,7 @@ class Visitor:
             state.widget_states.widgets.add(id=self._widget).double_array_value.data.append(value)
         began, self.sliders, self.text = time.perf_counter(), [], ""
         await self._socket.send(message.SerializeToString())
-        async with asyncio.timeout(240):
+        async with asyncio.timeout(600):
             while True:
                 reply = ForwardMsg.FromString(await self._socket.recv())
                 if reply.HasField("script_finished") and reply.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN:
