@@ -83,6 +83,7 @@ def test_summaries_name_a_seventh_rule(rules_restored):
 
 
 @pytest.mark.parametrize("precision", [32, 64])
+@pytest.mark.slow
 def test_the_slowest_built_in_rules_change_their_minds_long_before_that(precision):
     slowest = (
         rules.Exact(),

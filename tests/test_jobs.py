@@ -137,6 +137,7 @@ def large(view, **fields):
 
 
 @pytest.mark.parametrize("view", VIEWS)
+@pytest.mark.slow
 def test_a_run_stays_within_the_bytes_that_it_declares(view, monkeypatch):
     """On one thread, because a busy pool may hold on to the last memory's arrays a moment longer."""
     monkeypatch.setattr("sdm_core._engine.threads.count", 1)

@@ -102,6 +102,7 @@ def test_every_control_at_both_ends_of_its_range(name, draw, monkeypatch):
 
 
 @pytest.mark.parametrize("name", VIEWS)
+@pytest.mark.slow
 def test_every_button_gives_a_view_that_draws(name, draw, monkeypatch):
     monkeypatch.setattr(JOBS, "budget", 300_000_000)
     tab, reached = draw(start(name)).tab, set()
