@@ -11,10 +11,10 @@ import pandas as pd
 from sdm_core._engine.progress import Progress, quiet, write_all
 from sdm_core.bits import Array
 from sdm_core.experiments._shared.fields import own_address_option, runs_knob, words_knob
+from sdm_core.experiments._shared.grid import run_grid
 from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.experiments._shared.rule_comparison import COLUMNS, RuleComparisonSettings, about_empty_reads, percent
 from sdm_core.experiments._shared.scores import spread, wrong_share
-from sdm_core.experiments._shared.sweeping import sweep
 from sdm_core.rules import Rule
 
 WINDOW = 20  # words of neighbouring ages that are scored together
@@ -92,7 +92,7 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
     True
     """
     tasks = [(rule, run_index) for run_index in range(settings.runs) for rule in settings.rules]
-    outcomes = sweep(partial(_errors, settings), tasks, progress, executor, so_far=partial(_so_far, settings))
+    outcomes = run_grid(partial(_errors, settings), tasks, progress, executor, so_far=partial(_so_far, settings))
     errors_by_task, empty_shares = zip(*outcomes, strict=True)
     errors = np.reshape(errors_by_task, (settings.runs, len(settings.rules), -1))
     ends = [

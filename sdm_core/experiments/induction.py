@@ -14,6 +14,7 @@ from sdm_core.bits import Array
 from sdm_core.datasets.mammals import ANIMALS, SETS
 from sdm_core.errors import InputError
 from sdm_core.experiments._shared.fields import numbers_option, runs_knob
+from sdm_core.experiments._shared.grid import Layout, layouts_of, run_grid
 from sdm_core.experiments._shared.induction_task import (
     PAIRS,
     TRIPLES,
@@ -27,7 +28,6 @@ from sdm_core.experiments._shared.induction_task import (
 from sdm_core.experiments._shared.material import Material
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
 from sdm_core.experiments._shared.scores import score, standard_error
-from sdm_core.experiments._shared.sweeping import Layout, layouts_of, sweep
 from sdm_core.model import option
 
 SAMPLINGS: tuple[Sampling, ...] = ("weak", "strong")
@@ -145,7 +145,7 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
     by_bayes = [settings.exact(likelihood(arguments, sampling)) for sampling in SAMPLINGS]
     exact = np.array([animals_only(answers) for answers in by_bayes])  # (samplings, arguments, animals)
     result_of = partial(_result, settings, layouts, exact)
-    return result_of(sweep(partial(_scores, settings, exact), layouts, progress, executor, so_far=result_of))
+    return result_of(run_grid(partial(_scores, settings, exact), layouts, progress, executor, so_far=result_of))
 
 
 def _result(settings: Settings, layouts: list[Layout], exact: Array, outcomes: list[tuple[Array, Array]]) -> Result:

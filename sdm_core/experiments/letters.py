@@ -14,10 +14,10 @@ from sdm_core._engine.progress import Progress, nth_of, quiet, stage, sums_of_al
 from sdm_core._wording import count_of, listing
 from sdm_core.bits import Array
 from sdm_core.experiments._shared.fields import numbers_option, runs_knob
+from sdm_core.experiments._shared.grid import Layout, layouts_of, run_grid
 from sdm_core.experiments._shared.letter_task import MOST_LOCATIONS, LetterSettings, Stimuli
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
 from sdm_core.experiments._shared.scores import standard_error
-from sdm_core.experiments._shared.sweeping import Layout, layouts_of, sweep
 
 PAPER_LOCATIONS = tuple(range(2048, 16_385, 2048))
 PUBLISHED = {  # read from the paper's figure, by write radius
@@ -136,7 +136,9 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
 
     layouts = layouts_of(settings.radii(), settings.locations)
     result_of = partial(_result, settings, layouts, settings.baselines(stimuli))
-    return result_of(sweep(partial(_runs, settings, distinct, counts), layouts, progress, executor, so_far=result_of))
+    return result_of(
+        run_grid(partial(_runs, settings, distinct, counts), layouts, progress, executor, so_far=result_of)
+    )
 
 
 def _result(settings: Settings, layouts: list[Layout], baselines: dict[str, float], outcomes: list[Array]) -> Result:

@@ -14,9 +14,9 @@ from sdm_core._wording import count_of
 from sdm_core.bits import Array
 from sdm_core.experiments._shared.fields import address_bits_knob, locations_knob, own_address_option
 from sdm_core.experiments._shared.footprint import scan_bytes
+from sdm_core.experiments._shared.grid import run_grid
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
 from sdm_core.experiments._shared.scores import wrong_share
-from sdm_core.experiments._shared.sweeping import sweep
 from sdm_core.experiments._shared.uniform_memory import UniformMemorySettings
 from sdm_core.model import knob
 
@@ -122,7 +122,7 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
     radii = settings.radii()
     expected = np.array([_expected_errors(settings, radius, loads) for radius in radii])  # (radii, loads)
     result_of = partial(_result, settings, expected)
-    return result_of(sweep(partial(_errors, settings), radii, progress, executor, so_far=result_of))
+    return result_of(run_grid(partial(_errors, settings), radii, progress, executor, so_far=result_of))
 
 
 def _result(settings: Settings, expected: Array, measured: list[list[float]]) -> Result:

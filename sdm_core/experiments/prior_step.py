@@ -14,10 +14,10 @@ from sdm_core._wording import listing
 from sdm_core.bits import Array
 from sdm_core.experiments._shared import letter_stream
 from sdm_core.experiments._shared.fields import numbers_option
+from sdm_core.experiments._shared.grid import run_grid
 from sdm_core.experiments._shared.letter_stream import ENGLISH, FLAT_DISTANCE
 from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.experiments._shared.settings import SeededSettings
-from sdm_core.experiments._shared.sweeping import sweep
 from sdm_core.model import knob
 from sdm_core.rules import Exact, Rule, Sarsa
 
@@ -92,7 +92,7 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
     stops = np.unique(np.geomspace(_FIRST_STOP, settings.letters, _STOPS).round().astype(int))
     rules = [Exact(), *(Sarsa(step=step) for step in settings.distinct_steps)]
     result_of = partial(_result, settings, stops, rules)
-    return result_of(sweep(partial(_distances, letters, stops), rules, progress, executor, so_far=result_of))
+    return result_of(run_grid(partial(_distances, letters, stops), rules, progress, executor, so_far=result_of))
 
 
 def _result(settings: Settings, stops: Array, rules: list[Rule], curves: list[Array]) -> Result:

@@ -13,10 +13,10 @@ from sdm_core._engine.progress import Progress, quiet, stage, write_all
 from sdm_core._wording import count_of, listing
 from sdm_core.bits import Array
 from sdm_core.experiments._shared.fields import runs_knob, words_knob
+from sdm_core.experiments._shared.grid import run_grid
 from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.experiments._shared.rule_comparison import COLUMNS, FewColumnsSettings, about_empty_reads, percent
 from sdm_core.experiments._shared.scores import spread, wrong_share
-from sdm_core.experiments._shared.sweeping import sweep
 from sdm_core.model import knob
 from sdm_core.rules import Sarsa
 
@@ -108,7 +108,7 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
     True
     """
     tasks = [(float(step), run_index) for run_index in range(settings.runs) for step in STEPS]
-    outcomes = sweep(partial(_errors, settings), tasks, progress, executor, so_far=partial(_so_far, settings))
+    outcomes = run_grid(partial(_errors, settings), tasks, progress, executor, so_far=partial(_so_far, settings))
     errors_by_task, empty_shares = zip(*outcomes, strict=True)
     errors = np.reshape(errors_by_task, (settings.runs, len(STEPS), len(_MEASURES)))
     means = errors.mean(axis=0)

@@ -11,7 +11,7 @@ Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 
 
-def sweep(
+def run_grid(
     do_task: Callable[[Task, Progress], Outcome],
     tasks: Sequence[Task],
     progress: Progress,
