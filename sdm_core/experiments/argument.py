@@ -17,6 +17,7 @@ from sdm_core.experiments._shared.induction_task import (
     animals_only,
     likelihood,
 )
+from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.experiments._shared.scores import score
 
@@ -78,14 +79,15 @@ class Result(BaseResult[Settings]):
     shares: Array
 
 
+@reports_progress
 def run(settings: Settings, progress: Progress = quiet) -> Result:
     """Infer which animals have the property, by exact Bayes and by a memory that holds samples of the prior.
 
     Parameters
     ----------
     settings : Settings
-    progress : callable, optional
-        Hears the share of the run that is done.
+    progress : callable or True, optional
+        Hears the share of the run that is done. True shows a bar.
 
     Returns
     -------

@@ -13,6 +13,7 @@ from sdm_core.bits import Array, Bits, distance
 from sdm_core.experiments._shared.fields import own_address_option, words_knob
 from sdm_core.experiments._shared.footprint import filled_memory_bytes
 from sdm_core.experiments._shared.recalling import share_recalled
+from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.experiments._shared.scores import wrong_share
 from sdm_core.experiments._shared.uniform_memory import UniformMemorySettings
@@ -93,6 +94,7 @@ class Result(BaseResult[Settings]):
     paths: Array
 
 
+@reports_progress
 def run(settings: Settings, progress: Progress = quiet) -> Result:
     """Fill a memory, read it from cues at many distances, and find how far off they may be.
 
@@ -102,8 +104,8 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     Parameters
     ----------
     settings : Settings
-    progress : callable, optional
-        Hears the share of the run that is done.
+    progress : callable or True, optional
+        Hears the share of the run that is done. True shows a bar.
 
     Returns
     -------

@@ -11,6 +11,7 @@ from sdm_core._wording import count_of
 from sdm_core.bits import Array, Bits
 from sdm_core.datasets import glyphs
 from sdm_core.experiments._shared.picture_task import PictureSettings, paragraph
+from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.memory import Memory
 from sdm_core.model import knob
@@ -65,6 +66,7 @@ class Result(BaseResult[Settings]):
     deleted: float
 
 
+@reports_progress
 def run(settings: Settings, progress: Progress = quiet) -> Result:
     """Store pictures, delete more and more rows, and read from the same noisy cues each time.
 
@@ -73,8 +75,8 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     Parameters
     ----------
     settings : Settings
-    progress : callable, optional
-        Hears the share of the run that is done.
+    progress : callable or True, optional
+        Hears the share of the run that is done. True shows a bar.
 
     Returns
     -------

@@ -15,6 +15,7 @@ from sdm_core.bits import Array
 from sdm_core.experiments._shared.fields import address_bits_knob, words_knob
 from sdm_core.experiments._shared.footprint import filled_memory_bytes
 from sdm_core.experiments._shared.recalling import share_recalled
+from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.experiments._shared.settings import SeededSettings
 from sdm_core.memory import Memory
@@ -181,14 +182,15 @@ def _rival_distances(settings: Settings) -> list[int]:
     return [theory.radius_for(settings.address_bits, x / others) for x in expected]
 
 
+@reports_progress
 def run(settings: Settings, progress: Progress = quiet) -> Result:
     """Advise on the smallest memory that holds the words and recalls them from noisy cues.
 
     Parameters
     ----------
     settings : Settings
-    progress : callable, optional
-        Hears the share of the run that is done.
+    progress : callable or True, optional
+        Hears the share of the run that is done. True shows a bar.
 
     Returns
     -------

@@ -12,6 +12,7 @@ from sdm_core._engine.progress import Progress, quiet, write_all
 from sdm_core.bits import Array
 from sdm_core.experiments._shared.fields import own_address_option, runs_knob, words_knob
 from sdm_core.experiments._shared.grid import run_grid
+from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.experiments._shared.rule_comparison import COLUMNS, RuleComparisonSettings, about_empty_reads, percent
 from sdm_core.experiments._shared.scores import spread, wrong_share
@@ -58,6 +59,7 @@ class Result(BaseResult[Settings]):
     """
 
 
+@reports_progress
 def run(settings: Settings, progress: Progress = quiet, executor: Executor | None = None) -> Result:
     """Write many words under each rule, then read back young and old ones.
 
@@ -66,8 +68,8 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
     Parameters
     ----------
     settings : Settings
-    progress : callable, optional
-        Hears the share of the run that is done.
+    progress : callable or True, optional
+        Hears the share of the run that is done. True shows a bar.
     executor : concurrent.futures.Executor, optional
         Where to do the independent parts. The numbers are the same without one.
 
@@ -91,8 +93,8 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
     >>> print(errors.iloc[0] < errors.iloc[-1])  # the newest words against the oldest
     True
     """
-    tasks = [(rule, run_index) for run_index in range(settings.runs) for rule in settings.rules]
-    outcomes = run_grid(partial(_errors, settings), tasks, progress, executor, so_far=partial(_so_far, settings))
+    axes = range(settings.runs), settings.rules
+    outcomes = run_grid(partial(_errors, settings), axes, progress, executor, so_far=partial(_so_far, settings))
     errors_by_task, empty_shares = zip(*outcomes, strict=True)
     errors = np.reshape(errors_by_task, (settings.runs, len(settings.rules), -1))
     ends = [
@@ -130,9 +132,8 @@ def _ages(settings: Settings) -> Array:
     return youngest[:, None] + np.arange(WINDOW)
 
 
-def _errors(settings: Settings, task: tuple[Rule, int], progress: Progress) -> tuple[Array, float]:
+def _errors(settings: Settings, run_index: int, rule: Rule, progress: Progress) -> tuple[Array, float]:
     """For one rule in one run: the share of wrong bits in each window, and the share of reads that reach no row."""
-    rule, run_index = task
     addresses = settings.random_words(settings.words, run=run_index)
     data = addresses if settings.own_address else settings.random_words(settings.words, "data", run_index)
     data = data[:, :COLUMNS]

@@ -8,6 +8,7 @@ import numpy as np
 from sdm_core import theory
 from sdm_core._engine.progress import Progress, quiet
 from sdm_core._wording import count_of
+from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.experiments._shared.uniform_memory import UniformMemorySettings
 from sdm_core.reads import Trace
@@ -57,6 +58,7 @@ class Result(BaseResult[Settings]):
     observed: int
 
 
+@reports_progress
 def run(settings: Settings, progress: Progress = quiet) -> Result:
     """Measure the distance from a random cue to every location, and compare with the binomial distribution.
 
@@ -66,8 +68,8 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     Parameters
     ----------
     settings : Settings
-    progress : callable, optional
-        Hears the share of the run that is done.
+    progress : callable or True, optional
+        Hears the share of the run that is done. True shows a bar.
 
     Returns
     -------

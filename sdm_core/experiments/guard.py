@@ -11,6 +11,7 @@ from sdm_core._engine.progress import Progress, quiet
 from sdm_core._wording import listing
 from sdm_core.bits import Array, Bits
 from sdm_core.experiments._shared.fields import SIX_RULES, Rules, radius_knob, rules_option
+from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
 from sdm_core.experiments._shared.rule_comparison import nothing_reached
 from sdm_core.experiments._shared.uniform_memory import UniformMemorySettings
@@ -53,14 +54,15 @@ class Result(BaseResult[Settings]):
     """
 
 
+@reports_progress
 def run(settings: Settings, progress: Progress = quiet) -> Result:
     """Time a batch of writes under each rule, to see what it costs to check a counter's limit at every vote.
 
     Parameters
     ----------
     settings : Settings
-    progress : callable, optional
-        Hears the share of the run that is done.
+    progress : callable or True, optional
+        Hears the share of the run that is done. True shows a bar.
 
     Returns
     -------

@@ -9,6 +9,7 @@ from sdm_core._engine.progress import Progress, nth_of, quiet, write_all
 from sdm_core._engine.streams import Stream
 from sdm_core._wording import count_of, listing
 from sdm_core.bits import Array, Bits
+from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
 from sdm_core.experiments._shared.rule_comparison import COLUMNS, RuleComparisonSettings, percent
 from sdm_core.memory import Memory
@@ -94,14 +95,15 @@ class _Look(NamedTuple):
     error: float
 
 
+@reports_progress
 def run(settings: Settings, progress: Progress = quiet) -> Result:
     """Write the same history under each rule, and look at the counters and at the repeated word.
 
     Parameters
     ----------
     settings : Settings
-    progress : callable, optional
-        Hears the share of the run that is done.
+    progress : callable or True, optional
+        Hears the share of the run that is done. True shows a bar.
 
     Returns
     -------

@@ -26,6 +26,7 @@ from sdm_core.experiments._shared.induction_task import (
     ratings_field,
 )
 from sdm_core.experiments._shared.material import Material
+from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
 from sdm_core.experiments._shared.scores import score, standard_error
 from sdm_core.model import option
@@ -114,14 +115,15 @@ class Result(BaseResult[Settings]):
     """
 
 
+@reports_progress
 def run(settings: Settings, progress: Progress = quiet, executor: Executor | None = None) -> Result:
     """Score memories of several sizes and write radii on property induction, under weak and strong sampling.
 
     Parameters
     ----------
     settings : Settings
-    progress : callable, optional
-        Hears the share of the run that is done.
+    progress : callable or True, optional
+        Hears the share of the run that is done. True shows a bar.
     executor : concurrent.futures.Executor, optional
         Where to do the independent parts. The numbers are the same without one.
 
@@ -145,7 +147,7 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
     by_bayes = [settings.exact(likelihood(arguments, sampling)) for sampling in SAMPLINGS]
     exact = np.array([animals_only(answers) for answers in by_bayes])  # (samplings, arguments, animals)
     result_of = partial(_result, settings, layouts, exact)
-    return result_of(run_grid(partial(_scores, settings, exact), layouts, progress, executor, so_far=result_of))
+    return result_of(run_grid(partial(_scores, settings, exact), [layouts], progress, executor, so_far=result_of))
 
 
 def _result(settings: Settings, layouts: list[Layout], exact: Array, outcomes: list[tuple[Array, Array]]) -> Result:

@@ -9,6 +9,7 @@ from sdm_core._engine.progress import Progress, quiet
 from sdm_core._engine.streams import Stream
 from sdm_core._wording import count_of
 from sdm_core.bits import Array, Bits, distance
+from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.experiments._shared.settings import SeededSettings
 from sdm_core.memory import Memory
@@ -108,14 +109,15 @@ class Result(BaseResult[Settings]):
         return NAMES[self.settings.picture]
 
 
+@reports_progress
 def run(settings: Settings, progress: Progress = quiet) -> Result:
     """Store four pictures among random words, each at its own address, and recall them from spoilt copies.
 
     Parameters
     ----------
     settings : Settings
-    progress : callable, optional
-        Hears the share of the run that is done.
+    progress : callable or True, optional
+        Hears the share of the run that is done. True shows a bar.
 
     Returns
     -------

@@ -15,6 +15,7 @@ from sdm_core.bits import Array, format_bits, parse_bits
 from sdm_core.errors import InputError
 from sdm_core.experiments._shared.fields import Word
 from sdm_core.experiments._shared.letter_task import LetterMemorySettings, percent
+from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult
 from sdm_core.experiments._shared.scores import score
 
@@ -84,6 +85,7 @@ class Result(BaseResult[Settings]):
     locations_used: int
 
 
+@reports_progress
 def run(settings: Settings, progress: Progress = quiet) -> Result:
     """Infer the original of one cue in three ways, and set two baselines beside them.
 
@@ -92,8 +94,8 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     Parameters
     ----------
     settings : Settings
-    progress : callable, optional
-        Hears the share of the run that is done.
+    progress : callable or True, optional
+        Hears the share of the run that is done. True shows a bar.
 
     Returns
     -------

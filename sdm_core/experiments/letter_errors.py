@@ -12,6 +12,7 @@ from sdm_core._engine.streams import Stream
 from sdm_core._wording import listing
 from sdm_core.bits import Array
 from sdm_core.experiments._shared.letter_task import LetterMemorySettings
+from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
 from sdm_core.memory import Memory
 
@@ -59,6 +60,7 @@ class Result(BaseResult[Settings]):
     locations_used: int
 
 
+@reports_progress
 def run(settings: Settings, progress: Progress = quiet) -> Result:
     """Go from exact Bayes to a real memory in three steps, and score each.
 
@@ -68,8 +70,8 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     Parameters
     ----------
     settings : Settings
-    progress : callable, optional
-        Hears the share of the run that is done.
+    progress : callable or True, optional
+        Hears the share of the run that is done. True shows a bar.
 
     Returns
     -------

@@ -12,6 +12,7 @@ from sdm_core._engine.streams import Stream
 from sdm_core._wording import count_of
 from sdm_core.bits import Array, format_bits
 from sdm_core.experiments._shared.letter_task import LetterMemorySettings, Stimuli, percent
+from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, tidy
 
 POINTS = 400  # in the table, at most
@@ -56,14 +57,15 @@ class Result(BaseResult[Settings]):
     locations_used: int
 
 
+@reports_progress
 def run(settings: Settings, progress: Progress = quiet) -> Result:
     """Read every corrupted letter from one memory, and compare each answer with the exact posterior mean.
 
     Parameters
     ----------
     settings : Settings
-    progress : callable, optional
-        Hears the share of the run that is done.
+    progress : callable or True, optional
+        Hears the share of the run that is done. True shows a bar.
 
     Returns
     -------

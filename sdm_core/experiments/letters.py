@@ -16,6 +16,7 @@ from sdm_core.bits import Array
 from sdm_core.experiments._shared.fields import numbers_option, runs_knob
 from sdm_core.experiments._shared.grid import Layout, layouts_of, run_grid
 from sdm_core.experiments._shared.letter_task import MOST_LOCATIONS, LetterSettings, Stimuli
+from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
 from sdm_core.experiments._shared.scores import standard_error
 
@@ -105,14 +106,15 @@ class Result(BaseResult[Settings]):
     baselines: tuple[tuple[str, float], ...]
 
 
+@reports_progress
 def run(settings: Settings, progress: Progress = quiet, executor: Executor | None = None) -> Result:
     """Score memories of several sizes and write radii on restoring letters, beside the published values.
 
     Parameters
     ----------
     settings : Settings
-    progress : callable, optional
-        Hears the share of the run that is done.
+    progress : callable or True, optional
+        Hears the share of the run that is done. True shows a bar.
     executor : concurrent.futures.Executor, optional
         Where to do the independent parts. The numbers are the same without one.
 
@@ -137,7 +139,7 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
     layouts = layouts_of(settings.radii(), settings.locations)
     result_of = partial(_result, settings, layouts, settings.baselines(stimuli))
     return result_of(
-        run_grid(partial(_runs, settings, distinct, counts), layouts, progress, executor, so_far=result_of)
+        run_grid(partial(_runs, settings, distinct, counts), [layouts], progress, executor, so_far=result_of)
     )
 
 

@@ -15,6 +15,7 @@ from sdm_core.bits import Array
 from sdm_core.experiments._shared.fields import address_bits_knob, locations_knob, own_address_option
 from sdm_core.experiments._shared.footprint import scan_bytes
 from sdm_core.experiments._shared.grid import run_grid
+from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
 from sdm_core.experiments._shared.scores import wrong_share
 from sdm_core.experiments._shared.uniform_memory import UniformMemorySettings
@@ -92,6 +93,7 @@ class Result(BaseResult[Settings]):
     """
 
 
+@reports_progress
 def run(settings: Settings, progress: Progress = quiet, executor: Executor | None = None) -> Result:
     """Fill a memory at each of several radii, and measure how the error grows with the load.
 
@@ -100,8 +102,8 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
     Parameters
     ----------
     settings : Settings
-    progress : callable, optional
-        Hears the share of the run that is done.
+    progress : callable or True, optional
+        Hears the share of the run that is done. True shows a bar.
     executor : concurrent.futures.Executor, optional
         Where to do the independent parts. The numbers are the same without one.
 
@@ -122,7 +124,7 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
     radii = settings.radii()
     expected = np.array([_expected_errors(settings, radius, loads) for radius in radii])  # (radii, loads)
     result_of = partial(_result, settings, expected)
-    return result_of(run_grid(partial(_errors, settings), radii, progress, executor, so_far=result_of))
+    return result_of(run_grid(partial(_errors, settings), [radii], progress, executor, so_far=result_of))
 
 
 def _result(settings: Settings, expected: Array, measured: list[list[float]]) -> Result:

@@ -22,6 +22,7 @@ from sdm_core.experiments._shared.findings import Finding, of_counters, of_read,
 from sdm_core.experiments._shared.material import Material
 from sdm_core.experiments._shared.pattern_set import MAX_WIDTH, PatternSet
 from sdm_core.experiments._shared.recipe import BuiltMemory, Recipe, build, replay
+from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.experiments._shared.steps import Step, Write, WritePatterns, WriteRandom, size_of, word_count, words_of
 from sdm_core.memory import Memory
@@ -419,14 +420,15 @@ class Result(BaseResult[Settings]):
     explanation: Explanation | None
 
 
+@reports_progress
 def run(settings: Settings, progress: Progress = quiet, built: BuiltMemory | None = None) -> Result:
     """Carry out the writes, then lay open the write or the read that is in view, and say what it came to.
 
     Parameters
     ----------
     settings : Settings
-    progress : callable, optional
-        Hears the share of the run that is done.
+    progress : callable or True, optional
+        Hears the share of the run that is done. True shows a bar.
     built : BuiltMemory, optional
         ``build(settings.recipe())``, if it is at hand. That saves replaying the writes.
 

@@ -15,6 +15,7 @@ from sdm_core.bits import Array
 from sdm_core.counters import follow
 from sdm_core.experiments._shared.fields import Rules, rules_option
 from sdm_core.experiments._shared.material import Material
+from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
 from sdm_core.experiments._shared.settings import SeededSettings
 from sdm_core.experiments._shared.typed_votes import parse_votes, plain_votes
@@ -122,6 +123,7 @@ class Result(BaseResult[Settings]):
     first_wrap: int | None
 
 
+@reports_progress
 def run(settings: Settings, progress: Progress = quiet) -> Result:
     """Follow one counter under each rule, vote by vote, and note when it reads against the majority.
 
@@ -130,8 +132,8 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     Parameters
     ----------
     settings : Settings
-    progress : callable, optional
-        Hears the share of the run that is done.
+    progress : callable or True, optional
+        Hears the share of the run that is done. True shows a bar.
 
     Returns
     -------

@@ -11,6 +11,7 @@ from sdm_core._engine.streams import Stream
 from sdm_core._wording import count_of
 from sdm_core.bits import Array
 from sdm_core.experiments._shared.fields import locations_knob, runs_knob
+from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.experiments._shared.uniform_memory import UniformMemorySettings
 from sdm_core.model import knob
@@ -84,6 +85,7 @@ class _Counts(NamedTuple):
     distances: Array  # from the two cues to some locations, in the first run only
 
 
+@reports_progress
 def run(settings: Settings, progress: Progress = quiet) -> Result:
     """Count the rows that two cues both activate, at every distance between them.
 
@@ -92,8 +94,8 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     Parameters
     ----------
     settings : Settings
-    progress : callable, optional
-        Hears the share of the run that is done.
+    progress : callable or True, optional
+        Hears the share of the run that is done. True shows a bar.
 
     Returns
     -------

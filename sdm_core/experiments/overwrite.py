@@ -7,6 +7,7 @@ import numpy as np
 
 from sdm_core._engine.progress import Progress, nth_of, quiet
 from sdm_core._wording import count_of, listing
+from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.experiments._shared.rule_comparison import COLUMNS, RuleComparisonSettings, nothing_reached
 from sdm_core.model import knob
@@ -40,6 +41,7 @@ class Result(BaseResult[Settings]):
     """
 
 
+@reports_progress
 def run(settings: Settings, progress: Progress = quiet) -> Result:
     """Count the writes of new data that it takes to outvote the old, under each rule.
 
@@ -48,8 +50,8 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     Parameters
     ----------
     settings : Settings
-    progress : callable, optional
-        Hears the share of the run that is done.
+    progress : callable or True, optional
+        Hears the share of the run that is done. True shows a bar.
 
     Returns
     -------

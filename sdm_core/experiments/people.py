@@ -20,6 +20,7 @@ from sdm_core.experiments._shared.induction_task import (
     ratings_field,
 )
 from sdm_core.experiments._shared.material import Material
+from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
 from sdm_core.experiments._shared.scores import correlation
 
@@ -122,14 +123,15 @@ class Result(BaseResult[Settings]):
         return self.table().iloc[[] if self.settings.ratings else _rows_of_questions()]
 
 
+@reports_progress
 def run(settings: Settings, progress: Progress = quiet) -> Result:
     """Rank arguments by exact Bayes and by a memory, and correlate each ranking with people's.
 
     Parameters
     ----------
     settings : Settings
-    progress : callable, optional
-        Hears the share of the run that is done.
+    progress : callable or True, optional
+        Hears the share of the run that is done. True shows a bar.
 
     Returns
     -------

@@ -17,6 +17,7 @@ from sdm_core.experiments._shared.ballot import MOST_OTHERS, MOST_VOTERS, Ballot
 from sdm_core.experiments._shared.material import Material
 from sdm_core.experiments._shared.pattern_set import PatternSet
 from sdm_core.experiments._shared.picture_task import PictureSettings, paragraph
+from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
 from sdm_core.memory import Memory
 from sdm_core.model import option
@@ -196,14 +197,15 @@ class Result(BaseResult[Settings]):
         return super().nbytes + self.ballot.nbytes
 
 
+@reports_progress
 def run(settings: Settings, progress: Progress = quiet) -> Result:
     """Store each picture at its own address, spoil it, and read again and again from the output.
 
     Parameters
     ----------
     settings : Settings
-    progress : callable, optional
-        Hears the share of the run that is done.
+    progress : callable or True, optional
+        Hears the share of the run that is done. True shows a bar.
 
     Returns
     -------

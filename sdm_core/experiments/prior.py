@@ -13,6 +13,7 @@ from sdm_core.datasets import segments
 from sdm_core.experiments._shared import letter_stream
 from sdm_core.experiments._shared.fields import SIX_RULES, Rules, rules_option
 from sdm_core.experiments._shared.letter_stream import ENGLISH, FLAT_DISTANCE
+from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
 from sdm_core.experiments._shared.settings import SeededSettings
 from sdm_core.model import knob
@@ -64,6 +65,7 @@ class Result(BaseResult[Settings]):
     history: Array
 
 
+@reports_progress
 def run(settings: Settings, progress: Progress = quiet) -> Result:
     """Write letters as often as English has them, and read the prior off each rule's counters.
 
@@ -72,8 +74,8 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     Parameters
     ----------
     settings : Settings
-    progress : callable, optional
-        Hears the share of the run that is done.
+    progress : callable or True, optional
+        Hears the share of the run that is done. True shows a bar.
 
     Returns
     -------

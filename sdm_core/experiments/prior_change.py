@@ -12,6 +12,7 @@ from sdm_core.bits import Array
 from sdm_core.experiments._shared import letter_stream
 from sdm_core.experiments._shared.fields import SIX_RULES, Rules, rules_option
 from sdm_core.experiments._shared.letter_stream import ENGLISH, REVERSED
+from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
 from sdm_core.experiments._shared.settings import SeededSettings
 from sdm_core.model import knob
@@ -54,6 +55,7 @@ class Result(BaseResult[Settings]):
     """
 
 
+@reports_progress
 def run(settings: Settings, progress: Progress = quiet) -> Result:
     """Change the letter frequencies midway, and follow the prior that each rule's counters imply.
 
@@ -62,8 +64,8 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     Parameters
     ----------
     settings : Settings
-    progress : callable, optional
-        Hears the share of the run that is done.
+    progress : callable or True, optional
+        Hears the share of the run that is done. True shows a bar.
 
     Returns
     -------

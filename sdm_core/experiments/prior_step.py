@@ -16,6 +16,7 @@ from sdm_core.experiments._shared import letter_stream
 from sdm_core.experiments._shared.fields import numbers_option
 from sdm_core.experiments._shared.grid import run_grid
 from sdm_core.experiments._shared.letter_stream import ENGLISH, FLAT_DISTANCE
+from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.experiments._shared.settings import SeededSettings
 from sdm_core.model import knob
@@ -60,6 +61,7 @@ class Result(BaseResult[Settings]):
     """
 
 
+@reports_progress
 def run(settings: Settings, progress: Progress = quiet, executor: Executor | None = None) -> Result:
     """Follow the implied prior under SARSA with several steps, and under exact counters.
 
@@ -68,8 +70,8 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
     Parameters
     ----------
     settings : Settings
-    progress : callable, optional
-        Hears the share of the run that is done.
+    progress : callable or True, optional
+        Hears the share of the run that is done. True shows a bar.
     executor : concurrent.futures.Executor, optional
         Where to do the independent parts. The numbers are the same without one.
 
@@ -92,7 +94,7 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
     stops = np.unique(np.geomspace(_FIRST_STOP, settings.letters, _STOPS).round().astype(int))
     rules = [Exact(), *(Sarsa(step=step) for step in settings.distinct_steps)]
     result_of = partial(_result, settings, stops, rules)
-    return result_of(run_grid(partial(_distances, letters, stops), rules, progress, executor, so_far=result_of))
+    return result_of(run_grid(partial(_distances, letters, stops), [rules], progress, executor, so_far=result_of))
 
 
 def _result(settings: Settings, stops: Array, rules: list[Rule], curves: list[Array]) -> Result:

@@ -10,6 +10,7 @@ from sdm_core._wording import count_of
 from sdm_core.bits import Array, Bits, distance
 from sdm_core.experiments._shared.fields import Placement, placement_option
 from sdm_core.experiments._shared.picture_task import PictureSettings, paragraph
+from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.model import knob
 
@@ -64,6 +65,7 @@ class Result(BaseResult[Settings]):
     empty: Array
 
 
+@reports_progress
 def run(settings: Settings, progress: Progress = quiet) -> Result:
     """Store noisy copies of a picture, and read from one more.
 
@@ -72,8 +74,8 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     Parameters
     ----------
     settings : Settings
-    progress : callable, optional
-        Hears the share of the run that is done.
+    progress : callable or True, optional
+        Hears the share of the run that is done. True shows a bar.
 
     Returns
     -------

@@ -10,6 +10,7 @@ from sdm_core._engine.streams import Stream
 from sdm_core._wording import listing
 from sdm_core.bits import Array, Bits
 from sdm_core.datasets import glyphs
+from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.experiments._shared.rule_comparison import RuleComparisonSettings, nothing_reached
 from sdm_core.model import knob
@@ -64,6 +65,7 @@ class Result(BaseResult[Settings]):
         return self.reads[:, -1]
 
 
+@reports_progress
 def run(settings: Settings, progress: Progress = quiet) -> Result:
     """Rehearse a picture under each rule, and read it back each time.
 
@@ -72,8 +74,8 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     Parameters
     ----------
     settings : Settings
-    progress : callable, optional
-        Hears the share of the run that is done.
+    progress : callable or True, optional
+        Hears the share of the run that is done. True shows a bar.
 
     Returns
     -------

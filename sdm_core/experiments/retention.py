@@ -14,6 +14,7 @@ from sdm_core._wording import count_of, listing
 from sdm_core.bits import Array
 from sdm_core.experiments._shared.fields import runs_knob, words_knob
 from sdm_core.experiments._shared.grid import run_grid
+from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.experiments._shared.rule_comparison import COLUMNS, FewColumnsSettings, about_empty_reads, percent
 from sdm_core.experiments._shared.scores import spread, wrong_share
@@ -78,14 +79,15 @@ class Result(BaseResult[Settings]):
         return self.best_steps[0] if self.best_steps else None
 
 
+@reports_progress
 def run(settings: Settings, progress: Progress = quiet, executor: Executor | None = None) -> Result:
     """Find the SARSA step that best balances keeping words against following a change.
 
     Parameters
     ----------
     settings : Settings
-    progress : callable, optional
-        Hears the share of the run that is done.
+    progress : callable or True, optional
+        Hears the share of the run that is done. True shows a bar.
     executor : concurrent.futures.Executor, optional
         Where to do the independent parts. The numbers are the same without one.
 
@@ -107,8 +109,8 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
     >>> 0.003 < run(Settings(runs=1)).best_step < 1  # neither extreme is best
     True
     """
-    tasks = [(float(step), run_index) for run_index in range(settings.runs) for step in STEPS]
-    outcomes = run_grid(partial(_errors, settings), tasks, progress, executor, so_far=partial(_so_far, settings))
+    axes = range(settings.runs), STEPS.tolist()
+    outcomes = run_grid(partial(_errors, settings), axes, progress, executor, so_far=partial(_so_far, settings))
     errors_by_task, empty_shares = zip(*outcomes, strict=True)
     errors = np.reshape(errors_by_task, (settings.runs, len(STEPS), len(_MEASURES)))
     means = errors.mean(axis=0)
@@ -176,9 +178,8 @@ def _scored(settings: Settings) -> Array:
     return np.arange(0, settings.words, math.ceil(settings.words / SCORED))
 
 
-def _errors(settings: Settings, task: tuple[float, int], progress: Progress) -> tuple[tuple[float, float], float]:
+def _errors(settings: Settings, run_index: int, step: float, progress: Progress) -> tuple[tuple[float, float], float]:
     """For one step in one run: the errors of retention and adaptation, and the share of reads that reach no row."""
-    step, run_index = task
     count = CHANGED + settings.words
     addresses = settings.random_words(count, run=run_index)
     data = settings.random_words(count, "data", run_index)[:, :COLUMNS]

@@ -10,6 +10,7 @@ from sdm_core._engine.progress import Progress, quiet
 from sdm_core._wording import count_of
 from sdm_core.bits import Array
 from sdm_core.counters import follow
+from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
 from sdm_core.experiments._shared.settings import BaseSettings
 from sdm_core.model import knob, option
@@ -86,14 +87,15 @@ class _Demonstration(NamedTuple):
     summary: str
 
 
+@reports_progress
 def run(settings: Settings, progress: Progress = quiet) -> Result:
     """Compute one part of the argument that a geometric series cures overflow.
 
     Parameters
     ----------
     settings : Settings
-    progress : callable, optional
-        Hears the share of the run that is done.
+    progress : callable or True, optional
+        Hears the share of the run that is done. True shows a bar.
 
     Returns
     -------

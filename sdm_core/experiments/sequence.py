@@ -10,6 +10,7 @@ from sdm_core._wording import count_of
 from sdm_core.bits import Array, Bits, distance
 from sdm_core.experiments._shared import picture_advice
 from sdm_core.experiments._shared.picture_task import PictureSettings, paragraph
+from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.memory import Memory
 
@@ -51,14 +52,15 @@ class Result(BaseResult[Settings]):
     film: Bits
 
 
+@reports_progress
 def run(settings: Settings, progress: Progress = quiet) -> Result:
     """Store the pictures as a loop, each pointing to the next, and follow it by using each output as a cue.
 
     Parameters
     ----------
     settings : Settings
-    progress : callable, optional
-        Hears the share of the run that is done.
+    progress : callable or True, optional
+        Hears the share of the run that is done. True shows a bar.
 
     Returns
     -------

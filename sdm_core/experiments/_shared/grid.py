@@ -1,38 +1,51 @@
-"""Do many independent runs, here or on an executor."""
+"""The one loop of all sweeps: a run for each combination of some values, here or on an executor."""
 
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
 from functools import partial
-from typing import NamedTuple, TypeVar
+from itertools import product
+from typing import Any, NamedTuple, TypeVar
 
 from sdm_core._engine.progress import Previewing, Progress, nth_of, quiet
 
-Task = TypeVar("Task")
-Outcome = TypeVar("Outcome")
+T = TypeVar("T")
 
 
 def run_grid(
-    do_task: Callable[[Task, Progress], Outcome],
-    tasks: Sequence[Task],
+    run_point: Callable[..., T],
+    axes: Sequence[Iterable[Any]],
     progress: Progress,
     executor: Executor | None = None,
-    so_far: Callable[[list[Outcome]], object] | None = None,
-) -> list[Outcome]:
-    """Do every task, in order or on an executor. Tasks carry their own seeds, so the outcomes are the same.
+    so_far: Callable[[list[T]], object] | None = None,
+) -> list[T]:
+    """Call ``run_point(*values, progress=...)`` with one value from each axis, in every combination.
 
-    ``so_far`` makes a result from the outcomes of the first one or more tasks, for the app to draw meanwhile.
+    The last axis changes fastest. Points carry their own seeds, so an executor gives the same outcomes.
+    ``so_far`` makes a result from the first one or more outcomes, for the app to draw meanwhile.
+
+    Examples
+    --------
+    >>> run_grid(lambda tens, ones, progress: tens + ones, [[10, 20], [1, 2]], quiet)
+    [11, 12, 21, 22]
     """
+    points = list(product(*axes))
     if executor:
-        pending = executor.map(do_task, tasks, [quiet] * len(tasks))
+        pending = executor.map(partial(_run_quietly, run_point), points)
     else:
-        pending = (do_task(task, nth_of(progress, index, len(tasks))) for index, task in enumerate(tasks))
+        pending = (
+            run_point(*point, progress=nth_of(progress, index, len(points))) for index, point in enumerate(points)
+        )
     outcomes = []
     for outcome in pending:
         outcomes.append(outcome)
         if so_far and isinstance(progress, Previewing):
             progress.preview(partial(so_far, list(outcomes)))
-        progress(len(outcomes) / len(tasks))
+        progress(len(outcomes) / len(points))
     return outcomes
+
+
+def _run_quietly(run_point: Callable[..., T], point: tuple[Any, ...]) -> T:
+    return run_point(*point, progress=quiet)
 
 
 class Layout(NamedTuple):

@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from sdm_core.bits import Array
+from sdm_core.experiments._shared.measures import Headline
 from sdm_core.experiments._shared.settings import BaseSettings
 
 S = TypeVar("S", bound=BaseSettings)
@@ -27,15 +28,23 @@ class BaseResult(Generic[S]):
         What was run.
     summary : str
         The finding, in a few sentences.
+    headline : mapping of str to Measure
+        The numbers that those sentences are built from, each with its label and unit.
     """
 
     settings: S
     summary: str
     _table: pd.DataFrame = field(repr=False)
+    headline: Headline = field(default_factory=dict, repr=False, kw_only=True)
 
     def __post_init__(self) -> None:
         for array in self._arrays():
             array.flags.writeable = False
+
+    @property
+    def measures(self) -> dict[str, float]:
+        """The headline numbers, by name. One that this run does not have is NaN."""
+        return {name: measure.value for name, measure in self.headline.items()}
 
     def table(self) -> pd.DataFrame:
         """The numbers, one observation a row. Each experiment's ``Result`` lists its columns."""

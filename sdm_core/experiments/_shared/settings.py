@@ -1,5 +1,6 @@
 """The base of every experiment's settings."""
 
+from collections.abc import Mapping
 from typing import Any, ClassVar, Self
 
 from pydantic import model_validator
@@ -11,7 +12,7 @@ from sdm_core.rules import Rule
 
 # A link has a parameter for each setting, so no setting may share a name with the link's own parameters,
 # or with what mail programs and embedding pages add.
-LINK_PARAMETERS = ("v", "view", "end")
+LINK_PARAMETERS = ("v", "view", "pins", "sweep", "end")
 FOREIGN_PREFIXES = ("utm_", "fbclid", "gclid", "embed")
 
 
@@ -95,6 +96,21 @@ class BaseSettings(Model):
             new = tuple(tuned if rule.name == tuned.name else rule for rule in rules)
             changes[name] = new if isinstance(getattr(self, name), tuple) else new[0]
         return self.changed(**changes)
+
+    def owner_of(self, path: str) -> Model | None:
+        """What holds a setting: these for ``radius``, and the rule for ``Sarsa.step``. None if that is not in use."""
+        rule_name = path.rpartition(".")[0]
+        return self.rules_in_use().get(rule_name) if rule_name else self
+
+    def with_values(self, values: Mapping[str, Any]) -> Self:
+        """`changed`, where a name may also be a rule's parameter, such as ``Sarsa.step``."""
+        new = self.changed(**{name: value for name, value in values.items() if "." not in name})
+        for path in [path for path in values if "." in path]:
+            rule_name, _, name = path.partition(".")
+            if (rule := new.rules_in_use().get(rule_name)) is None:
+                raise InputError(f"{path}: the rule {rule_name} is not in use.")
+            new = new.with_rule_tuned(type(rule)(**dict(rule) | {name: values[path]}))
+        return new
 
     @model_validator(mode="after")
     def _under_ceilings(self) -> Self:
