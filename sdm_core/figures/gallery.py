@@ -1,4 +1,4 @@
-"""All the figures of any experiment's result, for whatever shows a result without being its page: pins and notebooks."""
+"""All the figures of any result, for what shows one without being its page: pins and notebooks."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
