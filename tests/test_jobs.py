@@ -11,9 +11,9 @@ import pytest
 from sdm_core import Memory, rules
 from sdm_core.experiments import machine, overflow
 from sdm_core.explorer import jobs
+from sdm_core.explorer.budget import JOBS, check_budget, key_of
 from sdm_core.explorer.catalogue import VIEWS
 from sdm_core.explorer.jobs import Jobs
-from sdm_core.ui.running import JOBS, check_budget, key_of
 
 WAIT = 30
 

@@ -15,6 +15,7 @@ import pytest
 from sdm_core._engine.streams import Stream
 from sdm_core.experiments._shared.pattern_set import PatternSet
 from sdm_core.explorer import exports
+from sdm_core.explorer.budget import JOBS
 from sdm_core.explorer.catalogue import PAGE_OF, VIEWS, default, view_name
 from sdm_core.explorer.changes import off_default
 from sdm_core.explorer.lesson import TASKS
@@ -24,7 +25,6 @@ from sdm_core.figures import style
 from sdm_core.figures.chart import Chart
 from sdm_core.model import hints_of
 from sdm_core.rules import Sarsa
-from sdm_core.ui.running import JOBS
 from sdm_core.ui.tab import refusal_of
 
 ROOT = Path(__file__).parent.parent

@@ -11,6 +11,7 @@ from sdm_core._wording import count_of, listing
 from sdm_core.bits import format_bits
 from sdm_core.errors import InputError
 from sdm_core.experiments._shared.pattern_set import PatternSet, most_patterns
+from sdm_core.explorer.budget import JOBS
 from sdm_core.explorer.catalogue import R, S
 from sdm_core.explorer.changes import resized
 from sdm_core.figures.drawing import Drawing
@@ -127,7 +128,7 @@ def parse_upload(
         return _Parsed(value, value.bits.nbytes if isinstance(value, Patterns) else size)
 
     is_packed = any(format_of(data) not in ("text", "NPY", "IDX") for data in files)
-    needs = min(running.JOBS.budget, 25 * size + (4 * APP_LIMITS.unpacked_bytes if is_packed else 0))
+    needs = min(JOBS.budget, 25 * size + (4 * APP_LIMITS.unpacked_bytes if is_packed else 0))
     key = screen.tab.token, identity, read.__name__, repr(options)
     return running.result_of(screen.channel, read.__name__, key, needs, run).value
 

@@ -1,7 +1,5 @@
 """Run an experiment as one of the server's jobs. A slow one shows its progress, and can be stopped."""
 
-import hashlib
-import os
 from collections.abc import Callable, Hashable
 from concurrent.futures import CancelledError, wait
 from typing import Any, TypeVar
@@ -9,49 +7,18 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from sdm_core._engine.progress import Progress
-from sdm_core._wording import format_bytes
-from sdm_core.errors import InputError
-from sdm_core.experiments._shared.settings import BaseSettings
-from sdm_core.explorer.jobs import Job, Jobs
-from sdm_core.model import hints_of
+from sdm_core.explorer.budget import JOBS
+from sdm_core.explorer.jobs import Job
 from sdm_core.ui import components
 from sdm_core.ui.channel import Channel
 from sdm_core.ui.tab import Tab
 
-JOBS = Jobs(budget=int(float(os.environ.get("SDM_BUDGET_MB", "1400")) * 1e6))
 T = TypeVar("T")
 _PATIENCE = 0.3  # seconds before progress is shown
 
 
 class Stopped(Exception):
     """The visitor stopped a run, and the page has said so."""
-
-
-def key_of(settings: BaseSettings) -> Hashable:
-    """The JSON names each rule, so two rules with equal parameters never share a key."""
-    return type(settings).__module__, hashlib.blake2b(settings.model_dump_json().encode()).digest()
-
-
-def check_budget(settings: BaseSettings) -> int:
-    """The bytes that these settings need. If that is too many, refuse, and name a size that would fit."""
-    if (needs := settings.bytes_needed()) <= JOBS.budget:
-        return needs
-    refusal = f"This needs {format_bytes(needs)}, and the server allows {format_bytes(JOBS.budget)}."
-    for name in _sizes(settings):
-        if count := getattr(settings, name):
-            smaller = (int(float(f"{count * 0.93**step:.2g}")) for step in range(1, 100))
-            fitting = (
-                size
-                for size in smaller
-                if size and settings.model_copy(update={name: size}).bytes_needed() <= JOBS.budget
-            )
-            if size := next(fitting, 0):
-                raise InputError(f"{refusal} With {size:,} {name} it would fit.")
-    raise InputError(f"{refusal} Choose smaller settings, or run it in Python.")
-
-
-def _sizes(settings: BaseSettings) -> list[str]:
-    return [name for name, field in type(settings).model_fields.items() if hints_of(field).is_size]
 
 
 def result_of(channel: Channel, slot: str, key: Hashable, needs: int, run: Callable[[Progress], T]) -> T:

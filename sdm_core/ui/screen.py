@@ -12,6 +12,7 @@ from sdm_core._engine.progress import Progress
 from sdm_core.bits import Bits, format_bits
 from sdm_core.errors import InputError
 from sdm_core.experiments._shared.settings import BaseSettings
+from sdm_core.explorer.budget import check_budget, key_of
 from sdm_core.explorer.catalogue import R, S, View
 from sdm_core.explorer.changes import off_default
 from sdm_core.figures.chart import Chart
@@ -181,16 +182,16 @@ class Screen(Generic[S, R]):
 
         A ``private`` result, such as a timing, is never shown to another visitor.
         """
-        needs = running.check_budget(settings) if needs is None else needs
-        slot, key = type(settings).__name__, running.key_of(settings)
+        needs = check_budget(settings) if needs is None else needs
+        slot, key = type(settings).__name__, key_of(settings)
         key = (key, self.tab.token) if private else key
         with self.above:
             return running.result_of(self.channel, slot, key, needs, partial(run, settings))
 
     def compute_now(self, run: Callable[[Other, Progress], T], settings: Other) -> T:
         """The same for an action, which has no place to show progress."""
-        needs = running.check_budget(settings)
-        return running.wait_for(self.tab, running.key_of(settings), needs, partial(run, settings))
+        needs = check_budget(settings)
+        return running.wait_for(self.tab, key_of(settings), needs, partial(run, settings))
 
     def run(
         self, instead: Callable[[S, Progress], R] | None = None, needs: int | None = None, private: bool = False

@@ -1,0 +1,40 @@
+"""This server's jobs, and what an experiment's settings ask of them."""
+
+import hashlib
+import os
+from collections.abc import Hashable
+
+from sdm_core._wording import format_bytes
+from sdm_core.errors import InputError
+from sdm_core.experiments._shared.settings import BaseSettings
+from sdm_core.explorer.jobs import Jobs
+from sdm_core.model import hints_of
+
+JOBS = Jobs(budget=int(float(os.environ.get("SDM_BUDGET_MB", "1400")) * 1e6))
+
+
+def key_of(settings: BaseSettings) -> Hashable:
+    """The JSON names each rule, so two rules with equal parameters never share a key."""
+    return type(settings).__module__, hashlib.blake2b(settings.model_dump_json().encode()).digest()
+
+
+def check_budget(settings: BaseSettings) -> int:
+    """The bytes that these settings need. If that is too many, refuse, and name a size that would fit."""
+    if (needs := settings.bytes_needed()) <= JOBS.budget:
+        return needs
+    refusal = f"This needs {format_bytes(needs)}, and the server allows {format_bytes(JOBS.budget)}."
+    for name in _sizes(settings):
+        if count := getattr(settings, name):
+            smaller = (int(float(f"{count * 0.93**step:.2g}")) for step in range(1, 100))
+            fitting = (
+                size
+                for size in smaller
+                if size and settings.model_copy(update={name: size}).bytes_needed() <= JOBS.budget
+            )
+            if size := next(fitting, 0):
+                raise InputError(f"{refusal} With {size:,} {name} it would fit.")
+    raise InputError(f"{refusal} Choose smaller settings, or run it in Python.")
+
+
+def _sizes(settings: BaseSettings) -> list[str]:
+    return [name for name, field in type(settings).model_fields.items() if hints_of(field).is_size]
