@@ -23,6 +23,7 @@ bench: $(VENV)/.test
 	$(BIN)/python -m benchmarks.library
 	$(BIN)/python -m benchmarks.operations
 	$(BIN)/python -m benchmarks.browser
+	$(BIN)/python -m benchmarks.comparing
 	$(BIN)/python -m benchmarks.classroom
 
 animation: $(VENV)/.test

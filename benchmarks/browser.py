@@ -40,44 +40,54 @@ def open_page(browser, url: str, input_event: str):
     return page
 
 
-def latency(page, box: dict, middle: float, turn: int) -> float:
-    """Click the slider's track near its present value, on alternate sides, at a place not clicked before."""
-    offset = (0.05 + 0.012 * (turn // 2)) * (1 if turn % 2 else -1)
-    page.mouse.click(box["x"] + box["width"] * (middle + offset), box["y"] + box["height"] / 2)
-    page.wait_for_function(SETTLED, polling=100)
-    return page.evaluate("paints.at(-1) - began")
+class Slider:
+    """The first slider of one of our pages, or the stock page's."""
 
+    def __init__(self, page, stock: bool = False) -> None:
+        self.page, self.middle, self.is_coarse = page, 0.43, False
+        if stock:
+            self.box = page.get_by_test_id("stSlider").locator("[data-orientation]").last.bounding_box()
+            return
+        slider = page.get_by_role("slider").first
+        middle, stops = slider.evaluate("s => [(s.value - s.min) / (s.max - s.min), s.max - s.min]")
+        self.box, self.middle, self.is_coarse = slider.bounding_box(), min(max(middle, 0.25), 0.75), 1 < stops < 30
 
-def repaints_per_second(page, box: dict, middle: float) -> float:
-    start, y = min(max(middle - 0.15, 0.03), 0.65), box["y"] + box["height"] / 2
-    page.mouse.move(box["x"] + box["width"] * start, y)
-    page.mouse.down()
-    runs, began = page.evaluate("sdm.runs"), time.perf_counter()
-    while (elapsed := time.perf_counter() - began) < 2:
-        page.mouse.move(box["x"] + box["width"] * (start + 0.3 * (1 - abs(1 - elapsed))), y)
-        time.sleep(0.01)
-    count = page.evaluate("sdm.runs") - runs
-    page.mouse.up()
-    return count / elapsed
+    def point(self, share: float) -> tuple[float, float]:
+        return self.box["x"] + self.box["width"] * share, self.box["y"] + self.box["height"] / 2
+
+    def click_at(self, share: float) -> float:
+        """Click the track, and return the milliseconds until the last frame that changed."""
+        self.page.mouse.click(*self.point(share))
+        self.page.wait_for_function(SETTLED, polling=100)
+        return self.page.evaluate("paints.at(-1) - began")
+
+    def latency(self, turn: int) -> float:
+        """Click near the first value, on alternate sides, at a place not clicked before if there are enough."""
+        turn = 9 - turn % 2 if self.is_coarse else turn
+        return self.click_at(self.middle + (0.05 + 0.012 * (turn // 2)) * (1 if turn % 2 else -1))
+
+    def repaints_per_second(self) -> float:
+        page, start = self.page, min(max(self.middle - 0.15, 0.03), 0.65)
+        page.mouse.move(*self.point(start))
+        page.mouse.down()
+        runs, began = page.evaluate("sdm.runs"), time.perf_counter()
+        while (elapsed := time.perf_counter() - began) < 2:
+            page.mouse.move(*self.point(start + 0.3 * (1 - abs(1 - elapsed))))
+            time.sleep(0.01)
+        count = page.evaluate("sdm.runs") - runs
+        page.mouse.up()
+        return count / elapsed
 
 
 def views(browser, names: list[str]) -> Iterator[list[object]]:
     with Server() as ours, Server(stock=True) as stock:
-        plain = open_page(browser, stock.url, "pointerup")  # its slider reports on release
-        track = plain.get_by_test_id("stSlider").locator("[data-orientation]").last.bounding_box()
+        plain = Slider(open_page(browser, stock.url, "pointerup"), stock=True)  # it reports on release
         for name in names:
             page = open_page(browser, links.link(STARTS.get(name) or VIEWS[name].settings(), ours.url), "pointerdown")
-            slider = page.get_by_role("slider").first
-            box = slider.bounding_box()
-            (middle, stops) = slider.evaluate("s => [(s.value - s.min) / (s.max - s.min), s.max - s.min]")
-            middle = min(max(middle, 0.25), 0.75)
-            turns = [9 - turn % 2 for turn in range(CLICKS)] if 1 < stops < 30 else range(CLICKS)
-            pairs = [
-                (latency(page, box, middle, turn), latency(plain, track, 0.43, index))
-                for index, turn in enumerate(turns)
-            ]
+            slider = Slider(page)
+            pairs = [(slider.latency(turn), plain.latency(turn)) for turn in range(CLICKS)]
             own, baseline = map(statistics.median, zip(*pairs, strict=True))
-            rate = repaints_per_second(page, box, middle)
+            rate = slider.repaints_per_second()
             yield [PAGE_OF[name].title, name, f"{own:.0f}", f"{baseline:.0f}", f"{own / baseline:.2f}", f"{rate:.0f}"]
             page.close()
 

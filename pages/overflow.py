@@ -91,7 +91,7 @@ def draw_guard(screen: ui.Screen[guard.Settings, guard.Result]) -> None:
     screen.buttons("time", screen.button("Time it again", guard.Settings.afresh, primary=True))
     screen.controls("locations", "radius")
     screen.more()
-    screen.show(figures.timings(screen.run(private=True)))
+    screen.show(figures.timings(screen.run()))
     screen.say()
 
 

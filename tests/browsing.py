@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from sdm_core.explorer.catalogue import PAGES
 
-IDLE = """window.sdm?.runs && !sdm.queue.length && document.querySelector('.sdm-note, .st-key-stopped')
+IDLE = """window.sdm?.runs && !sdm.queue.length && document.querySelector('.sdm-note, [class*=st-key-stopped]')
     && !document.querySelector('[class*=st-key-progress]')
     && document.querySelector('[data-testid=stApp]').dataset.testScriptState == 'notRunning'"""
 FOLD = "Bulk writes, import and rules"  # on Write and read

@@ -10,6 +10,7 @@ from streamlit.testing.v1 import AppTest
 from benchmarks.serving import CHROMIUM, Server, chromium
 from sdm_core import rules
 from sdm_core.explorer import links
+from sdm_core.explorer.comparisons import NO_COMPARISONS
 from sdm_core.ui import frame
 
 
@@ -36,9 +37,9 @@ def draw(monkeypatch, caplog):
             self.said += " ".join(text for _, text in lines) or self.result.summary
             super().say(*lines)
 
-    def draw(settings):
+    def draw(settings, comparisons=NO_COMPARISONS):
         app = AppTest.from_file(Path(__file__).with_name("driver.py"), default_timeout=200)
-        app.query_params.update(parse_qsl(links.query(settings), keep_blank_values=True))
+        app.query_params.update(parse_qsl(links.query(settings, comparisons), keep_blank_values=True))
         app.run()
         assert not app.exception
         assert not [record.exc_text for record in caplog.records if record.exc_info], "an error was logged"

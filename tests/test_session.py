@@ -177,6 +177,12 @@ class Visitor(RuleBasedStateMachine):
         self.act(lambda: self.session.open([links.open_link(links.link(link))], view_name(link), "It"), agree)
         assert not agree or self.session.get(view_name(link)) == link
 
+    @rule(view=views)
+    def pin(self, view):
+        session = self.session
+        self.act(lambda: session.compare(view, session.comparisons(view).with_pin(session.get(view))), agree=False)
+        assert session.comparisons(view).has_pinned(session.get(view)) or len(session.comparisons(view).pins) == 3
+
     @precondition(lambda self: self.session.task is not None)
     @rule()
     def toggle_the_lesson(self):
@@ -217,15 +223,16 @@ class Visitor(RuleBasedStateMachine):
     @rule()
     def reload(self):
         self.answer_the_browser(arrives=True)
-        before = all_views(self.session), own_views(self.session)
+        before = all_views(self.session), own_views(self.session), self.session.work.all_comparisons()
         self.session, self.mirror, self.confirmed = Session.from_entries(self.browser), Mirror(), 0
         self.mirror.start_from(self.browser)
-        assert (all_views(self.session), own_views(self.session)) == before
+        assert (all_views(self.session), own_views(self.session), self.session.work.all_comparisons()) == before
 
     @rule()
     def save_and_open_elsewhere(self):
         saved, other = saved_work.loads(self.session.saved().encode()), Session()
-        other.open(list(saved.views.values()), saved.shown, "It")
+        other.open(list(saved.views.values()), saved.shown, "It", comparisons=saved.comparisons)
+        assert other.own.all_comparisons() == self.session.own.all_comparisons()
         assert all_views(other) == own_views(self.session)
 
     @invariant()

@@ -6,7 +6,8 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 import pandas as pd
 import pytest
 
-from sdm_core.experiments import forgetting, induction, letters, load, prior_step, retention
+from sdm_core.experiments import capacity, forgetting, induction, letters, load, prior_step, retention, sweep
+from sdm_core.rules import Exact, Sarsa
 
 pytestmark = pytest.mark.slow
 SWEEPS = {
@@ -44,3 +45,10 @@ def test_any_executor_gives_identical_results(experiment, executor):
     pd.testing.assert_frame_equal(shared.table(), experiment.run(settings).table(), check_exact=True)
     assert heard == sorted(heard)
     assert heard[-1] == 1
+
+
+def test_any_executor_gives_the_same_table_of_measures(executor):
+    values = {"rule": [Exact(), Sarsa(step=0.5)], "radius": [111, 300], "seed": range(2)}
+    shared = sweep(capacity.Settings(words=30, cues=10), executor=executor, **values)
+    pd.testing.assert_frame_equal(shared, sweep(capacity.Settings(words=30, cues=10), **values), check_exact=True)
+    assert shared.refused.astype(bool).tolist() == [False, False, True, True] * 2

@@ -7,6 +7,7 @@ from collections.abc import Hashable
 from sdm_core._wording import format_bytes
 from sdm_core.errors import InputError
 from sdm_core.experiments._shared.settings import BaseSettings
+from sdm_core.explorer.catalogue import VIEWS, view_name
 from sdm_core.explorer.jobs import Jobs
 from sdm_core.model import hints_of
 
@@ -16,6 +17,11 @@ JOBS = Jobs(budget=int(float(os.environ.get("SDM_BUDGET_MB", "1400")) * 1e6))
 def key_of(settings: BaseSettings) -> Hashable:
     """The JSON names each rule, so two rules with equal parameters never share a key."""
     return type(settings).__module__, hashlib.blake2b(settings.model_dump_json().encode()).digest()
+
+
+def key_for(settings: BaseSettings, visitor: str) -> Hashable:
+    """The key of a view's run. A timing belongs to one visitor, and is never shown to another."""
+    return (key_of(settings), visitor) if VIEWS[view_name(settings)].timed else key_of(settings)
 
 
 def check_budget(settings: BaseSettings) -> int:

@@ -68,6 +68,7 @@ class View(Generic[S, R]):
     opens_on: Mapping[str, Any] = field(default_factory=dict)  # where the app departs from the library's defaults
     paged_by: str = ""  # a whole-number setting whose values are pages of their own, for the browser's Back
     unshared: tuple[str, ...] = ()  # settings that only have the name of one that its page shares
+    timed: bool = False  # its numbers are timings, which differ from run to run
 
 
 @dataclass(frozen=True, eq=False)
@@ -239,6 +240,7 @@ GUARD = View(
         "A guard tests for the limit at every vote, as Clamped does. The article “Addressing the Up/Down Counter "
         "Overflow” expects that to be slow."
     ),
+    timed=True,
 )
 HISTORY = View(
     "history",

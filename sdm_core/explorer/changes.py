@@ -1,12 +1,93 @@
-"""Settings that are off their defaults, in words."""
+"""Settings that differ, from their defaults or from each other, in words."""
 
-from collections.abc import Iterable
-from typing import Literal, get_origin
+import math
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple, Self, get_origin
 
+from sdm_core.experiments._shared.measures import Headline
 from sdm_core.experiments._shared.settings import BaseSettings
 from sdm_core.explorer.catalogue import default, view_name
+from sdm_core.explorer.comparisons import Pin
+from sdm_core.explorer.sweep_plan import field_at
 from sdm_core.figures.drawing import shorten
 from sdm_core.model import Model, hints_of
+from sdm_core.rules import RULES, Rule
+
+
+class Comparison(NamedTuple):
+    """How the live result differs from a pinned one."""
+
+    pin: Pin
+    settings: list[str]
+    measures: list[str]
+    remark: str  # in place of the measures, if none has moved or they cannot be compared
+
+    @classmethod
+    def of(cls, pin: Pin, pinned: Headline, settings: BaseSettings, live: Headline, problem: str = "") -> Self:
+        """``problem`` says why the pin has no result. ``live`` is empty if there is no whole result."""
+        remark = problem or ("No measure has changed." if pinned.keys() & live.keys() else "")
+        if pin.settings == settings:
+            remark = problem or "Pinned. Move a control, and this result stays in view."
+        return cls(pin, differences(pin.settings, settings), moved_measures(pinned, live), remark)
+
+    def sentence(self, most: int = 1000) -> str:
+        """The settings and then the measures, with at most so many of each."""
+        parts = [
+            "; ".join(phrases[:most]) + (f"; {len(phrases) - most} more." if len(phrases) > most else ".")
+            for phrases in (self.settings, self.measures)
+            if phrases
+        ]
+        return " ".join(parts if self.measures else [*parts, self.remark]).strip()
+
+
+def title_of(settings: BaseSettings, path: str) -> str:
+    """What a setting's control is called, with its rule if that is not plain."""
+    rule_name, _, name = path.rpartition(".")
+    field, whose = field_at(settings, path), RULES[rule_name].title if rule_name else ""
+    title = field.title if field and field.title else name.replace("_", " ").capitalize()
+    return title if whose in title else f"{whose}: {title}"
+
+
+def differences(old: BaseSettings, new: BaseSettings) -> list[str]:
+    """A phrase for each setting that differs, such as ``Stored words T: 100 → 140``."""
+    phrases, old_rules, new_rules = [], old.rules_by_field(), new.rules_by_field()
+    for name, field in type(new).model_fields.items():
+        before, after, title = getattr(old, name), getattr(new, name), title_of(new, name)
+        if before == after:
+            continue
+        if name in new_rules:
+            phrases += _rule_differences(title, old_rules[name], new_rules[name], new)
+        elif field.title and in_words(before) != in_words(after):
+            phrases.append(f"{title}: {in_words(before) or 'blank'} → {in_words(after) or 'blank'}")
+        else:
+            phrases.append(f"{title}: changed")
+    return phrases
+
+
+def _rule_differences(title: str, old: Sequence[Rule], new: Sequence[Rule], settings: BaseSettings) -> list[str]:
+    before, after = ({rule.name: rule for rule in rules} for rules in (old, new))
+    gone = ", ".join(str(rule) for rule in old if rule.name not in after)
+    come = ", ".join(str(rule) for rule in new if rule.name not in before)
+    phrases = []
+    if gone or come:
+        swap = f"{gone} → {come}" if gone and come else f"without {gone}" if gone else f"with {come}"
+        phrases.append(f"{title}: {swap}")
+    for kind in [kind for kind in after if kind in before]:
+        phrases += [
+            f"{title_of(settings, f'{kind}.{name}')}: {in_words(was)} → {in_words(getattr(after[kind], name))}"
+            for name, was in before[kind]
+            if was != getattr(after[kind], name)
+        ]
+    return phrases
+
+
+def moved_measures(old: Headline, new: Headline) -> list[str]:
+    """A phrase for each measure that both have, and that reads differently: ``Recall distance: 28 → 12 bits``."""
+    return [
+        f"{now.label}: {old[name] if math.isnan(now.value) else old[name].number} → {now}"
+        for name, now in new.items()
+        if name in old and old[name].number != now.number
+    ]
 
 
 def off_default(settings: BaseSettings, paths: Iterable[str]) -> list[str]:
@@ -16,23 +97,19 @@ def off_default(settings: BaseSettings, paths: Iterable[str]) -> list[str]:
         rule_name, _, name = path.rpartition(".")
         owner: Model = settings
         usual_owner: Model = usual_settings
-        whose = ""
         if rule_name:
             owner = rule = settings.rules_in_use()[rule_name]
             usual_owner = usual_settings.rules_in_use().get(rule_name) or type(rule)()
-            whose = rule.title
         value, usual = getattr(owner, name), getattr(usual_owner, name)
         if value != usual:
-            title = type(owner).model_fields[name].title or name
-            title = title if whose in title else f"{whose}: {title}"
-            phrases.append(f"{title} is {_in_words(value)}, not {_in_words(usual)}")
+            phrases.append(f"{title_of(settings, path)} is {in_words(value)}, not {in_words(usual)}")
     return phrases
 
 
 def resized(old: BaseSettings, new: BaseSettings) -> list[str]:
     """A phrase for each number or choice that differs in the new settings, unless it only chooses what is shown."""
     return [
-        f"{field.title} becomes {_in_words(getattr(new, name))}"
+        f"{field.title} becomes {in_words(getattr(new, name))}"
         for name, field in type(new).model_fields.items()
         if field.title
         and (hints_of(field).span or get_origin(field.annotation) is Literal)
@@ -41,7 +118,8 @@ def resized(old: BaseSettings, new: BaseSettings) -> list[str]:
     ]
 
 
-def _in_words(value: object) -> str:
+def in_words(value: object) -> str:
+    """A setting's value, briefly."""
     if isinstance(value, bool):
         return "on" if value else "off"
     if isinstance(value, int):

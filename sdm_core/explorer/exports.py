@@ -1,11 +1,14 @@
 """Results to take away: a table for spreadsheets, and a script that gives the same numbers."""
 
 import re
+from collections.abc import Mapping
 
 import pandas as pd
+from pydantic_core import to_jsonable_python
 
 from sdm_core.experiments._shared.settings import BaseSettings
 from sdm_core.explorer.catalogue import view_name
+from sdm_core.explorer.comparisons import NO_COMPARISONS, Comparisons
 
 # What a spreadsheet would run as a formula, or turn into another number or a date.
 _MISREAD = re.compile(r"\s*[=+\-@]|[\t\r]|(?!(0|[1-9]\d{0,8})$)\s*[$€£.(]?\d")
@@ -21,17 +24,38 @@ def _as_text(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and _MISREAD.match(cell) else cell
 
 
-def snippet(settings: BaseSettings) -> str:
-    """A Python script that runs a view's experiment with these settings."""
+def with_pins(live: pd.DataFrame, pinned: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """One table, whose first column ``pin`` has a pin's letter, or ``now``. Without pins it is the live table."""
+    if not pinned:
+        return live
+    return pd.concat({"now": live, **pinned}, names=["pin"]).reset_index(level="pin").reset_index(drop=True)
+
+
+def snippet(settings: BaseSettings, comparisons: Comparisons = NO_COMPARISONS) -> str:
+    """A Python script that runs a view's experiment with these settings, and then its pins and its sweep."""
     name = view_name(settings)
-    arguments = "".join(f"    {field}={value!a},\n" for field, value in settings.model_dump(mode="json").items())
-    return (
+    script = (
         "# This needs SDM Explorer's library. In a copy of the project's folder, run:  pip install .\n"
         "import sys\n\n"
-        f"from sdm_core.experiments import {name}\n\n"
-        f"settings = {name}.Settings(\n{arguments})\n"
+        f"from sdm_core.experiments import {name}{', sweep' if comparisons.sweep else ''}\n\n"
+        f"settings = {name}.Settings(\n{_arguments(settings.model_dump(mode='json'))})\n"
         f"result = {name}.run(settings)\n"
         'if hasattr(sys.stdout, "reconfigure"):  # Windows may choose an encoding that lacks some signs\n'
         '    sys.stdout.reconfigure(encoding="utf-8")\n'
         "print(result.summary)\nprint(result.table())\n"
     )
+    for letter, differences in comparisons.as_json(settings).get("pins", {}).items():
+        pin = f"pin_{letter.lower()}"
+        script += (
+            f"\n{pin} = {name}.run({name}.Settings(**dict(settings) | dict(\n{_arguments(differences)})))\n"
+            f'print("Pin {letter}:", {pin}.summary)\n'
+        )
+    if comparisons.sweep:
+        axes = to_jsonable_python(comparisons.sweep.axes(settings))
+        script += f"\nswept = sweep(\n    settings,\n{_arguments(axes)})\nprint(swept)\n"
+    return script
+
+
+def _arguments(values: Mapping[str, object]) -> str:
+    lines = (f"{name}={value!a}" if name.isidentifier() else f"**{ {name: value}!a}" for name, value in values.items())
+    return "".join(f"    {line},\n" for line in lines)

@@ -23,6 +23,10 @@ QUICK_SECONDS, TURN_SECONDS, LONGEST_SECONDS, PATIENCE_SECONDS = 0.15, 0.5, 120.
 MOST_JOBS, MOST_CACHED = 200, 64  # the second holds for quick results and for slow ones, each
 
 
+class TooLongError(InputError):
+    """A job would pass the limit on time."""
+
+
 class Job:
     """One run, and the visitors who wait for it."""
 
@@ -65,7 +69,7 @@ class _Reporter:
 class _Cached(NamedTuple):
     result: Any
     size: int
-    slow: bool
+    seconds: float  # of processor time
 
 
 class Jobs:
@@ -101,6 +105,24 @@ class Jobs:
                 threading.Thread(target=self._run, args=(job, run), daemon=True).start()
             return job
 
+    def result_within(self, key: Hashable, run: Callable[[], Any]) -> Any:
+        """For a job that is made of many runs: the cached result of one, or else a new one, which is kept if slow."""
+        with self._changed:
+            if key in self._cache:
+                return self._cache[key].result
+        began = time.thread_time()
+        result = run()
+        if (seconds := time.thread_time() - began) > QUICK_SECONDS:
+            with self._changed:
+                self._cache[key] = _Cached(result, result.nbytes, seconds)
+                self._evict()
+        return result
+
+    def seconds_for(self, key: Hashable) -> float:
+        """How long a cached result took, or 0 if there is none."""
+        with self._changed:
+            return self._cache[key].seconds if key in self._cache else 0
+
     def _run(self, job: Job, run: Callable[[Progress], Any]) -> None:
         reserved, result, error = 0, None, None
         try:
@@ -119,7 +141,7 @@ class Jobs:
             if job in self._turns:
                 self._turns.remove(job)
             if result is not None:
-                self._cache[job.key] = _Cached(result, result.nbytes, time.thread_time() > QUICK_SECONDS)
+                self._cache[job.key] = _Cached(result, result.nbytes, time.thread_time())
                 self._evict()
             self._changed.notify_all()
         if error:
@@ -138,7 +160,7 @@ class Jobs:
             if spent < turn_ends or done >= 1:
                 return
             if spent > 1 and spent > LONGEST_SECONDS * done:
-                raise InputError(
+                raise TooLongError(
                     f"This would take over {LONGEST_SECONDS / 60:.0f} minutes, which is the limit here. "
                     "Make it smaller, or run it in Python: “Share and save” has the script."
                 )
@@ -162,7 +184,8 @@ class Jobs:
     def _evict(self) -> None:
         """Oldest first. Quick and slow results are counted apart, so dragging a slider never costs anyone a sweep."""
         for slow in False, True:
-            for key in [key for key, cached in self._cache.items() if cached.slow == slow][:-MOST_CACHED]:
+            alike = [key for key, cached in self._cache.items() if (cached.seconds > QUICK_SECONDS) == slow]
+            for key in alike[:-MOST_CACHED]:
                 del self._cache[key]
         while self._cache and self.bytes_in_use > self.budget:
             self._cache.popitem(last=False)

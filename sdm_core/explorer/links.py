@@ -4,12 +4,13 @@ import base64
 import json
 import zlib
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from sdm_core.errors import InputError
 from sdm_core.experiments._shared.settings import FOREIGN_PREFIXES, BaseSettings
 from sdm_core.explorer.catalogue import MACHINE, PAGE_OF, PAGES, VIEWS, view_name
+from sdm_core.explorer.comparisons import NO_COMPARISONS, Comparisons
 from sdm_core.model import plain_errors
 
 VERSION = "1"
@@ -17,10 +18,17 @@ MAX_LENGTH, MAX_UNPACKED = 6000, 1_000_000  # proxies refuse addresses over abou
 _LONG, _PACKED = 200, ".z"
 
 
-def query(settings: BaseSettings) -> str | None:
+class Linked(NamedTuple):
+    """What a link holds."""
+
+    settings: BaseSettings
+    comparisons: Comparisons
+
+
+def query(settings: BaseSettings, comparisons: Comparisons = NO_COMPARISONS) -> str | None:
     """What follows the ``?``, or None if the work is too large for a link."""
     fields, room = {"v": VERSION, "view": view_name(settings)}, MAX_UNPACKED
-    for name, value in settings.model_dump(mode="json").items():
+    for name, value in (settings.model_dump(mode="json") | comparisons.as_json(settings)).items():
         text = value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
         if len(text) <= _LONG:
             fields[name] = text
@@ -35,15 +43,22 @@ def query(settings: BaseSettings) -> str | None:
     return encoded if len(encoded) <= MAX_LENGTH else None
 
 
-def link(settings: BaseSettings, server: str = "http://localhost:8501") -> str:
+def link(
+    settings: BaseSettings, server: str = "http://localhost:8501", comparisons: Comparisons = NO_COMPARISONS
+) -> str:
     """The whole address of a view on a server."""
-    if (encoded := query(settings)) is None:
+    if (encoded := query(settings, comparisons)) is None:
         raise InputError("This work is too large for a link. Save it as a file.")
     return f"{server}/{PAGE_OF[view_name(settings)].path}?{encoded}"
 
 
 def open_link(url: str) -> BaseSettings:
     """The settings that an address holds."""
+    return read_link(url).settings
+
+
+def read_link(url: str) -> Linked:
+    """All that an address holds."""
     parts = urlsplit(url)
     view = view_at(parts.path.rstrip("/").rpartition("/")[2])
     return from_parameters(ours(parse_qsl(parts.query, keep_blank_values=True)), view)
@@ -66,8 +81,8 @@ def ours(parameters: Iterable[tuple[str, str]]) -> dict[str, str]:
     return kept
 
 
-def from_parameters(parameters: Mapping[str, str], default_view: str) -> BaseSettings:
-    """The settings in what `ours` gave. A link typed by hand, with no version, gets defaults for what it omits."""
+def from_parameters(parameters: Mapping[str, str], default_view: str) -> Linked:
+    """The view in what `ours` gave. A link typed by hand, with no version, gets defaults for what it omits."""
     fields = dict(parameters)
     if sum(len(name) + len(text) for name, text in fields.items()) > MAX_LENGTH:
         raise InputError(f"The link is longer than the limit of {MAX_LENGTH:,} characters.")
@@ -86,8 +101,10 @@ def from_parameters(parameters: Mapping[str, str], default_view: str) -> BaseSet
     }
     plain = {name for name, field in kind.model_fields.items() if isinstance(field.default, str)}
     values = {name: text if name in plain else _from_json(text) for name, text in texts.items()}
+    compared = {name: values.pop(name) for name in ("pins", "sweep") if name in values}
     with plain_errors():
-        return kind(**kind.migrated(values) if "v" in parameters else values)
+        settings = kind(**kind.migrated(values) if "v" in parameters else values)
+    return Linked(settings, Comparisons.from_json(compared, settings))
 
 
 def _unpack(name: str, text: str) -> str:

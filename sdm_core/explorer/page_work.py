@@ -10,6 +10,7 @@ from pydantic_core import to_json, to_jsonable_python
 from sdm_core.experiments._shared.material import Material
 from sdm_core.experiments._shared.settings import BaseSettings
 from sdm_core.explorer.catalogue import VIEWS, Page, default, shared_by, view_name
+from sdm_core.explorer.comparisons import NO_COMPARISONS, Comparisons
 from sdm_core.explorer.saved_work import settings_of
 from sdm_core.rules import Rule, parse_rule
 
@@ -25,6 +26,7 @@ class PageWork:
     separate: Mapping[str, Fields]  # by view: its other settings
     rules_off: Mapping[str, Fields] = field(default_factory=dict)  # by view: rules as they were switched off, as JSON
     last_preset: Mapping[str, Fields] = field(default_factory=dict)  # by view: the values "before" and "after", as JSON
+    comparisons: Mapping[str, Comparisons] = field(default_factory=dict)  # by view, for those that have any
     _built: dict[str, BaseSettings] = field(default_factory=dict, init=False, compare=False, repr=False)
 
     @classmethod
@@ -56,6 +58,14 @@ class PageWork:
         work._built[view_name(new)] = new
         return work
 
+    def comparisons_of(self, view: str) -> Comparisons:
+        """A view's pins and sweep."""
+        return self.comparisons.get(view, NO_COMPARISONS)
+
+    def with_comparisons(self, view: str, new: Comparisons) -> Self:
+        """One view gets exactly these pins and this sweep."""
+        return replace(self, comparisons={name: each for name, each in {**self.comparisons, view: new}.items() if each})
+
     def with_preset(self, view: str, changes: Fields) -> Self:
         """A preset changes only what it names. It first takes back the last preset, if that still stands untouched."""
         start, last = self.settings(view), self.last_preset.get(view)
@@ -86,8 +96,9 @@ class PageWork:
 
     @cached_property
     def material(self) -> dict[str, Material]:
-        """What the visitor has drawn, typed or imported here, by the setting that holds it."""
-        return {name: made for view in self.separate for name, made in self.settings(view).material().items()}
+        """What the visitor has drawn, typed or imported here, by the setting that holds it; and each view's pins."""
+        held = {name: made for view in self.separate for name, made in self.settings(view).material().items()}
+        return held | {pins_of(view): self.comparisons_of(view).material for view in self.separate}
 
     def describe(self) -> str:
         """The page's title, with what the visitor has made there."""
@@ -105,7 +116,7 @@ class PageWork:
 
     def is_only_a_look_at(self, other: "PageWork") -> bool:
         """Whether the two differ at most in what they look at, which is not worth a step to undo."""
-        return self.shared == other.shared and all(
+        return (self.shared, self.comparisons) == (other.shared, other.comparisons) and all(
             value == other.separate[view][name] or name in VIEWS[view].settings.viewing
             for view, fields in self.separate.items()
             for name, value in fields.items()
@@ -114,12 +125,18 @@ class PageWork:
     @cached_property
     def file_bytes(self) -> int:
         """The most room that it takes in a file of saved work, which spells out each view."""
-        return len(self.separate) * len(to_json(self.shared)) + len(to_json(self.separate))
+        return len(self.separate) * len(to_json(self.shared)) + len(to_json([self.separate, self._comparisons_json]))
 
     def as_json(self) -> dict[str, Any]:
         """As plain lists, dictionaries, numbers and texts."""
         names = "shared", "separate", "rules_off", "last_preset"
-        return {name: to_jsonable_python(getattr(self, name)) for name in names}
+        return {name: to_jsonable_python(getattr(self, name)) for name in names} | {
+            "comparisons": self._comparisons_json
+        }
+
+    @cached_property
+    def _comparisons_json(self) -> dict[str, Any]:
+        return {view: each.as_json(self.settings(view)) for view, each in self.comparisons.items()}
 
     @classmethod
     def from_json(cls, page: Page, stored: dict[str, Any]) -> Self:
@@ -128,7 +145,11 @@ class PageWork:
         for view in page.views:
             shared = {name: value for name, value in stored["shared"].items() if name in shared_by(view.name)}
             views.append(settings_of(view.name, shared | stored["separate"].get(view.name, {})))
-        return replace(cls.of(page, views), rules_off=stored["rules_off"], last_preset=stored["last_preset"])
+        work = replace(cls.of(page, views), rules_off=stored["rules_off"], last_preset=stored["last_preset"])
+        compared = stored.get("comparisons", {}).items()
+        return replace(
+            work, comparisons={view: Comparisons.from_json(each, work.settings(view)) for view, each in compared}
+        )
 
     def _shared_with(self, view: str) -> dict[str, Any]:
         return {name: self.shared[name] for name in shared_by(view)}
@@ -156,6 +177,11 @@ class PageWork:
         """This view, and those that have the same rules."""
         holders = set(default(view).rules_by_field()) & set(shared_by(view))
         return [other for other in self.separate if other == view or holders & set(shared_by(other))]
+
+
+def pins_of(view: str) -> str:
+    """The name under which a view's pins count as material."""
+    return f"pins of {view}"
 
 
 @cache

@@ -5,8 +5,12 @@ from collections.abc import Sequence
 from html import escape
 from string import Template
 
+import pandas as pd
+
 from sdm_core.experiments._shared.results import BaseResult
+from sdm_core.experiments._shared.sweeping import Outcome, table_of
 from sdm_core.explorer.catalogue import PAGE_OF, VIEWS, view_name
+from sdm_core.explorer.changes import Comparison
 from sdm_core.figures.chart import Chart, plotly_js
 from sdm_core.figures.drawing import Drawing, shorten
 
@@ -22,15 +26,24 @@ td { overflow-wrap: anywhere } figure { margin: 1em 0 } figcaption { color: #555
 </style>
 $plotly
 <p>SDM Explorer · $page</p><h1>$title</h1><p>$summary</p>
+$pins
 $figures
 <h2>Settings</h2><table>$settings</table>
-<h2>Numbers</h2>$cut$table
+<h2>Numbers</h2>$table
+$sweep
 </html>
 """)
 
 
-def report(result: BaseResult, figures: Sequence[Chart | Drawing]) -> str:
-    name, table, fields = view_name(result.settings), result.table(), type(result.settings).model_fields
+def report(
+    result: BaseResult,
+    figures: Sequence[Chart | Drawing],
+    compared: Sequence[Comparison] = (),
+    swept: Sequence[Outcome] = (),
+    sweep_summary: str = "",
+) -> str:
+    """A result with its figures, how it differs from each pin, and the runs of its sweep."""
+    name, fields = view_name(result.settings), type(result.settings).model_fields
     settings = (
         f"<tr><th>{escape(fields[field].title or field)}"
         f"<td>{escape(shorten(json.dumps(value, ensure_ascii=False), 5000))}"
@@ -44,12 +57,21 @@ def report(result: BaseResult, figures: Sequence[Chart | Drawing]) -> str:
         plotly=f"<script>{plotly_js()}</script>" if charts else "",
         figures="\n".join(map(_html, figures)),
         settings="".join(settings),
-        cut=f"<p>The first {ROWS} of {len(table):,} rows.</p>" if len(table) > ROWS else "",
-        table=table.head(ROWS).to_html(index=False, na_rep="", border=0),
+        pins="".join(
+            f"<p><b>From pin {each.pin.letter} to now.</b> {escape(each.sentence())}</p>" for each in compared
+        ),
+        table=_table(result.table()),
+        sweep=f"<h2>Sweep</h2><p>{escape(sweep_summary)}</p>{_table(table_of(swept))}" if swept else "",
     )
 
 
+def _table(table: pd.DataFrame) -> str:
+    cut = f"<p>The first {ROWS} of {len(table):,} rows.</p>" if len(table) > ROWS else ""
+    return cut + table.head(ROWS).to_html(index=False, na_rep="", border=0)
+
+
 def _html(figure: Chart | Drawing) -> str:
+    heading = f"<h3>{escape(figure.title)}</h3>"
     if isinstance(figure, Drawing):
-        return figure.html()
-    return figure.figure().to_html(full_html=False, include_plotlyjs=False, config={"displayModeBar": False})
+        return heading + figure.html()
+    return heading + figure.figure().to_html(full_html=False, include_plotlyjs=False, config={"displayModeBar": False})

@@ -1,28 +1,35 @@
-"""Saved work: the settings of every view, as one JSON file."""
+"""Saved work: the settings of every view, with its pins and its sweep, as one JSON file."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
+
+from pydantic_core import to_json
 
 from sdm_core.errors import InputError
 from sdm_core.experiments._shared.settings import BaseSettings
 from sdm_core.explorer.catalogue import VIEWS, view_name
+from sdm_core.explorer.comparisons import Comparisons
 from sdm_core.model import plain_errors
 
 FORMAT, VERSION = "sdm-work", 1
 MAX_BYTES = 50_000_000
-MAX_PAGE_BYTES = 32_000_000  # only a memory's writes can come near it; the other pages hold under 18 MB together
+MAX_PAGE_BYTES = 32_000_000  # only a memory's writes can come near it
 
 
 class SavedWork(NamedTuple):
     views: dict[str, BaseSettings]
     shown: str  # the view that was open
+    comparisons: dict[str, Comparisons]  # by view
 
 
-def dumps(views: Iterable[BaseSettings], shown: str) -> str:
+def dumps(views: Iterable[BaseSettings], shown: str, comparisons: Mapping[str, Comparisons] | None = None) -> str:
     """The file for these settings, which opens on the view ``shown``."""
-    lines = ",\n".join(f' "{view_name(settings)}": {settings.model_dump_json()}' for settings in views)
-    return f'{{"format": "{FORMAT}", "version": {VERSION}, "shown": "{shown}", "views": {{\n{lines}\n}}}}\n'
+    by_name = {view_name(settings): settings for settings in views}
+    lines = ",\n".join(f' "{view}": {settings.model_dump_json()}' for view, settings in by_name.items())
+    compared = to_json({view: each.as_json(by_name[view]) for view, each in (comparisons or {}).items()}).decode()
+    opening = f'"format": "{FORMAT}", "version": {VERSION}, "shown": "{shown}"'
+    return f'{{{opening}, "views": {{\n{lines}\n}}, "comparisons": {compared}}}\n'
 
 
 def loads(data: bytes | str) -> SavedWork:
@@ -39,7 +46,14 @@ def loads(data: bytes | str) -> SavedWork:
         raise InputError(f"The file has format version {saved.get('version')!r:.20}, and this release reads {VERSION}.")
     if not isinstance(saved.get("views"), dict) or saved.get("shown") not in list(VIEWS):
         raise InputError("The file is damaged: its list of views is missing or wrong.")
-    return SavedWork({name: settings_of(name, fields) for name, fields in saved["views"].items()}, saved["shown"])
+    views = {name: settings_of(name, fields) for name, fields in saved["views"].items()}
+    if not isinstance(compared := saved.get("comparisons", {}), dict) or not compared.keys() <= views.keys():
+        raise InputError("The file is damaged: it has pins or a sweep for a view that it does not list.")
+    comparisons = {}
+    for view, stored in compared.items():
+        with plain_errors(f"In the view {view!r}: "):
+            comparisons[view] = Comparisons.from_json(stored, views[view])
+    return SavedWork(views, saved["shown"], comparisons)
 
 
 def settings_of(view: str, fields: object) -> BaseSettings:

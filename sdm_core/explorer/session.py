@@ -5,7 +5,7 @@ nothing of the visitor's own making unasked, and the work still fits a file that
 """
 
 import json
-from collections.abc import Callable, Collection, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from sdm_core._wording import format_bytes, listing
@@ -15,13 +15,15 @@ from sdm_core.experiments._shared.settings import BaseSettings
 from sdm_core.experiments._shared.uniform_memory import UniformMemorySettings
 from sdm_core.explorer import saved_work
 from sdm_core.explorer.catalogue import PAGE_OF, PAGES, VIEWS, Page, shared_by, view_name
+from sdm_core.explorer.comparisons import NO_COMPARISONS, Comparisons
 from sdm_core.explorer.history import History
 from sdm_core.explorer.lesson import TASKS
 from sdm_core.explorer.opening import steps_to_open
-from sdm_core.explorer.page_work import Fields, PageWork, untouched
+from sdm_core.explorer.page_work import Fields, PageWork, pins_of, untouched
 from sdm_core.explorer.work import Work
 
 STORED_VERSION = 1
+_FILE_OVERHEAD = 10_000  # bytes; more than a file of saved work has besides its pages
 
 
 class Notice(NamedTuple):
@@ -75,6 +77,10 @@ class Session:
         """A view's settings."""
         return self.page_work(PAGE_OF[view]).settings(view)
 
+    def comparisons(self, view: str) -> Comparisons:
+        """A view's pins and sweep."""
+        return self.page_work(PAGE_OF[view]).comparisons_of(view)
+
     def show(self, view: str) -> None:
         """Go to a view."""
         self.work.show(view)
@@ -115,6 +121,10 @@ class Session:
         """
         view = view_name(new)
         self._propose(self.page_work(PAGE_OF[view]).with_settings(new), view, cause, agreed, gesture, done)
+
+    def compare(self, view: str, new: Comparisons) -> None:
+        """Give a view other pins or another sweep, as one step to undo."""
+        self._propose(self.page_work(PAGE_OF[view]).with_comparisons(view, new), view, "This", [pins_of(view)])
 
     def edited(self, view: str, name: str, value: Any) -> BaseSettings:
         """A view's settings with one of them changed, ready for `change`.
@@ -172,7 +182,7 @@ class Session:
         gesture: Hashable = None,
         done: Notice | None = None,
     ) -> None:
-        _check_room(new)
+        _check_room([new], self.work)
         lost = self._lost_in(new)
 
         def go_ahead() -> None:
@@ -216,16 +226,26 @@ class Session:
 
     # Links and files
 
-    def open(self, views: Sequence[BaseSettings], shown: str, cause: str, done: Notice | None = None) -> None:
+    def open(
+        self,
+        views: Sequence[BaseSettings],
+        shown: str,
+        cause: str,
+        done: Notice | None = None,
+        comparisons: Mapping[str, Comparisons] | None = None,
+    ) -> None:
         """Lay a link's or a file's settings over the visitor's own work, as a step to undo on each page."""
         steps: list[tuple[PageWork, str]] = []
         lost: list[Material] = []
         for page in PAGES:
             if theirs := [settings for settings in views if PAGE_OF[view_name(settings)] is page]:
                 mine = self.own.histories[page].now if page in self.own.histories else untouched(page)
-                steps += steps_to_open(mine, theirs, shown)
-                _check_room(steps[-1][0])
-                lost += steps[-1][0].lacks_of(mine.material).values()
+                *overruled, (opened, view) = steps_to_open(mine, theirs, shown)
+                for name in map(view_name, theirs):
+                    opened = opened.with_comparisons(name, (comparisons or {}).get(name, NO_COMPARISONS))
+                steps += [*overruled, (opened, view)]
+                lost += opened.lacks_of(mine.material).values()
+        _check_room([work for work, _ in steps], self.own)
 
         def go_ahead() -> None:
             self.in_lesson, self.notice = (
@@ -240,7 +260,7 @@ class Session:
 
     def saved(self) -> str:
         """The visitor's own work as a file, even while the lesson is on the screen."""
-        return saved_work.dumps(self.own.all_settings(), self.own.shown)
+        return saved_work.dumps(self.own.all_settings(), self.own.shown, self.own.all_comparisons())
 
     # The lesson
 
@@ -256,7 +276,7 @@ class Session:
         if not self.in_lesson:
             return
         task, view = TASKS[index], view_name(TASKS[index].start)
-        new = self.page_work(PAGE_OF[view]).with_settings(task.start)
+        new = self.page_work(PAGE_OF[view]).with_settings(task.start).with_comparisons(view, NO_COMPARISONS)
 
         def go_ahead() -> None:
             self._take(new, view)
@@ -304,9 +324,16 @@ class Session:
         return session
 
 
-def _check_room(work: PageWork) -> None:
-    if work.file_bytes > saved_work.MAX_PAGE_BYTES:
-        raise InputError(
-            f"Nothing was changed: this page would hold {format_bytes(work.file_bytes)}, and saved work takes at most "
-            f"{format_bytes(saved_work.MAX_PAGE_BYTES)} a page. Save your work, and clear some of it."
-        )
+def _check_room(changed: Sequence[PageWork], work: Work) -> None:
+    """Refuse changed pages with which the work would not fit a file."""
+    sizes = {each.page: each.file_bytes for each in [*(history.now for history in work.histories.values()), *changed]}
+    limits = (
+        ("this page", max(sizes.values(), default=0), saved_work.MAX_PAGE_BYTES, "a page"),
+        ("your work", sum(sizes.values()), saved_work.MAX_BYTES - _FILE_OVERHEAD, "in all"),
+    )
+    for what, size, most, scope in limits:
+        if size > most:
+            raise InputError(
+                f"Nothing was changed: {what} would hold {format_bytes(size)}, and saved work takes at most "
+                f"{format_bytes(most)} {scope}. Save your work, and clear some of it."
+            )

@@ -6,6 +6,7 @@ from typing import Self
 
 from sdm_core.experiments._shared.settings import BaseSettings
 from sdm_core.explorer.catalogue import PAGE_OF, PAGES, Page
+from sdm_core.explorer.comparisons import Comparisons
 from sdm_core.explorer.history import History
 
 _PIECE = "piece/"
@@ -34,6 +35,10 @@ class Work:
     def all_settings(self) -> list[BaseSettings]:
         """Those of every view on the pages that were changed."""
         return [history.now.settings(view.name) for page, history in self.histories.items() for view in page.views]
+
+    def all_comparisons(self) -> dict[str, Comparisons]:
+        """The pins and the sweep of every view that has any."""
+        return {view: each for history in self.histories.values() for view, each in history.now.comparisons.items()}
 
     def entries(self, prefix: str) -> dict[str, str]:
         """The histories as named texts, of which a change alters only a few."""

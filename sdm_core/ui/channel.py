@@ -6,7 +6,7 @@ import streamlit as st
 
 from sdm_core.errors import InputError
 from sdm_core.explorer import links
-from sdm_core.explorer.catalogue import Page, view_name
+from sdm_core.explorer.catalogue import Page
 from sdm_core.explorer.jobs import Job
 from sdm_core.explorer.session import Notice, Session
 from sdm_core.ui import components
@@ -20,7 +20,8 @@ class Channel:
 
     def __init__(self, tab: Tab, page: Page) -> None:
         self.tab, self.page, self._answered = tab, page, False
-        self.waiting_for: Job | None = None  # a sweep of which this run draws only a part
+        self.waiting_for: Job | None = None  # a job of which this run draws only a part, and that goes on
+        self.unfinished: set[str] = set()  # the slots of that job, and of any that were stopped midway
         self._slot = st.container(key="channel")
         with self._slot:
             inbox = components.mount(_SCRIPTS, "inbox", None, "style.css", on_message_change=lambda: None)
@@ -68,8 +69,7 @@ class Channel:
             session.show(session.work.view_on(self.page))
         if is_new_link:
             session.notice = on_arrival.notice
-            if tab.link:
-                session.open([tab.link], view_name(tab.link), "Opening this link")
+            tab.open_link()
 
     def answer(self) -> None:
         """Call this when the page is drawn, or before a long wait. The browser sends no more events until then."""
@@ -90,7 +90,7 @@ class Channel:
             "forget": tab.forgetting,
             "place": session.place(),
             "page": self.page.path,
-            "query": links.query(session.get(session.work.shown)),
+            "query": links.query(session.get(session.work.shown), session.comparisons(session.work.shown)),
         }
         with self._slot:
             components.mount(_SCRIPTS, "outbox", data)

@@ -1,6 +1,6 @@
 """The few components that Streamlit's own are too slow or too limited for. Their JavaScript is in ``web/``."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from functools import cache
 from html import escape
@@ -85,6 +85,7 @@ class ButtonLooks(TypedDict, total=False):
     primary: bool
     enabled: bool
     once: bool  # a double click counts as one
+    hint: str  # shown to a pointer that rests on it
 
 
 def button(event: str, label: str, value: str = "", **looks: Unpack[ButtonLooks]) -> str:
@@ -92,6 +93,8 @@ def button(event: str, label: str, value: str = "", **looks: Unpack[ButtonLooks]
     attributes = [f'data-send="{escape(event)}"']
     if value:
         attributes.append(f'data-value="{escape(value)}"')
+    if "hint" in looks:
+        attributes.append(f'title="{escape(looks["hint"])}"')
     if looks.get("once"):
         attributes.append("data-once")
     if "pressed" in looks:
@@ -101,6 +104,20 @@ def button(event: str, label: str, value: str = "", **looks: Unpack[ButtonLooks]
     if not looks.get("enabled", True):
         attributes.append("disabled")
     return f"<button {' '.join(attributes)}>{escape(label)}</button>"
+
+
+def menu(event: str, label: str, options: Mapping[str, str], chosen: str = "") -> str:
+    """The markup of a list that sends the key of what is chosen in it. Only a screen reader says the ``label``."""
+    items = "".join(
+        f'<option value="{escape(key)}"{" selected" if key == chosen else ""}>{escape(text)}</option>'
+        for key, text in options.items()
+    )
+    return f'<select data-enter="{escape(event)}" aria-label="{escape(label)}">{items}</select>'
+
+
+def entry(event: str, label: str, text: str) -> str:
+    """The markup of a box that sends its text on Enter, or when it is left."""
+    return f'<input data-enter="{escape(event)}" aria-label="{escape(label)}" value="{escape(text)}">'
 
 
 def row(buttons: Iterable[str], caption: str = "") -> str:

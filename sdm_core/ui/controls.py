@@ -14,6 +14,8 @@ from pydantic.fields import FieldInfo
 
 from sdm_core.errors import InputError
 from sdm_core.explorer.catalogue import PAGE_OF
+from sdm_core.explorer.sweep_plan import Axis, SweepPlan, can_sweep, suggested_axis
+from sdm_core.explorer.sweep_run import affordable_seeds
 from sdm_core.model import Model, hints_of, plain_errors
 from sdm_core.rules import RULES, Rule
 from sdm_core.ui import components
@@ -40,8 +42,8 @@ class Setting(NamedTuple):
     @property
     def owner(self) -> Model | None:
         """The settings or the rule; None for a rule that is not in use."""
-        settings, rule_name = self.tab.session.get(self.view), self.path.rpartition(".")[0]
-        return settings.rules_in_use().get(rule_name) if rule_name else settings
+        owner: Model | None = self.tab.session.get(self.view).owner_of(self.path)
+        return owner
 
     @property
     def info(self) -> FieldInfo:
@@ -59,10 +61,36 @@ class Setting(NamedTuple):
             return
         with _under_titles(owner):
             if isinstance(owner, Rule):
-                new = session.get(self.view).with_rule_tuned(type(owner)(**dict(owner) | {self.name: value}))
+                new = session.get(self.view).with_values({self.path: value})
             else:
                 new = session.edited(self.view, self.name, value)
         session.change(new, f"Changing “{self.info.title}”", agreed=[self.name], gesture=gesture)
+
+    def suggested_axis(self, few: bool = False) -> Axis:
+        """The values with which a sweep of it starts."""
+        return suggested_axis(self.tab.session.get(self.view), self.path, _known_rules(self), few)
+
+    def sweep_button(self) -> str:
+        """The markup of its "Sweep this", if it can be swept and its page has the tools for that."""
+        if not (can_sweep(self.info) and PAGE_OF[self.view].chapter):
+            return ""
+        plan = self.tab.session.comparisons(self.view).sweep
+        self.tab.handlers[event := f"sweep {self.key}"] = lambda _: self._toggle_sweep()
+        is_swept, hint = bool(plan and plan.along.setting == self.path), f"Plot the results against “{self.info.title}”"
+        return components.button(event, "Sweep this", pressed=is_swept, hint=hint, once=True)
+
+    def _toggle_sweep(self) -> None:
+        """A sweep of another setting hands on its measure and its seeds."""
+        session = self.tab.session
+        comparisons, along = session.comparisons(self.view), self.suggested_axis()
+        if (plan := comparisons.sweep) is None:
+            seeds = affordable_seeds(session.get(self.view), len(along.values), self.tab.token)
+            plan = SweepPlan(along=along, seeds=seeds)
+        elif plan.along.setting == self.path:
+            plan = None
+        else:
+            plan = plan.changed(along=along, across=None)
+        session.compare(self.view, comparisons.with_sweep(plan))
 
 
 @contextmanager
@@ -84,7 +112,10 @@ def control(setting: Setting) -> None:
     info, value, hints = setting.info, setting.value, hints_of(setting.info)
     if hints.span:
         _slider(setting, *hints.span)
-    elif get_origin(info.annotation) is Literal:
+        return
+    if sweep := setting.sweep_button():
+        components.markup(f"sweep this {setting.key}", f'<div class="sdm-sweep-this">{sweep}</div>')
+    if get_origin(info.annotation) is Literal:
         hidden = setting.tab.session.get(setting.view).unavailable() - {value}
         _choice(
             setting, tuple(each for each in get_args(info.annotation) if each not in hidden), value, lambda each: each
@@ -99,12 +130,13 @@ def control(setting: Setting) -> None:
         _native(setting, value, st.number_input, value=value)
     elif isinstance(value, tuple):
         text = " ".join(f"{number:g}" for number in value)
-        _native(setting, text, st.text_input, _numbers, value=text)
+        _native(setting, text, st.text_input, numbers_in, value=text)
     else:
         _native(setting, value, st.text_area if hints.multiline else st.text_input, value=value)
 
 
-def _numbers(text: str) -> list[str]:
+def numbers_in(text: str) -> list[str]:
+    """The items of a typed list of numbers."""
     if re.search(r"(?<![\d.])[1-9]\d?,\d{3}(?![\d,])|(?<![\d.])0,0", text):
         raise InputError("A comma here is ambiguous. Write 2048 or 0.05, with spaces between the numbers.")
     return re.findall(r"[^\s,;]+", text)
@@ -209,7 +241,9 @@ def _slider(setting: Setting, low: float, high: float) -> None:
     else:
         data |= {"min": low, "max": high, "step": 1 if whole else hints.step}
     setting.tab.handlers[setting.key] = lambda moved: setting.set(moved, setting.tab.gesture)
-    components.mount("slider", setting.key, data | {"live": settings.bytes_needed() < _LIVE_BYTES})
+    components.mount(
+        "slider", setting.key, data | {"live": settings.bytes_needed() < _LIVE_BYTES, "sweep": setting.sweep_button()}
+    )
 
 
 @lru_cache(maxsize=256)

@@ -12,14 +12,13 @@ from streamlit.navigation.page import StreamlitPage
 
 from sdm_core.errors import InputError
 from sdm_core.explorer import links
-from sdm_core.explorer.catalogue import PAGE_OF, PAGES, VIEWS, Page, R, S, View, default, view_name
+from sdm_core.explorer.catalogue import PAGE_OF, PAGES, VIEWS, Page, R, S, View, default
 from sdm_core.explorer.glossary import GLOSSARY
 from sdm_core.explorer.session import Notice
 from sdm_core.model import plain_errors
-from sdm_core.ui import components, lesson_card, notices, share_panel
+from sdm_core.ui import components, lesson_card, notices, pins, running, share_panel, sweep_panel
 from sdm_core.ui.channel import Channel
 from sdm_core.ui.components import button, row
-from sdm_core.ui.running import Stopped
 from sdm_core.ui.screen import Screen
 from sdm_core.ui.tab import Tab
 
@@ -52,8 +51,9 @@ def visit(chosen: StreamlitPage) -> None:
         _channel.set(channel)
         chosen.run()
         channel.answer()
-        if channel.waiting_for:
-            st.rerun()
+    if channel.waiting_for:  # outside the lock, so that a click need not wait
+        running.wait_for_news(channel.waiting_for)
+        st.rerun()
 
 
 def _arrive(page: Page) -> Tab:
@@ -66,7 +66,7 @@ def _arrive(page: Page) -> Tab:
         except InputError as error:
             tab.session.notice = Notice("problem", f"The link was not opened. {error}")
         else:
-            tab.session.open([tab.link], view_name(tab.link), "Opening this link")
+            tab.open_link()
             tab.session.is_edited = False
     return tab
 
@@ -94,23 +94,29 @@ def page(*scripts: Script) -> None:
         notices.draw(tab)
         exports = share_panel.panel(tab, view.name) if tab.panel == "share" else None
     screen = Screen(channel, view, above)
+    with screen.side:
+        _safely(screen, lambda _: lesson_card.card(tab, view.name))
+    for part in draw, Screen.compare_with_pins, sweep_panel.draw:
+        _safely(screen, part)
+    if channel.page.chapter:
+        _footer(screen)
+    if exports and screen.result and not channel.unfinished:
+        with exports:
+            share_panel.results(screen)
+
+
+def _safely(screen: Screen[Any, Any], draw: Callable[[Screen[Any, Any]], None]) -> None:
+    """Draw one part of a view. If it fails, say so, and leave the other parts to be drawn."""
     try:
         with plain_errors():
-            with screen.side:
-                lesson_card.card(tab, view.name)
             draw(screen)
-    except Stopped:
+    except running.Stopped:
         pass
     except InputError as error:
         screen.say(("problem", str(error)))
     except Exception:
         logging.getLogger(__name__).exception("A view failed")
         screen.say(_BUG)
-    if channel.page.chapter:
-        _footer(screen)
-    if exports and screen.result and not channel.waiting_for:
-        with exports:
-            share_panel.results(screen.result, screen.figures)
 
 
 def _footer(screen: Screen[Any, Any]) -> None:
@@ -168,6 +174,7 @@ def _tools(tab: Tab, page: Page, view: str) -> str:
             button("undo", "Undo", enabled=refused or bool(history and history.undo)),
             button("redo", "Redo", enabled=bool(history and history.redo)),
             button("reset", "Reset", enabled=refused or session.get(view) != default(view)),
+            pins.pin_button(tab, view),
             button("share", "Share and save", pressed=tab.panel == "share"),
             button("lesson", "Lesson", pressed=session.in_lesson),
         ]

@@ -2,16 +2,16 @@
 
 from collections.abc import Callable, Hashable
 from concurrent.futures import CancelledError, wait
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import streamlit as st
 
 from sdm_core._engine.progress import Progress
 from sdm_core.explorer.budget import JOBS
-from sdm_core.explorer.jobs import Job
+from sdm_core.explorer.jobs import Job, TooLongError
 from sdm_core.ui import components
 from sdm_core.ui.channel import Channel
-from sdm_core.ui.tab import Tab
+from sdm_core.ui.tab import Halt, Tab
 
 T = TypeVar("T")
 _PATIENCE = 0.3  # seconds before progress is shown
@@ -21,31 +21,69 @@ class Stopped(Exception):
     """The visitor stopped a run, and the page has said so."""
 
 
-def result_of(channel: Channel, slot: str, key: Hashable, needs: int, run: Callable[[Progress], T]) -> T:
+def result_of(
+    channel: Channel, slot: str, key: Hashable, needs: int, run: Callable[[Progress], T], patience: float = _PATIENCE
+) -> T:
     """Each visitor waits for one job in each ``slot``: asking for another gives up the last.
 
-    A sweep that is still running gives what it has so far, and the page is then drawn again until it is done.
+    A sweep that is still running gives what it has so far, and the page is then drawn again until it is done. One that
+    was stopped gives what it had. Either way, the slot is noted in ``channel.unfinished``.
     """
-    tab, watcher = channel.tab, (channel.tab.token, slot)
-    if (earlier := tab.jobs.pop(slot, None)) and (earlier.key != key or tab.stopped == key):
-        earlier.leave(watcher)
-    if tab.stopped == key:
-        tab.handlers["run again"] = lambda _: setattr(tab, "stopped", None)
-        components.markup("stopped", components.row([components.button("run again", "Run again")], "Stopped."))
-        raise Stopped
+    tab = channel.tab
+    if slot in tab.halted and tab.halted[slot].job.key == key:
+        return _halted(channel, slot)
+    if slot in tab.jobs and tab.jobs[slot].key != key:
+        give_up(tab, slot)
+    tab.halted.pop(slot, None)
     # A sweep may end between two drawings. If it failed it is not cached, and would start all over again.
-    ended = earlier if earlier and earlier.key == key and earlier.future.done() else None
-    job = tab.jobs[slot] = ended or JOBS.submit(key, needs, run, watcher)
-    is_slow = not wait([job.future], _PATIENCE).done
+    earlier = tab.jobs.get(slot)
+    job = tab.jobs[slot] = (
+        earlier if earlier and earlier.future.done() else JOBS.submit(key, needs, run, (tab.token, slot))
+    )
+    is_slow = not wait([job.future], 0 if job is earlier else patience).done
     if is_slow and (so_far := _wait_with_progress(channel, job, slot)):
         channel.waiting_for = job
-        partial_result: T = so_far()
-        return partial_result
+        channel.unfinished.add(slot)
+        return cast(T, so_far())
     del tab.jobs[slot]
     try:
-        return job.future.result()
+        return cast(T, job.future.result())
     except CancelledError:  # it was dropped just as this visitor joined it
-        return result_of(channel, slot, key, needs, run)
+        return result_of(channel, slot, key, needs, run, patience)
+    except TooLongError as refusal:
+        if not job.so_far:
+            raise
+        tab.halted[slot] = Halt(job, str(refusal))
+        return _halted(channel, slot)
+
+
+def give_up(tab: Tab, slot: str) -> None:
+    """Stop waiting for a slot's job. It is dropped, unless another visitor waits for it too."""
+    if job := tab.jobs.pop(slot, None):
+        job.leave((tab.token, slot))
+
+
+def wait_for_news(job: Job) -> None:
+    """Wait until a sweep has more to draw, but not so long that it would seem unwanted, or its bar would seem stuck."""
+    drawn = job.so_far
+    for _ in range(4):
+        if wait([job.future], _PATIENCE).done or job.so_far is not drawn:
+            return
+
+
+def _halted(channel: Channel, slot: str) -> Any:
+    """Say that a job was stopped, and return the part that it had done."""
+    tab, (job, reason) = channel.tab, channel.tab.halted[slot]
+    if reason:
+        components.notes(f"stopped {slot}", ("problem", f"Stopped. {reason}"))
+    else:
+        tab.handlers[f"run again {slot}"] = lambda _: tab.halted.pop(slot, None)
+        again = components.button(f"run again {slot}", "Run again")
+        components.markup(f"stopped {slot}", components.row([again], "Stopped."))
+    if not job.so_far:
+        raise Stopped
+    channel.unfinished.add(slot)
+    return job.so_far()
 
 
 def wait_for(tab: Tab, key: Hashable, needs: int, run: Callable[[Progress], T]) -> T:
@@ -61,8 +99,14 @@ def _wait_with_progress(channel: Channel, job: Job, slot: str) -> Callable[[], A
 
     Each update also lets Streamlit end this run of the script, if the visitor has moved on.
     """
-    key, tab = job.key, channel.tab
-    tab.handlers["stop"] = lambda _: setattr(tab, "stopped", key)
+    tab = channel.tab
+
+    def stop(_: object) -> None:
+        if tab.jobs.get(slot) is job and not job.future.done():
+            give_up(tab, slot)
+            tab.halted[slot] = Halt(job)
+
+    tab.handlers["stop"] = stop
     # A sweep is drawn many times, and `st.empty` would take the bar away at each, from under a click on Stop.
     so_far = job.so_far
     place, name = (st, "progress so far") if so_far else (st.empty(), "progress")

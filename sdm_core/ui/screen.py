@@ -1,7 +1,7 @@
 """What a page's script works with: one view's settings, and places for its controls, figures and words."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from html import escape
 from typing import Any, Generic, TypeAlias, TypeVar, Unpack
 
@@ -12,20 +12,24 @@ from sdm_core._engine.progress import Progress
 from sdm_core.bits import Bits, format_bits
 from sdm_core.errors import InputError
 from sdm_core.experiments._shared.settings import BaseSettings
-from sdm_core.explorer.budget import check_budget, key_of
+from sdm_core.experiments._shared.sweeping import Outcome
+from sdm_core.explorer.budget import check_budget, key_for, key_of
 from sdm_core.explorer.catalogue import R, S, View
-from sdm_core.explorer.changes import off_default
+from sdm_core.explorer.changes import Comparison, off_default
 from sdm_core.figures.chart import Chart
-from sdm_core.figures.drawing import Drawing
+from sdm_core.figures.gallery import Figure
+from sdm_core.figures.pins import PinnedFigure, underlaid
 from sdm_core.model import Model, hints_of
-from sdm_core.ui import components, running
+from sdm_core.ui import components, pins, running
 from sdm_core.ui.channel import Channel
 from sdm_core.ui.controls import Setting, control, picker
+from sdm_core.ui.tab import PinnedRun
 
 Action: TypeAlias = Callable[[S], S | None]  # from the settings as they are by then, to new ones
 Line: TypeAlias = tuple[components.Level, str]
 Other = TypeVar("Other", bound=BaseSettings)
 T = TypeVar("T")
+_LIVE = "live"  # the slot of the view's own job
 
 
 class Screen(Generic[S, R]):
@@ -35,12 +39,19 @@ class Screen(Generic[S, R]):
         self.channel, self.tab, self.above = channel, channel.tab, above
         self.view, self.name = view, view.name
         self.settings: S = self.tab.session.get(view.name)
+        self.comparisons = self.tab.session.comparisons(view.name)
         self.result: R | None = None
-        self.figures: list[Chart | Drawing] = []
+        self.compared: list[Comparison] = []  # with each pin
+        self.swept: list[Outcome] = []
+        self.sweep_summary = ""
+        self.figures: list[Figure] = []
         with st.container(key="layout"):
             self.side, self.stage, self.extras = (st.container(key=key) for key in ("controls", "stage", "extras"))
         self._changes = self.stage.container(key="also changed")
+        self.sweep_place = self.stage.container(key="sweep place") if self.comparisons.sweep else self.stage
+        self._pins_place = self.stage.container(key="pins place") if self.comparisons.pins else self.stage
         self._drawn: set[str] = set()
+        self._shown = self._said = 0  # figures, and groups of sentences
 
     def controls(self, *paths: str, where: DeltaGenerator | None = None) -> None:
         """A control for each field, such as ``"radius"`` or ``"Sarsa.step"``."""
@@ -175,40 +186,67 @@ class Screen(Generic[S, R]):
                 "bit_grid", event, {"name": event, "label": label, "bits": format_bits(bits), "columns": columns}
             )
 
-    def compute(
-        self, run: Callable[[Other, Progress], T], settings: Other, needs: int | None = None, private: bool = False
-    ) -> T:
-        """``run(settings, progress)``, as one of the server's shared jobs. It ``needs`` so many bytes.
-
-        A ``private`` result, such as a timing, is never shown to another visitor.
-        """
-        needs = check_budget(settings) if needs is None else needs
-        slot, key = type(settings).__name__, key_of(settings)
-        key = (key, self.tab.token) if private else key
+    def compute(self, run: Callable[[Other, Progress], T], settings: Other) -> T:
+        """``run(settings, progress)``, as one of the server's shared jobs."""
+        slot, needs = type(settings).__name__, check_budget(settings)
         with self.above:
-            return running.result_of(self.channel, slot, key, needs, partial(run, settings))
+            return running.result_of(self.channel, slot, key_of(settings), needs, partial(run, settings))
 
     def compute_now(self, run: Callable[[Other, Progress], T], settings: Other) -> T:
         """The same for an action, which has no place to show progress."""
         needs = check_budget(settings)
         return running.wait_for(self.tab, key_of(settings), needs, partial(run, settings))
 
-    def run(
-        self, instead: Callable[[S, Progress], R] | None = None, needs: int | None = None, private: bool = False
-    ) -> R:
-        """The result of the view's experiment, or of a function that stands in for it, at the present settings."""
-        result = self.result = self.compute(instead or self.view.run, self.settings, needs, private)
+    def run(self, instead: Callable[[S, Progress], R] | None = None, needs: int | None = None) -> R:
+        """The result of the view's experiment, or of a function that stands in for it and ``needs`` so many bytes."""
+        needs = check_budget(self.settings) if needs is None else needs
+        key, run = key_for(self.settings, self.tab.token), partial(instead or self.view.run, self.settings)
+        with self.above:
+            result = self.result = running.result_of(self.channel, _LIVE, key, needs, run)
         return result
 
-    def show(self, *figures: Chart | Drawing, where: DeltaGenerator | None = None) -> None:
-        """Figures side by side."""
+    def show(self, *figures: Figure, where: DeltaGenerator | None = None) -> None:
+        """Figures side by side. Pinned curves go under a chart's own, and other pinned figures next to the live one."""
         where = where or self.stage
         for place, figure in zip(where.columns(len(figures)) if len(figures) > 1 else [where], figures, strict=True):
-            with place:
-                components.figure(
-                    f"{self.name}.figure{len(self.figures)}", figure, self.tab.session.jumps, self.tab.replays
-                )
-            self.figures.append(figure)
+            key, pinned = f"{self.name}.figure{self._shown}", self._pinned_with(figure)
+            if isinstance(figure, Chart):
+                figure = underlaid(figure, [pin for pin in pinned if pin.fits_under(figure)])
+            beside = [pin for pin in pinned if not pin.fits_under(figure)]
+            with place.container(key=f"beside {key}") if beside else place:
+                components.figure(key, figure, self.tab.session.jumps, self.tab.replays)
+                for pin in beside:
+                    components.figure(f"{key}.pinned {pin.letter}", pin.still, self.tab.session.jumps)
+            self.figures += [figure, *(pin.still for pin in beside)]
+            self._shown += 1
+
+    @cached_property
+    def pinned(self) -> list[PinnedRun]:
+        """What the view's pins gave."""
+        return pins.pinned_runs(self.channel, self.name, self.above)
+
+    def _pinned_with(self, live: Figure) -> list[PinnedFigure]:
+        """Each pin's counterpart of a figure. Drawings take much room, so only the view's first figure is repeated."""
+        counterparts = []
+        for run in self.pinned:
+            same = [pin for pin in run.figures if pin.figure.title == live.title]
+            if self._shown == 0:
+                counterparts += (same or list(run.figures))[:1]
+            elif isinstance(live, Chart):
+                counterparts += same
+        return counterparts
+
+    def compare_with_pins(self) -> None:
+        """Say, above the figures, how the result differs from each pin's."""
+        live = self.result.headline if self.result and _LIVE not in self.channel.unfinished else {}
+        self.compared = [Comparison.of(run.pin, run.headline, self.settings, live, run.problem) for run in self.pinned]
+        if self.compared:
+            with self._pins_place:
+                pins.lines(self.tab, self.name, self.compared)
+            if fold := self.fold("All differences from the pins", self.stage):
+                with fold:
+                    whole = (f"Pin {each.pin.letter}. {each.sentence()}" for each in self.compared)
+                    components.notes("all differences", *(("note", text) for text in whole))
 
     def replaying(self, action: Action[S]) -> Action[S]:
         """An action after which the figures play their films."""
@@ -228,13 +266,15 @@ class Screen(Generic[S, R]):
 
     def say(self, *lines: Line) -> None:
         """Sentences, each with its level. By default, the result's summary."""
-        if self.channel.waiting_for and all(level != "problem" for level, _ in lines):
-            lines = (("note", "Still running. The picture shows what has been measured so far."),)
+        if _LIVE in self.channel.unfinished and all(level != "problem" for level, _ in lines):
+            state = "Stopped" if _LIVE in self.tab.halted else "Still running"
+            lines = (("note", f"{state}. The picture shows what has been measured so far."),)
         elif not lines:
             assert self.result, "Run the experiment first."
             lines = (("note", self.result.summary),)
         with self.stage:
-            components.notes("summary", *lines)
+            components.notes(f"summary{self._said or ''}", *lines)
+        self._said += 1
 
 
 def _titled_fields(model: Model) -> list[str]:

@@ -2,16 +2,20 @@
 
 import secrets
 import threading
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass
-from typing import Any, TypedDict
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypedDict
 
 from sdm_core.errors import InputError
-from sdm_core.experiments._shared.settings import BaseSettings
-from sdm_core.explorer.catalogue import Page
+from sdm_core.experiments._shared.measures import Headline
+from sdm_core.explorer.catalogue import Page, view_name
+from sdm_core.explorer.comparisons import Pin
 from sdm_core.explorer.jobs import Job
+from sdm_core.explorer.links import Linked
 from sdm_core.explorer.mirror import Mirror
 from sdm_core.explorer.session import Session
+from sdm_core.explorer.sweep_run import SweepJob
+from sdm_core.figures.pins import PinnedFigure
 from sdm_core.model import plain_errors
 
 
@@ -25,6 +29,23 @@ class Widget:
     stands_for: object  # the setting's value at that time
     apply: Callable[[Any], None]
     error: str = ""
+
+
+@dataclass(frozen=True)
+class PinnedRun:
+    """What is shown of a pin's result."""
+
+    pin: Pin
+    headline: Headline = field(default_factory=dict)
+    figures: Sequence[PinnedFigure] = ()
+    problem: str = ""  # why it has no result
+
+
+class Halt(NamedTuple):
+    """A job that was stopped. It stays so until the visitor runs it again, or asks for another."""
+
+    job: Job
+    reason: str = ""  # if it was not the visitor who stopped it
 
 
 class EarlierWork(TypedDict):
@@ -42,15 +63,17 @@ class Tab:
         self.token = secrets.token_hex(8)
         self.lock = threading.RLock()
         self.session = Session()
-        self.link: BaseSettings | None = None  # what the address held on arrival
+        self.link: Linked | None = None  # what the address held on arrival
         self.page: Page | None = None  # of the last run
         # The screen:
         self.handlers: dict[str, Callable[[Any], object]] = {}  # by event
         self.gesture: Hashable = None  # the drag that the present event belongs to
         self.widgets: dict[str, Widget] = {}  # by setting
         self.panel: str | None = None
-        self.jobs: dict[str, Job] = {}
-        self.stopped: Hashable = None  # the key of a job that the visitor stopped
+        self.jobs: dict[str, Job] = {}  # by slot
+        self.halted: dict[str, Halt] = {}  # by slot
+        self.pinned: dict[Pin, PinnedRun] = {}  # of the view on the screen
+        self.sweep: SweepJob | None = None
         self.uploads = 0
         self.replays = 0  # how often the visitor has asked to see a figure play
         # The browser:
@@ -62,6 +85,14 @@ class Tab:
         self.storage_problem = ""  # "full" or "blocked"
         self.unreadable = False  # its stored work could not be restored
         self.forgetting = False
+
+    def open_link(self) -> None:
+        """Lay what the address held over the work."""
+        if self.link:
+            view = view_name(self.link.settings)
+            self.session.open(
+                [self.link.settings], view, "Opening this link", comparisons={view: self.link.comparisons}
+            )
 
     def refused(self, view: str) -> bool:
         """Whether one of the view's widgets holds a refused entry."""

@@ -44,6 +44,10 @@ class BaseSettings(Model):
         """Upper bounds that depend on other fields."""
         return {}
 
+    def telling_ranges(self) -> dict[str, tuple[float, float]]:
+        """Where a sweep should look first, for a whole number that matters in only a small part of its range."""
+        return {}
+
     def unavailable(self) -> set[str]:
         """Choices that make no sense just now, and that the controls leave out."""
         return set()

@@ -18,7 +18,7 @@ from sdm_core.experiments._shared.measures import Headline
 from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.settings import BaseSettings
 from sdm_core.model import Model, plain_errors
-from sdm_core.rules import Rule
+from sdm_core.rules import Rule, parse_rule
 
 MOST_RUNS = 100_000
 Measuring: TypeAlias = Callable[[BaseSettings, Progress], Headline]
@@ -142,7 +142,8 @@ def _listed(path: str, given: object) -> list[Any]:
     values = [value.item() if isinstance(value, np.generic) else value for value in islice(given, MOST_RUNS + 1)]
     if not values:
         raise InputError(f"{path}: give at least one value to sweep.")
-    return values
+    with plain_errors(f"{path}: "):  # a rule may be spelt out, as links and scripts do
+        return [parse_rule(value) if isinstance(value, dict) and "name" in value else value for value in values]
 
 
 def _check_names(settings: BaseSettings, axes: Mapping[str, Sequence[Any]]) -> None:

@@ -85,6 +85,11 @@ class UniformMemorySettings(SeededSettings):
         """The radius is at most the word length."""
         return {"radius": self.address_bits}
 
+    def telling_ranges(self) -> dict[str, tuple[float, float]]:
+        """Two standard deviations of distance either way take a radius from hardly any rows to most of them."""
+        reach = self.address_bits**0.5
+        return {"radius": (self.radius - reach, self.radius + reach)}
+
     def memory_bytes(self, data_bits: int, counter_bytes: int = 1) -> int:
         """What the memory takes once every location has been written."""
         return self.locations * bytes_per_location(self.address_bits, data_bits, counter_bytes)

@@ -57,7 +57,7 @@ export default async function ({ data, parentElement }) {
   if (!root.observer) {
     root.on("plotly_relayout", () => (root.zoomed = true));
     root.on("plotly_click", ({ points: [{ customdata: value }] }) => {
-      if (value !== undefined) document.dispatchEvent(new CustomEvent("sdm-send", { detail: { name: "point", value } }));
+      if (value !== undefined) document.dispatchEvent(new CustomEvent("sdm-send", { detail: { name: root.layout.meta?.click ?? "point", value } }));
     });
     root.observer = new ResizeObserver(() => root.clientWidth && root.clientWidth !== root.layout?.width && draw(root));
     root.observer.observe(root);

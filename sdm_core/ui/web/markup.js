@@ -1,5 +1,5 @@
 // Shows buttons or a drawing that the server wrote, and sends what is chosen in it, by pointer or by keyboard.
-// [data-send] is one target. [data-cells] is a grid of them, with a cursor that the arrow keys move.
+// [data-enter] is a list or a box that sends its value. [data-send] is one target. [data-cells] is a grid of them, with a cursor that the arrow keys move.
 const send = (name, value, once) => document.dispatchEvent(new CustomEvent("sdm-send", { detail: { name, value, once } }));
 const MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 const clamp = (index, count) => Math.max(0, Math.min(count - 1, Math.floor(index)));
@@ -30,7 +30,7 @@ function copy(root, button) {
 function build(parent) {
   const root = parent.appendChild(document.createElement("div"));
   const targetOf = (event) => event.target.closest("[data-send], [data-cells]");
-  const identity = (target) => target && `${target.dataset.send ?? target.dataset.cells} ${target.dataset.value}`;
+  const identity = (target) => target && `${target.dataset.send ?? target.dataset.cells ?? target.dataset.enter} ${target.dataset.value}`;
   Object.assign(root, { className: "sdm-markup", cursors: {}, identity });
   // A redraw between press and release would swallow a "click", so a pointer's press and release are paired here.
   root.onpointerdown = (event) => (root.pressed = event.button === 0 && identity(targetOf(event)));
@@ -47,6 +47,7 @@ function build(parent) {
     choose(root, target);
   };
   root.onclick = (event) => event.detail === 0 && targetOf(event) && choose(root, targetOf(event));
+  root.onchange = ({ target }) => target.dataset.enter && send(target.dataset.enter, target.value);
   root.addEventListener("click", ({ target }) => target.matches("[data-copy]") && copy(root, target));
   root.addEventListener("focusin", ({ target }) => target.dataset.cells && moveCursor(root, target, ...(root.cursors[target.dataset.cells] ?? [0, 0])));
   root.onkeydown = (event) => {
@@ -65,7 +66,7 @@ function fill(root, html) {
   root.innerHTML = root.html = html;
   if (before !== viewIn()) root.closest("[data-testid=stMain]")?.scrollTo(0, 0); // another view starts at its top
   root.querySelector(".sdm-reveal")?.scrollIntoView({ block: "nearest" });
-  if (focused) [...root.querySelectorAll("[data-send], [data-cells]")].find((each) => root.identity(each) === focused)?.focus({ preventScroll: true });
+  if (focused) [...root.querySelectorAll("[data-send], [data-cells], [data-enter]")].find((each) => root.identity(each) === focused)?.focus({ preventScroll: true });
 }
 
 function showFrame(root, frame) {

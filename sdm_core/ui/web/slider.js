@@ -3,8 +3,9 @@
 function build(parent) {
   const root = parent.appendChild(document.createElement("div"));
   root.className = "sdm-slider";
-  root.innerHTML = '<span></span><input type="number" step="any"><input type="range">';
-  const [label, box, range] = root.children;
+  root.innerHTML = '<span></span><input type="number" step="any"><input type="range"><div class="sdm-sweep-this"></div>';
+  const [label, box, range, sweep] = root.children;
+  sweep.onclick = ({ target: { dataset } }) => dataset.send && document.dispatchEvent(new CustomEvent("sdm-send", { detail: { name: dataset.send, once: true } }));
   const send = (value, gesture) => {
     if (value !== root.sent) document.dispatchEvent(new CustomEvent("sdm-send", { detail: { name: root.data.name, value, gesture } }));
     root.sent = value;
@@ -43,6 +44,11 @@ function build(parent) {
 
 export default function ({ data, parentElement }) {
   const root = parentElement.querySelector(".sdm-slider") ?? build(parentElement);
+  if (root.data?.sweep !== data.sweep) {
+    const hadFocus = root.lastChild.contains(document.activeElement);
+    root.lastChild.innerHTML = data.sweep;
+    if (hadFocus) root.lastChild.firstChild?.focus();
+  }
   root.data = data;
   root.show();
   return () => document.removeEventListener("sdm-idle", root.show);

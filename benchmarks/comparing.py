@@ -1,0 +1,87 @@
+"""What pins add to a drag, and what a sweep adds to its runs."""
+
+import statistics
+import sys
+import time
+from collections.abc import Iterator
+from functools import partial
+from itertools import count, product
+
+from benchmarks.browser import CLICKS, SLID, STARTS, Slider, open_page
+from benchmarks.serving import Server, chromium
+from benchmarks.timing import ms, race, table
+from sdm_core.experiments import sweep
+from sdm_core.explorer import links
+from sdm_core.explorer.budget import JOBS
+from sdm_core.explorer.catalogue import PAGE_OF, VIEWS, default
+from sdm_core.explorer.sweep_plan import SweepPlan, suggested_axis
+from sdm_core.explorer.sweep_run import SweepJob
+
+SWEPT = {
+    "geometry": "radius",
+    "pictures": "noise",
+    "capacity": "words",
+    "forgetting": "Sarsa.step",
+    "induction": "rate",
+}
+SEEDS = 5
+
+
+def sweeps() -> Iterator[list[object]]:
+    """The sweep that "Sweep this" starts with. Every call takes new seeds, so nothing is cached."""
+    seeds = count(0, SEEDS)
+
+    def one_by_one(view, plan) -> None:
+        settings = default(view).changed(seed=next(seeds))
+        axes = plan.axes(settings)
+        for values in product(*axes.values()):
+            VIEWS[view].run(settings.with_values(dict(zip(axes, values, strict=True))))
+
+    def in_python(view, plan) -> None:
+        settings = default(view).changed(seed=next(seeds))
+        sweep(settings, **plan.axes(settings))
+
+    def as_a_job(view, plan) -> None:
+        job = SweepJob(default(view).changed(seed=next(seeds)), plan, "visitor")
+        running = JOBS.submit(job.key, job.needs, job.run, "visitor")
+        running.watchers = {"visitor": time.monotonic() + 3600}
+        running.future.result()
+
+    for view, path in SWEPT.items():
+        plan = SweepPlan(along=suggested_axis(default(view), path, {}), seeds=1 if view == "induction" else SEEDS)
+        times = race({way.__name__: partial(way, view, plan) for way in (one_by_one, in_python, as_a_job)}, seconds=0.5)
+        runs, *others = times.values()
+        ratios = [f"{seconds / runs:.2f}" for seconds in others]
+        yield [f"`{view}`", path, plan.seeds * len(plan.along.values), ms(runs), *ratios]
+
+
+def drags(browser, names: list[str]) -> Iterator[list[object]]:
+    """Each count of pins has a server of its own, so that none finds another's results cached."""
+    with Server() as none, Server() as one, Server() as three:
+        for name in names:
+            settings, sliders = STARTS.get(name) or VIEWS[name].settings(), []
+            for server, pins in (none, 0), (one, 1), (three, 3):
+                sliders.append(slider := Slider(open_page(browser, links.link(settings, server.url), "pointerdown")))
+                for pin in range(pins):
+                    slider.click_at(slider.middle + (0.2, -0.2, 0.14)[pin])
+                    slider.page.get_by_role("button", name="Pin", exact=True).click()
+                    slider.page.get_by_title(f"Remove pin {'ABC'[pin]}").wait_for()
+                    slider.page.wait_for_timeout(500)
+            times = [[slider.latency(turn) for slider in sliders] for turn in range(CLICKS)]
+            plain, *pinned = map(statistics.median, zip(*times, strict=True))
+            yield [f"`{name}`", f"{plain:.0f}", *(f"{each / plain:.2f}" for each in pinned)]
+            for slider in sliders:
+                slider.page.close()
+
+
+def main(names: list[str]) -> None:
+    if not names:
+        header = ["View", "Swept", "Runs", "One by one (ms)", "`sweep`", "The app's job"]
+        table("A sweep, relative to its runs", header, sweeps())
+    with chromium() as browser:
+        views = names or [name for name in SLID if PAGE_OF[name].chapter]
+        table("Input to painted frame, with pins", ["View", "No pin (ms)", "One", "Three"], drags(browser, views))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

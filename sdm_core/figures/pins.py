@@ -1,0 +1,142 @@
+"""A pinned result's figures, made to go with the live ones."""
+
+import math
+import re
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from sdm_core.figures.chart import Chart, Properties
+from sdm_core.figures.drawing import Drawing
+from sdm_core.figures.gallery import Figure
+
+_OPACITY = 0.35
+_KEPT = ("x", "y", "type", "mode", "line", "marker", "fill", "fillcolor")  # of a trace's properties
+_FOR_INPUT = re.compile(r' (data-send|data-cells|tabindex|aria-pressed)="[^"]*"| role="(button|application)"')
+
+
+class _StillDrawing(Drawing):
+    """A drawing that takes no clicks, since they would act on the live result."""
+
+    def html(self) -> str:
+        return _FOR_INPUT.sub("", super().html())  # a quotation mark in any text is escaped, so no text matches
+
+
+@dataclass(frozen=True)
+class PinnedFigure:
+    """One figure of a pinned result. What it gives is worked out once, since a drag asks for it at every step.
+
+    Examples
+    --------
+    >>> PinnedFigure("A", Chart("Errors", "Age", "Error")).still.title
+    'Pin A: Errors'
+    """
+
+    letter: str
+    figure: Figure
+
+    @cached_property
+    def still(self) -> Figure:
+        """The figure by itself, at rest, to stand beside the live one."""
+        title = f"Pin {self.letter}: {self.figure.title}"
+        if isinstance(self.figure, Drawing):
+            return _StillDrawing(title, self.figure.panels)
+        chart = copy(self.figure)
+        chart.title, chart.film = title, None
+        chart.traces = [{key: trace[key] for key in trace if key != "customdata"} for trace in chart.traces]
+        return chart
+
+    def fits_under(self, live: Figure) -> bool:
+        """Whether both are charts of curves on the same axes. Bars and heatmaps would hide each other."""
+        if not (isinstance(live, Chart) and isinstance(self.figure, Chart)):
+            return False
+        kinds = {trace["type"] for chart in (live, self.figure) for trace in _on_main_axes(chart)}
+        return kinds <= {"scatter"} and _frame_of(live) == _frame_of(self.figure)
+
+    @cached_property
+    def curves(self) -> list["_Curve"]:
+        """The faint copies of a chart's traces."""
+        assert isinstance(self.figure, Chart)
+        return [_Curve.of(trace, self.letter) for trace in _on_main_axes(self.figure) if any(map(_is_set, trace["y"]))]
+
+
+@dataclass(frozen=True)
+class _Curve:
+    trace: Properties
+    label_at: tuple[object, object]  # halfway up, where curves are mostly steepest and so lie furthest apart
+
+    @classmethod
+    def of(cls, trace: Properties, letter: str) -> "_Curve":
+        faint = {key: trace[key] for key in _KEPT if key in trace}
+        faint |= {"name": f"Pin {letter}: {trace['name']}", "opacity": _OPACITY, "showlegend": False}
+        heights = np.array([math.nan if y is None else y for y in trace["y"]], float)
+        middle = int(np.nanargmin(np.abs(heights - (np.nanmin(heights) + np.nanmax(heights)) / 2)))
+        return cls(faint | {"hoverlabel": {"namelength": -1}}, (trace["x"][middle], trace["y"][middle]))
+
+
+def underlaid(live: Chart, pinned: Sequence[PinnedFigure]) -> Chart:
+    """Lay faint curves under a chart's own, each with its pin's letter.
+
+    A curve that is already on the chart is not drawn again.
+
+    Parameters
+    ----------
+    live : Chart
+        It is left as it is.
+    pinned : sequence of PinnedFigure
+        Each of which `fits_under` it.
+
+    Returns
+    -------
+    Chart
+
+    Examples
+    --------
+    >>> from sdm_core.figures.style import MEASURED
+    >>> old, new = (Chart("Errors", "Age", "Error").line("SARSA", [1, 2], [0, top], MEASURED) for top in (1, 2))
+    >>> [trace["name"] for trace in underlaid(new, [PinnedFigure("A", old)]).traces]
+    ['Pin A: SARSA', 'SARSA', '']
+    """
+    chart, faint, letters = copy(live), [], []
+    chart.layout = dict(live.layout)
+    drawn = [(trace["y"], trace["x"]) for trace in live.traces]
+    for pin in pinned:
+        for curve in pin.curves:
+            if (points := (curve.trace["y"], curve.trace["x"])) not in drawn:
+                drawn.append(points)
+                faint.append(curve.trace)
+                letters.append((*curve.label_at, pin.letter))
+        assert isinstance(pin.figure, Chart)
+        for axis in "xaxis", "yaxis":
+            chart.layout[axis] = _with_room_for(chart.layout[axis], pin.figure.layout[axis])
+    if not faint:
+        return chart
+    x, y, texts = map(list, zip(*letters, strict=True))
+    chart.traces = [*faint, *live.traces]
+    looks = {"textposition": "top right", "textfont": {"size": 13, "weight": 600}, "opacity": 0.7, "hoverinfo": "skip"}
+    return chart.add(None, x, y, type="scatter", mode="text", text=texts, **looks)
+
+
+def _with_room_for(axis: Properties, other: Properties) -> Properties:
+    """An axis whose fixed range, if it has one, takes in the other's."""
+    if "range" not in axis:
+        return axis
+    if "range" not in other:
+        return {key: value for key, value in axis.items() if key != "range"}
+    ends = [*axis["range"], *other["range"]]
+    return axis | {"range": sorted([min(ends), max(ends)], reverse=axis["range"][0] > axis["range"][1])}
+
+
+def _on_main_axes(chart: Chart) -> list[Properties]:
+    return [trace for trace in chart.traces if "yaxis" not in trace]
+
+
+def _frame_of(chart: Chart) -> list[object]:
+    return [(chart.layout[axis]["title"]["text"], chart.layout[axis].get("type")) for axis in ("xaxis", "yaxis")]
+
+
+def _is_set(value: object) -> bool:
+    return value is not None
