@@ -36,6 +36,9 @@ $s^2 = I(d) + V - b^2/(T-1)$, the new distance is $(N-d)\,\Phi\big(-(I(d)+b)/s\b
 
 A read can improve the average cue while most cues never reach their word. So in a small memory the recall distance is
 far shorter, and a curve that never crosses does not mean that every cue is recalled.
+
+All these formulas are for exact counters. Under another **rule**, the cues are spread evenly over old and new words,
+and the same words and cues are also tried with exact counters.
 """)
 
 
@@ -53,6 +56,7 @@ $0.105\,M$ words with 99.9% of their bits right (Kanerva 1993). From noisy cues,
 far fewer words right.
 
 Each measured point is the mean of 40 reads, over the first 64 bits of each word, or all bits of a shorter one.
+The cues are spread evenly over old and new words. Theory is for exact counters, whatever the rule.
 """)
 
 
@@ -87,6 +91,7 @@ its own word than with the three nearest others together, each as near as it com
 of the two counts must differ by 1.5.
 
 The check builds the memory, and passes if at least 95% of 200 noisy cues reach their word exactly within ten reads.
+The advice and the check are for exact counters, whatever rule the other views have.
 """)
 
 

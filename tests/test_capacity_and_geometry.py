@@ -38,6 +38,7 @@ CLAIMS = {
         DEFAULT: lambda result, _: 0 < result.recall_distance < result.critical / 2,
         "A light load": lambda result, _: 70 < result.recall_distance < 90 and result.critical is None,
         "Overload": lambda result, _: result.recall_distance == 0 and "overloaded" in result.summary,
+        "Counters that stop at ±1": lambda result, usual: result.recall_distance > usual().recall_distance / 2,
         "Kanerva's million": None,  # too large for 20 seeds: see test_kanervas_full_size_memory
     },
     load: {

@@ -11,6 +11,7 @@ from sdm_core.datasets import glyphs
 from sdm_core.experiments import damage, pictures, prototype, sequence
 from sdm_core.experiments._shared.pattern_set import PatternSet
 from sdm_core.figures import pictures as figures
+from sdm_core.rules import Exact
 
 
 def is_restored(result):
@@ -43,6 +44,10 @@ CLAIMS = {
         DEFAULT: lambda result, _: (result.output != result.prototype).sum() < 51 / 3,
         "One copy": lambda result, _: is_a_copy(result),
         "Near locations": lambda result, _: is_a_copy(result),
+        "Counters that wrap": lambda result, _: (  # most of a copy's 51 errors stay, where exact counters leave few
+            result.measures["output_errors"] > 51 / 2
+            and prototype.run(result.settings.changed(rule=Exact())).measures["output_errors"] < 51 / 10
+        ),
     },
     sequence: {
         DEFAULT: lambda result, _: right_reads(result) == sequence.READS,

@@ -1,15 +1,17 @@
 """Delete a share of the locations after writing, and see what is still recalled."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from sdm_core._engine.progress import Progress, quiet, stage, write_all
+from sdm_core._engine.progress import Progress, quiet, stage
 from sdm_core._engine.streams import Stream
 from sdm_core._wording import count_of
 from sdm_core.bits import Array, Bits
 from sdm_core.datasets import glyphs
+from sdm_core.experiments._shared.measures import SHARE, Measure
+from sdm_core.experiments._shared.one_rule import against_exact, is_exact
 from sdm_core.experiments._shared.picture_task import PictureSettings, paragraph
 from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, tidy
@@ -25,7 +27,7 @@ PRESETS: dict[str, dict[str, Any]] = {"Delete 99%": {"deleted": 0.99}}
 
 
 class Settings(PictureSettings):
-    """How much damage to show. The pictures, the noise and the memory are inherited from `PictureSettings`.
+    """How much damage to show. The pictures, the noise, the memory and its rule are inherited from `PictureSettings`.
 
     Parameters
     ----------
@@ -44,6 +46,8 @@ class Result(BaseResult[Settings]):
 
     The table has a row for each share that is ``deleted``, with the share of noisy cues ``recalled`` exactly. Shares
     are those of whole rows, of which at least one is kept.
+
+    Measures: ``recalled`` after the chosen damage, and ``recalled_undamaged``, as shares of the cues.
 
     Attributes
     ----------
@@ -93,8 +97,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     True
     """
     pictures = settings.pictures()
-    memory = settings.memory(pictures)
-    write_all(memory, pictures, pictures, stage(progress, 0, 0.5))
+    memory = settings.memory_holding(pictures, CUES, stage(progress, 0, 0.5))
     builtin_count = len(glyphs.labels(settings.builtin))
     own_first = np.roll(np.arange(len(pictures)), -builtin_count)
     sources = np.resize(own_first, CUES)  # the pictures take turns
@@ -104,18 +107,30 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     deletion_order = Stream(settings.seed, "damage").order(memory.locations)
     lost_now = _rows_lost(settings.deleted, memory)
     losses = sorted({lost_now, *(_rows_lost(share, memory) for share in SHARES)})
-    reading = stage(progress, 0.5, 1)
+    reading = stage(progress, 0.5, 0.9)
     recalls = {}
     for lost in losses:
         recalls[lost] = _recall_after_damage(memory, cues, deletion_order[:lost])
         reading(len(recalls) / len(losses))
     recalled = {lost: recall.found(targets).mean() for lost, recall in recalls.items()}
 
+    found = {
+        "recalled": Measure("Cues recalled exactly", recalled[lost_now], SHARE),
+        "recalled_undamaged": Measure("Cues recalled with no damage", recalled[0], SHARE),
+    }
+    exactly = found["recalled"]
+    if not is_exact(settings.rule):
+        exact = settings.with_exact_counters().memory_holding(pictures, CUES, stage(progress, 0.9, 1))
+        recall = _recall_after_damage(exact, cues, deletion_order[:lost_now])
+        exactly = replace(exactly, value=recall.found(targets).mean())
+
     deleted = lost_now / memory.locations
+    under_rule = "" if is_exact(settings.rule) else " under that rule"
     summary = paragraph(
-        f"With {deleted:.0%} of {count_of(memory.locations, 'location')} gone, {recalled[lost_now]:.0%} of {CUES} "
+        f"With {deleted:.0%} of {count_of(memory.locations, 'location')} gone, {found['recalled']} of {CUES} "
         f"{'noisy' if settings.flips else 'clean'} cues are recalled exactly.",
-        f"The whole memory recalls {recalled[0]:.0%}." if lost_now else "",
+        against_exact(settings.rule, found["recalled"], exactly),
+        f"The whole memory recalls {found['recalled_undamaged']}{under_rule}." if lost_now else "",
         f"The cues come from {CUES} of the {len(pictures):,} stored pictures." if len(pictures) > CUES else "",
         settings.about_sizes(memory),
     )
@@ -126,6 +141,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
         settings=settings,
         summary=summary,
         _table=tidy([{"deleted": np.array(losses) / memory.locations, "recalled": list(recalled.values())}]),
+        headline=found,
         labels=tuple(labels[index] for index in shown),
         pictures=pictures[shown],
         outputs=np.where(empty[:, None], 0, recalls[lost_now].output[: len(shown)]),

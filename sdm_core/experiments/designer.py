@@ -14,6 +14,7 @@ from sdm_core._wording import count_of, format_bytes
 from sdm_core.bits import Array
 from sdm_core.experiments._shared.fields import address_bits_knob, words_knob
 from sdm_core.experiments._shared.footprint import filled_memory_bytes
+from sdm_core.experiments._shared.measures import SHARE, Headline, Measure
 from sdm_core.experiments._shared.recalling import share_recalled
 from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, tidy
@@ -84,7 +85,7 @@ class Settings(SeededSettings):
 
     def consequences(self, changes: dict[str, Any]) -> dict[str, Any]:
         """Any change turns the check off, since the new design may be huge."""
-        return {"check": False}
+        return {"check": False} if changes else {}
 
     @property
     def flips(self) -> int:
@@ -107,16 +108,21 @@ class Result(BaseResult[Settings]):
 
     The table has a row for each ``radius`` that can do the job, with the ``locations`` and ``bytes`` that it needs.
 
-    Attributes
-    ----------
-    design : Design or None
-        The one with the fewest locations. None if a billion are too few.
-    recalled : float or None
-        The share of cues that the check recalled exactly. None without a check.
+    Measures: the advised ``locations`` and ``radius``, and the ``bytes`` that they take; with ``check``, also the share
+    ``recalled``. All are NaN if no memory can be advised.
     """
 
-    design: Design | None
-    recalled: float | None
+    @property
+    def design(self) -> Design | None:
+        """The one with the fewest locations. None if a billion are too few."""
+        locations, radius = self.measures["locations"], self.measures["radius"]
+        return None if np.isnan(locations) else Design(int(locations), int(radius))
+
+    @property
+    def recalled(self) -> float | None:
+        """The share of cues that the check recalled exactly. None without a check."""
+        recalled = self.measures.get("recalled", np.nan)
+        return None if np.isnan(recalled) else recalled
 
     @property
     def passed(self) -> bool | None:
@@ -210,21 +216,32 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     radii = np.array([design.radius for design in found], int)
     locations = np.array([design.locations for design in found], int)
     table = tidy([{"radius": radii, "locations": locations, "bytes": locations * bytes_each}])
-    if not found:
-        return Result(settings=settings, summary=_why_none(settings), _table=table, design=None, recalled=None)
-
-    best = min(found)
-    cues = f"cues that are {count_of(settings.flips, 'bit')} off" if settings.flips else "exact cues"
-    summary = (
-        f"Use {best.locations:,} locations and radius {best.radius:,} to recall at least {TARGET:.0%} of {cues}. "
-        f"With 8-bit counters that takes {format_bytes(best.locations * bytes_each)}."
-    )
-    recalled = None
+    best = min(found, default=None)
+    size, radius = best or (np.nan, np.nan)
+    headline = {
+        "locations": Measure("Locations needed", size, "locations"),
+        "radius": Measure("Radius advised", radius, "bits"),
+        "bytes": Measure("Room needed", size * bytes_each, "bytes"),
+    }
     if settings.check:
-        recalled = _simulate(settings, best, progress)
-        verdict = "passed" if recalled >= TARGET else "failed"
-        summary += f" The check {verdict}: a simulation recalled {round(recalled * CUES)} of {CUES} ({recalled:.1%})."
-    return Result(settings=settings, summary=summary, _table=table, design=best, recalled=recalled)
+        recalled = _simulate(settings, best, progress) if best else np.nan
+        headline["recalled"] = Measure("Cues recalled in the check", recalled, SHARE, 1)
+    summary = _advice(settings, headline) if best else _why_none(settings)
+    return Result(settings=settings, summary=summary, _table=table, headline=headline)
+
+
+def _advice(settings: Settings, headline: Headline) -> str:
+    cues = f"cues that are {count_of(settings.flips, 'bit')} off" if settings.flips else "exact cues"
+    advice = (
+        f"Use {headline['locations']} and radius {headline['radius'].number} "
+        f"to recall at least {TARGET:.0%} of {cues}. "
+        f"With 8-bit counters that takes {format_bytes(headline['bytes'].value)}."
+    )
+    if not settings.check:
+        return advice
+    recalled = headline["recalled"]
+    verdict = "passed" if recalled.value >= TARGET else "failed"
+    return f"{advice} The check {verdict}: a simulation recalled {round(recalled.value * CUES)} of {CUES} ({recalled})."
 
 
 def _why_none(settings: Settings) -> str:

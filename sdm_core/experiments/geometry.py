@@ -7,11 +7,10 @@ import numpy as np
 
 from sdm_core import theory
 from sdm_core._engine.progress import Progress, quiet
-from sdm_core._wording import count_of
+from sdm_core.experiments._shared.measures import Headline, Measure
 from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.experiments._shared.uniform_memory import UniformMemorySettings
-from sdm_core.reads import Trace
 
 _VISIBLE = 1e-3  # of the histogram's peak
 
@@ -46,16 +45,19 @@ class Result(BaseResult[Settings]):
     The table has a row for each ``distance`` at which a location is at all likely, with the number of locations
     ``observed`` there and the number ``expected``.
 
-    Attributes
-    ----------
-    expected : float
-        How many rows the radius activates on average.
-    observed : int
-        How many it activates for this cue.
+    Measures: ``activated_rows`` and ``expected_rows``; the distance of the ``nearest_row``; and ``near_end`` and
+    ``far_end``, between which 99% of all addresses lie.
     """
 
-    expected: float
-    observed: int
+    @property
+    def expected(self) -> float:
+        """How many rows the radius activates on average."""
+        return self.headline["expected_rows"].value
+
+    @property
+    def observed(self) -> int:
+        """How many it activates for this cue."""
+        return int(self.headline["activated_rows"].value)
 
 
 @reports_progress
@@ -94,40 +96,45 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     distances = np.arange(visible[0], visible[-1] + 1)
 
     expected_rows = settings.locations * theory.activation_probability(width, settings.radius)
+    found = {
+        "activated_rows": Measure("Activated rows", len(trace.rows), "rows"),
+        "expected_rows": Measure("Activated rows, by theory", expected_rows, "rows", 1),
+        "nearest_row": Measure("Distance of the nearest row", trace.distances.min(), "bits"),
+        "near_end": Measure("99% of addresses lie from", theory.radius_for(width, 0.005), "bits"),
+        "far_end": Measure("99% of addresses lie up to", theory.radius_for(width, 0.995), "bits"),
+    }
     return Result(
         settings=settings,
-        summary=_summary(settings, trace, expected_rows),
+        summary=_summary(settings, found),
         _table=tidy([{"distance": distances, "observed": observed[distances], "expected": expected[distances]}]),
-        expected=expected_rows,
-        observed=len(trace.rows),
+        headline=found,
     )
 
 
-def _summary(settings: Settings, trace: Trace, expected_rows: float) -> str:
+def _summary(settings: Settings, found: Headline) -> str:
     width = settings.address_bits
-    low = theory.radius_for(width, 0.005)
-    high = theory.radius_for(width, 0.995)
-    activated = len(trace.rows)
-    summary = (
-        f"99% of all addresses lie {low:,} to {high:,} bits from the cue: "
-        f"{low / width:.0%} to {high / width:.0%} of its length. "
-        f"Radius {settings.radius:,} activates {count_of(activated, 'row')} of {settings.locations:,}, "
-        f"and theory expects {_expectation(settings, expected_rows)}."
+    low, high, activated, expected = (
+        found[name] for name in ("near_end", "far_end", "activated_rows", "expected_rows")
     )
-    if activated == 0:
-        nearest = count_of(trace.distances.min(), "bit")
-        summary += f" Nothing can be written or read at this cue: the nearest row is {nearest} away."
-    elif activated == settings.locations and expected_rows > 0.99 * settings.locations:
+    summary = (
+        f"99% of all addresses lie {low.number} to {high} from the cue: "
+        f"{low.value / width:.0%} to {high.value / width:.0%} of its length. "
+        f"Radius {settings.radius:,} activates {activated} of {settings.locations:,}, "
+        f"and theory expects {_expectation(settings, expected)}."
+    )
+    if activated.value == 0:
+        summary += f" Nothing can be written or read at this cue: the nearest row is {found['nearest_row']} away."
+    elif activated.value == settings.locations and expected.value > 0.99 * settings.locations:
         summary += " With every row activated, all words land on top of one another."
     return summary
 
 
-def _expectation(settings: Settings, expected_rows: float) -> str:
+def _expectation(settings: Settings, expected: Measure) -> str:
     """The expected rows in words. A tiny number comes from logarithms, since a float would round it to 0."""
-    if expected_rows >= 1:
-        return f"{expected_rows:,.1f}"
-    if expected_rows >= 0.001:
-        return f"{expected_rows:.2g}"
+    if expected.value >= 1:
+        return expected.number
+    if expected.value >= 0.001:
+        return f"{expected:.2g}"
     log_share = theory.log_activation_probability(settings.address_bits, settings.radius)
     power = np.log10(settings.locations) + log_share / np.log(10)
     return f"only about 1 cue in 10^{-power:.0f} to reach a row"

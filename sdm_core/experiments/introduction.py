@@ -9,6 +9,7 @@ from sdm_core._engine.progress import Progress, quiet
 from sdm_core._engine.streams import Stream
 from sdm_core._wording import count_of
 from sdm_core.bits import Array, Bits, distance
+from sdm_core.experiments._shared.measures import Headline, Measure
 from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.experiments._shared.settings import SeededSettings
@@ -69,6 +70,9 @@ class Result(BaseResult[Settings]):
 
     The table has a row for the cue (``read`` 0) and for each read, with its ``wrong_bits`` and its ``shared_rows``:
     those that it activates and the picture was written to.
+
+    Measures: the picture's ``final_errors`` after so many ``reads``, its ``first_read_errors``, the cue's
+    ``shared_rows``, and how many of the four pictures are ``recalled``. They are the same at every step.
 
     Attributes
     ----------
@@ -150,10 +154,18 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     activated = memory.activated(path[0])
     unwritten = np.setdiff1d(np.arange(LOCATIONS), written)
     (address,) = memory.addresses_at([unwritten[settings.location % len(unwritten)]])
+    found = {
+        "final_errors": Measure("Wrong pixels at the end", wrong[-1], "wrong pixels"),
+        "first_read_errors": Measure("Wrong pixels after one read", wrong[1], "wrong pixels"),
+        "shared_rows": Measure("Shared rows", rows[0, 1], "shared rows"),
+        "reads": Measure("Reads made", len(path) - 1, "reads"),
+        "recalled": Measure("Pictures recalled exactly", np.sum(distance(recall.output, PICTURES) == 0), "pictures"),
+    }
     return Result(
         settings=settings,
-        summary=_summary(settings, wrong, rows[0], address, recall.output),
+        summary=_summary(settings, found, rows[0], address),
         _table=tidy([{"read": np.arange(len(path)), "wrong_bits": wrong, "shared_rows": rows[:, 1]}]),
+        headline=found,
         address=address,
         counters=np.stack([at_first[example], at_last[example]]),
         distances=np.stack([memory.distances(picture), memory.distances(path[0])]),
@@ -178,12 +190,12 @@ def _regions(first: Array, second: Array) -> tuple[int, int, int, int]:
     return len(first) - both, both, len(second) - both, LOCATIONS - len(first) - len(second) + both
 
 
-def _summary(settings: Settings, wrong: Array, rows: Array, address: Bits, recalled: Bits) -> str:
+def _summary(settings: Settings, found: Headline, rows: Array, address: Bits) -> str:
     picture, name = PICTURES[settings.picture], NAMES[settings.picture]
-    picture_only, shared, cue_only, _ = rows.tolist()
-    exact = np.count_nonzero(distance(recalled, PICTURES) == 0)
+    picture_only, _, cue_only, _ = rows.tolist()
+    shared = int(found["shared_rows"].value)
     return {
-        OPENING: _outcome(name, wrong),
+        OPENING: _outcome(name, settings.noise, found),
         WORD: f"The {name} is a word of {BITS} bits: {picture.sum()} ones and {BITS - picture.sum()} zeros.",
         SCATTER: (
             f"This location's address differs from the {name} in {distance(address, picture)} of {BITS} bits. "
@@ -194,18 +206,18 @@ def _summary(settings: Settings, wrong: Array, rows: Array, address: Bits, recal
             f"A cue with {count_of(settings.noise, 'wrong bit')} reaches {count_of(shared + cue_only, 'row')}. "
             f"The {name} was written to {shared or 'none'} of them."
         ),
-        VOTE: _vote(shared, cue_only, wrong),
-        AGAIN: _outcome(name, wrong),
+        VOTE: _vote(settings.noise, cue_only, found),
+        AGAIN: _outcome(name, settings.noise, found),
         ENDING: (
             f"From cues with {count_of(settings.noise, 'wrong bit')}, "
-            f"{exact} of the {len(PICTURES)} pictures came back exactly."
+            f"{found['recalled'].number} of the {len(PICTURES)} pictures came back exactly."
         ),
     }[settings.step]
 
 
-def _vote(shared: int, others: int, wrong: Array) -> str:
-    before, after = wrong[:2].tolist()
-    sides = f"{count_of(shared, 'shared row')} against {count_of(others, 'other')}"
+def _vote(before: int, others: int, found: Headline) -> str:
+    shared, after = found["shared_rows"].value, int(found["first_read_errors"].value)
+    sides = f"{found['shared_rows']} against {count_of(others, 'other')}"
     if shared and after <= 0.75 * before:
         verdict = "the shared rows win"
     elif shared and after < before:
@@ -215,13 +227,10 @@ def _vote(shared: int, others: int, wrong: Array) -> str:
     return f"It is {sides}, and {verdict}: the wrong bits go from {before} to {after}."
 
 
-def _outcome(name: str, wrong: Array) -> str:
-    reads = count_of(len(wrong) - 1, "read")
-    if wrong[0] == wrong[-1] == 0:
+def _outcome(name: str, flipped: int, found: Headline) -> str:
+    reads, wrong = found["reads"], found["final_errors"]
+    if flipped == wrong.value == 0:
         return f"Nothing was flipped, and a read gives the {name} back as it is."
-    if wrong[-1] == 0:
-        return f"{wrong[0]} of the {BITS} pixels were flipped. After {reads}, the {name} is back exactly."
-    return (
-        f"After {reads}, the {name} still has {count_of(wrong[-1], 'wrong pixel')}. "
-        "The memory has limits: flip fewer pixels."
-    )
+    if wrong.value == 0:
+        return f"{flipped} of the {BITS} pixels were flipped. After {reads}, the {name} is back exactly."
+    return f"After {reads}, the {name} still has {wrong}. The memory has limits: flip fewer pixels."

@@ -1,7 +1,7 @@
 """Recall against load, for a range of radii."""
 
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -12,14 +12,17 @@ from sdm_core._engine.progress import Progress, quiet, stage, write_all
 from sdm_core._engine.streams import Stream
 from sdm_core._wording import count_of
 from sdm_core.bits import Array
-from sdm_core.experiments._shared.fields import address_bits_knob, locations_knob, own_address_option
+from sdm_core.experiments._shared.fields import address_bits_knob, locations_knob, own_address_option, rule_option
 from sdm_core.experiments._shared.footprint import scan_bytes
 from sdm_core.experiments._shared.grid import run_grid
+from sdm_core.experiments._shared.measures import SHARE, Headline, Measure
+from sdm_core.experiments._shared.one_rule import against_exact, is_exact
 from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
 from sdm_core.experiments._shared.scores import wrong_share
 from sdm_core.experiments._shared.uniform_memory import UniformMemorySettings
 from sdm_core.model import knob
+from sdm_core.rules import AnyRule, Exact
 
 LOADS = 10
 RADII = 9
@@ -45,6 +48,8 @@ class Settings(UniformMemorySettings):
         The share of each cue's bits that are flipped.
     own_address : bool
         Whether each word is stored at its own address.
+    rule : Rule
+        How a counter takes a vote.
     """
 
     address_bits: int = address_bits_knob(256, 10, 1000)
@@ -52,10 +57,12 @@ class Settings(UniformMemorySettings):
     words: int = knob(1000, 1, 30_000, "Most words T", "The heaviest load to try.", log=True, is_size=True)
     noise: float = knob(0.0, 0, 0.5, "Noise (share of bits flipped)", "How far each cue is from its word's address.")
     own_address: bool = own_address_option(False)
+    rule: AnyRule = rule_option()
 
     def bytes_needed(self) -> int:
         """Room for one memory and its scan, and for the addresses and the data as they are drawn."""
-        for_memory = self.memory_bytes(COLUMNS, counter_bytes=3) + scan_bytes(self.locations, self.words)
+        counter_bytes = max(3, self.rule.dtype.itemsize)  # exact ones take three while they widen
+        for_memory = self.memory_bytes(COLUMNS, counter_bytes) + scan_bytes(self.locations, self.words)
         return for_memory + 3 * self.words * self.address_bits
 
     def loads(self) -> Array:
@@ -89,7 +96,10 @@ class Result(BaseResult[Settings]):
 
     The table has a row for each ``radius`` and number of stored ``words``. ``error`` is the measured share of wrong
     bits among the first 64 of each word, and ``theory`` the expected one. ``best`` marks, for each load, the radius
-    that theory favours at this noise, among those tried.
+    that theory favours at this noise, among those tried. Theory is for exact counters, whatever the rule.
+
+    Measures: ``words_that_fit``, the last load before over 1% of bits are wrong (NaN if the first is too heavy); and at
+    the heaviest load, the ``error``, theory's ``best_radius``, and the ``best_error`` that is measured there.
     """
 
 
@@ -123,12 +133,18 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
     loads = settings.loads()
     radii = settings.radii()
     expected = np.array([_expected_errors(settings, radius, loads) for radius in radii])  # (radii, loads)
-    result_of = partial(_result, settings, expected)
+    exact_error = np.nan
+    if not is_exact(settings.rule):
+        exact_error = _errors(settings.changed(rule=Exact()), settings.radius, stage(progress, 0, 0))[-1]
+    result_of = partial(_result, settings, expected, exact_error)
     return result_of(run_grid(partial(_errors, settings), [radii], progress, executor, so_far=result_of))
 
 
-def _result(settings: Settings, expected: Array, measured: list[list[float]]) -> Result:
-    """The result once the first radii have been ``measured``. The errors at the others are NaN."""
+def _result(settings: Settings, expected: Array, exact_error: float, measured: list[list[float]]) -> Result:
+    """The result once the first radii have been ``measured``. The errors at the others are NaN.
+
+    ``exact_error`` is that of exact counters at the chosen radius and the heaviest load, if the rule is another.
+    """
     loads = settings.loads()
     radii = settings.radii()
     errors = np.full(expected.shape, np.nan)
@@ -139,10 +155,19 @@ def _result(settings: Settings, expected: Array, measured: list[list[float]]) ->
         for index, radius in enumerate(radii)
     ]
     if len(measured) < len(radii):
-        summary = f"Measured so far: {len(measured)} of {len(radii)} radii."
-    else:
-        summary = _summary(settings, loads, dict(zip(radii, errors, strict=True)), best_radius=radii[best[-1]])
-    return Result(settings=settings, summary=summary, _table=tidy(blocks))
+        return Result(settings, f"Measured so far: {len(measured)} of {len(radii)} radii.", tidy(blocks))
+
+    errors_here = errors[radii.index(settings.radius)]
+    fitting = loads[np.logical_and.accumulate(errors_here <= 0.01)]
+    found = {
+        "words_that_fit": Measure("Words held with 99% right", fitting[-1] if len(fitting) else np.nan, "words"),
+        "error": Measure("Bits wrong at the heaviest load", errors_here[-1], SHARE, 1),
+        "best_radius": Measure("Best radius, by theory", radii[best[-1]], "bits"),
+        "best_error": Measure("Bits wrong at the best radius", errors[best[-1], -1], SHARE, 1),
+    }
+    return Result(
+        settings=settings, summary=_summary(settings, found, exact_error), _table=tidy(blocks), headline=found
+    )
 
 
 def _errors(settings: Settings, radius: int, progress: Progress) -> list[float]:
@@ -151,7 +176,7 @@ def _errors(settings: Settings, radius: int, progress: Progress) -> list[float]:
     addresses = settings.random_words(settings.words)
     data = addresses if settings.own_address else settings.random_words(settings.words, "data")
     data = data[:, :COLUMNS]
-    memory = settings.changed(radius=radius).memory(data_bits=data.shape[1])
+    memory = settings.changed(radius=radius).memory(data_bits=data.shape[1], rule=settings.rule)
     blank = np.zeros((CUES, width), np.uint8)
     noise = Stream(settings.seed, "noise").flip(blank, round(settings.noise * width))  # a 1 for each bit to flip
 
@@ -159,7 +184,10 @@ def _errors(settings: Settings, radius: int, progress: Progress) -> list[float]:
     stored = 0
     for load in settings.loads():
         writing = stage(progress, stored / settings.words, load / settings.words)
-        write_all(memory, addresses[stored:load], data[stored:load], writing)
+        # Each cue below is the first word of its fortieth. Half a fortieth later, it is written in the middle of it,
+        # which is fair to a rule that forgets. Exact counters end the same in any order.
+        order = np.roll(np.arange(stored, load), load // (2 * CUES))
+        write_all(memory, addresses[order], data[order], writing)
         stored = load
         chosen = np.arange(CUES) * load // CUES  # spread evenly over the stored words
         sums = memory.sums(addresses[chosen] ^ noise)
@@ -173,25 +201,25 @@ def _expected_errors(settings: Settings, radius: int, loads: Array) -> Array:
     return theory.next_distance(width, settings.locations, radius, loads, flips, settings.own_address) / width
 
 
-def _summary(settings: Settings, loads: Array, errors_by_radius: dict[int, Array], best_radius: int) -> str:
-    """``best_radius`` is what theory favours at the heaviest load."""
-    errors = errors_by_radius[settings.radius]
-    too_heavy = np.flatnonzero(errors > 0.01)
-    if len(too_heavy) == 0:
-        verdict = f"at least 99% of bits are right at every load tried, up to {count_of(loads[-1], 'word')}"
-    elif too_heavy[0] == 0:
+def _summary(settings: Settings, found: Headline, exact_error: float) -> str:
+    loads, fitting, error = settings.loads(), found["words_that_fit"], found["error"]
+    if np.isnan(fitting.value):
         verdict = f"over 1% of bits are wrong even with {count_of(loads[0], 'word')}"
+    elif fitting.value == loads[-1]:
+        verdict = f"at least 99% of bits are right at every load tried, up to {fitting}"
     else:
-        last_good, first_bad = loads[too_heavy[0] - 1], loads[too_heavy[0]]
-        verdict = f"99% of bits are right with {count_of(last_good, 'word')}, but not with {first_bad:,}"
-    summary = f"At radius {settings.radius}, {verdict}. With {loads[-1]:,} stored, {errors[-1]:.1%} are wrong."
+        verdict = f"99% of bits are right with {fitting}, but not with {loads[loads > fitting.value][0]:,}"
+    summary = f"At radius {settings.radius}, {verdict}. With {loads[-1]:,} stored, {error} are wrong."
+    if not is_exact(settings.rule):
+        summary += f" {against_exact(settings.rule, error, replace(error, value=exact_error))}"
     if settings.noise == 0.5:
         return f"{summary} A cue with half its bits flipped is unrelated to its word."
-    if best_radius == settings.radius:
-        summary += " Of the radii tried, theory favours this one there."
+    whose = "theory" if is_exact(settings.rule) else "theory, which is for exact counters,"
+    if found["best_radius"].value == settings.radius:
+        summary += f" Of the radii tried, {whose} favours this one there."
     else:
-        best_error = errors_by_radius[best_radius][-1]
-        summary += f" Of the radii tried, theory favours {best_radius} there, with {best_error:.1%} measured."
+        favoured = found["best_radius"].number
+        summary += f" Of the radii tried, {whose} favours {favoured} there, with {found['best_error']} measured."
     activated = settings.locations * theory.activation_probability(settings.address_bits, settings.radius)
     if activated < 1:
         summary += f" At radius {settings.radius} a cue reaches less than one row on average."

@@ -18,7 +18,7 @@ from sdm_core.errors import InputError
 from sdm_core.experiments._shared import advice, diagnosis
 from sdm_core.experiments._shared.explanation import Explanation, explain_counter, explain_sum, explain_votes
 from sdm_core.experiments._shared.fields import Word
-from sdm_core.experiments._shared.findings import Finding, of_counters, of_read, of_write, word_name
+from sdm_core.experiments._shared.findings import Finding, headline_of, of_counters, of_read, of_write, word_name
 from sdm_core.experiments._shared.material import Material
 from sdm_core.experiments._shared.pattern_set import MAX_WIDTH, PatternSet
 from sdm_core.experiments._shared.recipe import BuiltMemory, Recipe, build, replay
@@ -371,6 +371,10 @@ class Result(BaseResult[Settings]):
     The table has a row for each bit, with the columns ``bit``, ``address`` and ``data``. A write adds its ``vote``. A
     read adds ``sum``, ``tie`` and ``output``, which is NaN after an empty read.
 
+    Measures: ``wrong_bits`` in the output and the ``cue_distance``, both from the stored word whose address is nearest;
+    ``activated_rows``; and ``ties``. A write has NaN for all but its rows, and an empty read for ``wrong_bits`` and
+    ``ties``.
+
     Attributes
     ----------
     address, data : ndarray, shape (bits,)
@@ -387,10 +391,8 @@ class Result(BaseResult[Settings]):
         Their counters.
     counters_before : ndarray, shape (shown, bits)
         Their counters before the word in view was written. A read changes nothing, so it has ``counters`` here.
-    activated : int
-        How many rows are activated in the whole memory.
     sums : ndarray, shape (bits,)
-        The counters of those rows, added up.
+        The counters of all activated rows, added up.
     empty : bool
         Whether none of those rows was ever written.
     held : tuple of (str, int)
@@ -411,13 +413,17 @@ class Result(BaseResult[Settings]):
     distances: Array
     counters: Array
     counters_before: Array
-    activated: int
     sums: Array
     empty: bool
     held: tuple[tuple[str, int], ...]
     words_held: int
     findings: tuple[Finding, ...]
     explanation: Explanation | None
+
+    @property
+    def activated(self) -> int:
+        """How many rows are activated in the whole memory."""
+        return int(self.headline["activated_rows"].value)
 
 
 @reports_progress
@@ -454,7 +460,11 @@ def run(settings: Settings, progress: Progress = quiet, built: BuiltMemory | Non
 
     trace = memory.trace(address)
     audit = diagnosis.audit(built, trace.rows, settings.bit or 0, progress)
-    outcome = of_write(settings, built, trace) if shows_a_write else of_read(settings, built, address, trace, audit)
+    found = headline_of(built, address, trace, audit, is_read=not shows_a_write)
+    if shows_a_write:
+        outcome = of_write(settings, built, trace, found)
+    else:
+        outcome = of_read(settings, built, address, trace, audit, found)
     findings = (*outcome, *of_counters(audit))
 
     most_rows = NUMBERED_ROWS if settings.address_bits <= NUMBERED_BITS else SHADED_ROWS
@@ -464,6 +474,7 @@ def run(settings: Settings, progress: Progress = quiet, built: BuiltMemory | Non
         settings=settings,
         summary=" ".join(finding.text for finding in findings),
         _table=_write_table(address, data) if shows_a_write else _read_table(address, data, trace),
+        headline=found,
         address=address,
         data=data,
         rows=rows,
@@ -472,7 +483,6 @@ def run(settings: Settings, progress: Progress = quiet, built: BuiltMemory | Non
         distances=trace.distances[rows],
         counters=counters,
         counters_before=_before_last_word(settings, built, rows, progress) if shows_a_write else counters,
-        activated=len(trace.rows),
         sums=trace.sums,
         empty=trace.empty,
         held=_held(settings, built, audit),

@@ -1,6 +1,8 @@
 """The rows that two cues share, as they move apart."""
 
+from concurrent.futures import Executor
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +13,8 @@ from sdm_core._engine.streams import Stream
 from sdm_core._wording import count_of
 from sdm_core.bits import Array
 from sdm_core.experiments._shared.fields import locations_knob, runs_knob
+from sdm_core.experiments._shared.grid import run_grid
+from sdm_core.experiments._shared.measures import RATIO, Measure
 from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.experiments._shared.uniform_memory import UniformMemorySettings
@@ -61,19 +65,25 @@ class Result(BaseResult[Settings]):
     The table has a row for each ``distance`` between two cues, with their shared rows as ``measured``, by the
     ``exact`` formula, and by the ``softmax`` fit (NaN without one).
 
+    Measures: at ``settings.distance``, the ``shared_rows`` in the first run, ``mean_shared_rows`` over all runs, and
+    ``expected_shared_rows``; the first cue's ``activated_rows`` in the first run; and ``beta``.
+
     Attributes
     ----------
     rows : tuple of three int
         At ``settings.distance`` in the first run: the rows of the first cue alone, of both, and of the second alone.
     distances : ndarray, shape (2, locations)
         From those two cues to the locations, or to the first 20,000 of them.
-    beta : float or None
-        The inverse temperature of the softmax fit. None if the radius is too small to fit one.
     """
 
     rows: tuple[int, int, int]
     distances: Array
-    beta: float | None
+
+    @property
+    def beta(self) -> float | None:
+        """The inverse temperature of the softmax fit. None if the radius is too small to fit one."""
+        beta = self.headline["beta"].value
+        return None if np.isnan(beta) else beta
 
 
 class _Counts(NamedTuple):
@@ -86,7 +96,7 @@ class _Counts(NamedTuple):
 
 
 @reports_progress
-def run(settings: Settings, progress: Progress = quiet) -> Result:
+def run(settings: Settings, progress: Progress = quiet, executor: Executor | None = None) -> Result:
     """Count the rows that two cues both activate, at every distance between them.
 
     That count is the weight which a read gives a stored word. It falls almost exponentially, as attention weights do.
@@ -96,6 +106,8 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     settings : Settings
     progress : callable or True, optional
         Hears the share of the run that is done. True shows a bar.
+    executor : concurrent.futures.Executor, optional
+        Where to do the runs. The numbers are the same without one.
 
     Returns
     -------
@@ -113,23 +125,33 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     width = settings.address_bits
     distances = np.union1d(np.linspace(0, width, _POINTS).astype(int), settings.distance)
     chosen = int(np.searchsorted(distances, settings.distance))
-    runs = []
-    for run_index in range(settings.runs):
-        runs.append(_count_rows(settings, distances, chosen, run_index))
-        progress(len(runs) / settings.runs)
-    measured = np.mean([counts.shared for counts in runs], axis=0)
-
     exact = settings.locations * theory.overlap(width, settings.radius, distances)
-    fit = theory.softmax_fit(width, settings.radius)
-    cosines = 1 - 2 * distances / width
+    result_of = partial(_result, settings, distances, chosen, exact, theory.softmax_fit(width, settings.radius))
+    count_rows = partial(_count_rows, settings, distances, chosen)
+    return result_of(run_grid(count_rows, [range(settings.runs)], progress, executor, so_far=result_of))
+
+
+def _result(
+    settings: Settings, distances: Array, chosen: int, exact: Array, fit: theory.SoftmaxFit | None, runs: list[_Counts]
+) -> Result:
+    """The result of the runs that are done. ``chosen`` is the place of ``settings.distance`` among the distances."""
+    measured = np.mean([counts.shared for counts in runs], axis=0)
+    cosines = 1 - 2 * distances / settings.address_bits
     softmax = settings.locations * np.exp(fit.intercept + fit.beta * cosines) if fit else np.nan
 
     example = runs[0]
     both = int(example.shared[chosen])
+    found = {
+        "shared_rows": Measure("Shared rows", both, "rows"),
+        "mean_shared_rows": Measure("Shared rows, mean of the runs", measured[chosen], "rows", 1),
+        "expected_shared_rows": Measure("Shared rows, by theory", exact[chosen], "rows", 1),
+        "activated_rows": Measure("Rows of the first cue", example.first, "rows"),
+        "beta": Measure("Softmax β", fit.beta if fit else np.nan, RATIO, 1),
+    }
     summary = (
-        f"Two cues {count_of(settings.distance, 'bit')} apart share {both:,} of the first one's "
-        f"{count_of(example.first, 'row')}. "
-        f"Theory expects {exact[chosen]:,.1f} of {exact[0]:,.1f}. {_remark(settings, exact[0], fit)}"
+        f"Two cues {count_of(settings.distance, 'bit')} apart share {found['shared_rows'].number} of the first one's "
+        f"{found['activated_rows']}. Theory expects {found['expected_shared_rows'].number} of {exact[0]:,.1f}. "
+        f"{_remark(settings, exact[0], found['beta'])}"
     ).strip()
     return Result(
         settings=settings,
@@ -137,11 +159,11 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
         _table=tidy([{"distance": distances, "measured": measured, "exact": exact, "softmax": softmax}]),
         rows=(example.first - both, both, example.second - both),
         distances=example.distances,
-        beta=fit.beta if fit else None,
+        headline=found,
     )
 
 
-def _count_rows(settings: Settings, distances: Array, chosen: int, run_index: int) -> _Counts:
+def _count_rows(settings: Settings, distances: Array, chosen: int, run_index: int, progress: Progress) -> _Counts:
     """Write at one cue. The written rows that another cue reaches are the shared ones."""
     memory = settings.memory(run_index, data_bits=1)
     (cue,) = settings.random_words(1, "cue", run_index)
@@ -158,14 +180,14 @@ def _count_rows(settings: Settings, distances: Array, chosen: int, run_index: in
     )
 
 
-def _remark(settings: Settings, expected_rows: float, fit: theory.SoftmaxFit | None) -> str:
+def _remark(settings: Settings, expected_rows: float, beta: Measure) -> str:
     if expected_rows < 1:
         return "A cue reaches less than one row on average, so there is next to nothing to share."
     if settings.radius >= settings.address_bits / 2:
         return "A radius of half the word or more takes in most of the space, so even unrelated cues share rows."
-    if fit is None or settings.radius < _FEWEST_FITTED:
+    if np.isnan(beta.value) or settings.radius < _FEWEST_FITTED:
         return ""
     return (
-        f"Up to {count_of(settings.radius - 1, 'bit')} apart, the fall is roughly exponential (β = {fit.beta:,.1f}), "
+        f"Up to {count_of(settings.radius - 1, 'bit')} apart, the fall is roughly exponential (β = {beta}), "
         "like the softmax weights in a transformer's attention."
     )

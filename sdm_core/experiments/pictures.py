@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from sdm_core import bayes
-from sdm_core._engine.progress import Progress, quiet, stage, write_all
+from sdm_core._engine.progress import Progress, quiet, stage
 from sdm_core._wording import count_of
 from sdm_core.bits import Array, Bits, distance, parse_bits
 from sdm_core.datasets import glyphs
@@ -15,6 +15,8 @@ from sdm_core.errors import InputError
 from sdm_core.experiments._shared import picture_advice
 from sdm_core.experiments._shared.ballot import MOST_OTHERS, MOST_VOTERS, Ballot, ballot_of
 from sdm_core.experiments._shared.material import Material
+from sdm_core.experiments._shared.measures import Headline, Measure
+from sdm_core.experiments._shared.one_rule import is_exact
 from sdm_core.experiments._shared.pattern_set import PatternSet
 from sdm_core.experiments._shared.picture_task import PictureSettings, paragraph
 from sdm_core.experiments._shared.reporting import reports_progress
@@ -36,7 +38,7 @@ _LOCATIONS_PER_PICTURE = 20  # that an import makes sure of
 
 
 class Settings(PictureSettings):
-    """How the cue is made. The pictures, the noise and the memory are inherited from `PictureSettings`.
+    """How the cue is made. The pictures, the noise, the memory and its rule are inherited from `PictureSettings`.
 
     Parameters
     ----------
@@ -160,6 +162,9 @@ class Result(BaseResult[Settings]):
     The table has a row for each ``picture`` of the first 200: its wrong bits in the cue (``cue_errors``) and at the
     end (``final_errors``), whether a read was ``empty``, and whether it was ``recalled`` exactly.
 
+    Measures: ``recalled``, the number of pictures that come back exactly; and for the film, ``final_errors`` (NaN after
+    an empty read), ``cue_errors`` and ``reads``.
+
     Attributes
     ----------
     pictures : ndarray, shape (pictures, bits)
@@ -189,7 +194,7 @@ class Result(BaseResult[Settings]):
     @property
     def reads(self) -> int:
         """How many reads the film has, counting an empty one."""
-        return len(self.film) if self.empty else len(self.film) - 1
+        return int(self.headline["reads"].value)
 
     @property
     def nbytes(self) -> int:
@@ -248,15 +253,23 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
         "recalled": recalled,
     }
 
-    sentences = [_about_film(settings, film, bool(recall.empty), pictures, target), _about_all(recalled, len(pictures))]
+    errors = distance(film, pictures[target])
+    found = {
+        "recalled": Measure("Pictures recalled exactly", recalled.sum(), "pictures"),
+        "final_errors": Measure("Bits wrong at the end", np.nan if recall.empty else errors[-1], "bits"),
+        "cue_errors": Measure("Bits wrong in the cue", errors[0], "bits"),
+        "reads": Measure("Reads made", len(read_cues), "reads"),
+    }
+
+    sentences = [_about_film(settings, found, film[-1], pictures, target), _about_all(found, len(pictures))]
     if not recalled.all():
-        failed = np.flatnonzero(~recalled)
-        sentences.append(_why_not(settings, memory, pictures, cues[failed], failed))
-        sentences.append(_advice(settings, memory, recalled, stage(progress, 0.5, 1)))
+        sentences.append(_whose_fault(settings, memory, pictures, cues, ~recalled, stage(progress, 0.5, 0.6)))
+        sentences.append(_advice(settings, memory, recalled, stage(progress, 0.6, 1)))
     return Result(
         settings=settings,
         summary=paragraph(*sentences, settings.about_sizes(memory)),
         _table=tidy([columns]),
+        headline=found,
         pictures=pictures,
         target=target,
         film=film,
@@ -268,9 +281,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
 
 
 def _stored(settings: Settings, pictures: Bits, progress: Progress = quiet) -> Memory:
-    memory = settings.memory(pictures)
-    write_all(memory, pictures, pictures, progress)
-    return memory
+    return settings.memory_holding(pictures, min(TESTED, len(pictures)), progress)
 
 
 def _spoilt(settings: Settings, pictures: Bits) -> Bits:
@@ -299,32 +310,51 @@ def _film(recall: Recall) -> Bits:
     return frames
 
 
-def _about_film(settings: Settings, film: Bits, is_empty: bool, pictures: Bits, target: int) -> str:
+def _about_film(settings: Settings, found: Headline, output: Bits, pictures: Bits, target: int) -> str:
     name = f"“{settings.labels[target]}”"
     if settings.from_canvas:
         name += " (the nearest stored picture)"
-    errors = distance(film, pictures[target])
-    start = f"The cue is {count_of(errors[0], 'bit')} off {name}."
-    if is_empty:
+    errors = found["final_errors"]
+    start = f"The cue is {found['cue_errors']} off {name}."
+    if np.isnan(errors.value):
         return f"{start} A read reached no written row, so nothing is recalled."
-    end = f"After {count_of(len(film) - 1, 'read')} it is {count_of(errors[-1], 'bit')} off"
-    matches = np.flatnonzero(distance(pictures, film[-1]) == 0)
-    if errors[-1] > 0 and len(matches) > 0:
+    end = f"After {found['reads']} it is {errors} off"
+    matches = np.flatnonzero(distance(pictures, output) == 0)
+    if errors.value > 0 and len(matches) > 0:
         end += f": it has become “{settings.labels[matches[0]]}”"
     return f"{start} {end}."
 
 
-def _about_all(recalled: Array, stored: int) -> str:
-    count = int(recalled.sum())
+def _about_all(found: Headline, stored: int) -> str:
+    count = int(found["recalled"].value)
     if stored == 1:
         return "The one stored picture comes back exactly." if count else "The one stored picture does not come back."
-    if len(recalled) < stored:
-        return f"Of {stored:,} stored pictures, the first {len(recalled)} were tried, and {_come_back(count)} exactly."
+    if stored > TESTED:
+        return f"Of {stored:,} stored pictures, the first {TESTED} were tried, and {_come_back(count)} exactly."
     return f"{count} of {stored} pictures {'comes' if count == 1 else 'come'} back exactly."
 
 
 def _come_back(count: int) -> str:
     return "1 comes back" if count == 1 else f"{count} come back"
+
+
+def _whose_fault(
+    settings: Settings, memory: Memory, pictures: Bits, cues: Bits, has_failed: Array, progress: Progress
+) -> str:
+    """The rule answers for the cues that exact counters recall. Only for the others is another cause sought."""
+    failed = np.flatnonzero(has_failed)
+    if is_exact(settings.rule):
+        return _why_not(settings, memory, pictures, cues[failed], failed)
+    exact = _stored(settings.with_exact_counters(), pictures, progress)
+    failed_anyway = failed[~exact.recall(cues[failed], READS, allow_empty=True).found(pictures[failed])]
+    lost = f"The rule {settings.rule} loses {count_of(len(failed) - len(failed_anyway), 'picture')}"
+    if len(failed_anyway) == 0:
+        return f"{lost}."
+    if len(failed_anyway) == len(failed):
+        verdict = f"The rule {settings.rule} is not the cause."
+    else:
+        verdict = f"{lost}, and {len(failed_anyway)} would fail with exact counters too."
+    return paragraph(verdict, _why_not(settings, exact, pictures, cues[failed_anyway], failed_anyway))
 
 
 def _why_not(settings: Settings, memory: Memory, pictures: Bits, cues: Bits, sources: Array) -> str:

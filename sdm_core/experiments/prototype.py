@@ -6,19 +6,26 @@ from typing import Any
 import numpy as np
 
 from sdm_core._engine.progress import Progress, quiet
-from sdm_core._wording import count_of
 from sdm_core.bits import Array, Bits, distance
 from sdm_core.experiments._shared.fields import Placement, placement_option
+from sdm_core.experiments._shared.measures import Headline, Measure
+from sdm_core.experiments._shared.one_rule import against_exact, is_exact
 from sdm_core.experiments._shared.picture_task import PictureSettings, paragraph
 from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.model import knob
+from sdm_core.reads import Recall
+from sdm_core.rules import Wrapping
 
-PRESETS: dict[str, dict[str, Any]] = {"One copy": {"copies": 1}, "Near locations": {"placement": "near"}}
+PRESETS: dict[str, dict[str, Any]] = {
+    "One copy": {"copies": 1},
+    "Near locations": {"placement": "near"},
+    "Counters that wrap": {"copies": 24, "rule": Wrapping(bits=2)},
+}
 
 
 class Settings(PictureSettings):
-    """How many copies to store. The picture, the noise and the memory are inherited from `PictureSettings`.
+    """How many copies to store. The picture, the noise, the memory and its rule are inherited from `PictureSettings`.
 
     Parameters
     ----------
@@ -38,6 +45,8 @@ class Result(BaseResult[Settings]):
 
     The table has a row for each ``picture`` (the copies, the cue and the output), with its ``distance`` from the
     prototype. The output's is NaN after an empty read.
+
+    Measures: ``output_errors`` (NaN after an empty read) and ``copy_errors``, in bits off the prototype.
 
     Attributes
     ----------
@@ -106,13 +115,21 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
         progress(len(recalls) / len(copies))
     output = None if recalls[-1].empty else recalls[-1].output
 
-    errors = np.nan if output is None else distance(output, prototype)
+    errors = _errors_of(recalls[-1], prototype)
+    found = {"output_errors": errors, "copy_errors": Measure("Bits wrong in each copy", settings.flips, "bits")}
+    exact_errors = errors if is_exact(settings.rule) else _errors_of(_exact_recall(settings, copies, cue), prototype)
+    summary = paragraph(
+        _summary(found, copies, output, is_the_rules_fault=exact_errors.value < errors.value),
+        against_exact(settings.rule, errors, exact_errors),
+        settings.about_sizes(memory),
+    )
     names = [f"copy {number}" for number in range(1, len(copies) + 1)] + ["cue", "output"]
-    distances = np.hstack([distance(copies, prototype), settings.flips, errors])
+    distances = np.hstack([distance(copies, prototype), settings.flips, errors.value])
     return Result(
         settings=settings,
-        summary=paragraph(_summary(settings, prototype, copies, output), settings.about_sizes(memory)),
+        summary=summary,
         _table=tidy([{"picture": names, "distance": distances}]),
+        headline=found,
         prototype=prototype,
         copies=copies,
         cue=cue,
@@ -123,18 +140,32 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     )
 
 
-def _summary(settings: Settings, prototype: Bits, copies: Bits, output: Bits | None) -> str:
-    if settings.flips == 0:
+def _errors_of(recall: Recall, prototype: Bits) -> Measure:
+    return Measure(
+        "Bits wrong in the output", np.nan if recall.empty else int(distance(recall.output, prototype)), "bits"
+    )
+
+
+def _exact_recall(settings: Settings, copies: Bits, cue: Bits) -> Recall:
+    memory = settings.with_exact_counters().memory(copies)
+    memory.write(copies, allow_empty=True)
+    return memory.recall(cue, allow_empty=True)
+
+
+def _summary(found: Headline, copies: Bits, output: Bits | None, is_the_rules_fault: bool) -> str:
+    errors, flips = found["output_errors"], found["copy_errors"]
+    if flips.value == 0 and errors.value == 0:
         return "No bit is flipped, so the prototype itself was stored, and it comes back. Add noise to hide it."
     subject = "The one stored copy" if len(copies) == 1 else "Every stored copy"
-    stored = f"{subject} is {count_of(settings.flips, 'bit')} off the prototype."
+    stored = f"{subject} is {flips} off the prototype."
     if output is None:
         return f"{stored} The read reached no written row, so nothing is recalled."
-    errors = distance(output, prototype)
-    if errors < settings.flips:
-        return f"{stored} The output is {count_of(errors, 'bit')} off: nearer to it than anything that was stored."
+    if errors.value < flips.value:
+        return f"{stored} The output is {errors} off: nearer to it than anything that was stored."
+    if distance(copies, output).min() > 0:
+        return f"{stored} The output is {errors} off, which is no nearer."
     if len(copies) == 1:
         return f"{stored} It comes back as it went in: there is no other copy to outvote its errors."
-    if distance(copies, output).min() == 0:
-        return f"{stored} The output is just one of the copies: it outvotes the others in the rows that were read."
-    return f"{stored} The output is {count_of(errors, 'bit')} off, which is no nearer."
+    if is_the_rules_fault:
+        return f"{stored} The output is just one of the copies, {errors} off."
+    return f"{stored} The output is just one of the copies: it outvotes the others in the rows that were read."

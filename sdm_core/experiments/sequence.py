@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from sdm_core._engine.progress import Progress, quiet, stage, write_all
-from sdm_core._wording import count_of
 from sdm_core.bits import Array, Bits, distance
 from sdm_core.experiments._shared import picture_advice
+from sdm_core.experiments._shared.measures import Measure
+from sdm_core.experiments._shared.one_rule import is_exact
 from sdm_core.experiments._shared.picture_task import PictureSettings, paragraph
 from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, tidy
@@ -28,7 +29,7 @@ class Settings(PictureSettings):
         Where in the chain the replay starts.
     noise : float
         The share of that first cue's bits that are flipped.
-    builtin, own, placement, locations, nearest, seed
+    builtin, own, placement, locations, nearest, rule, seed
         See `PictureSettings`.
     """
 
@@ -39,6 +40,8 @@ class Result(BaseResult[Settings]):
 
     The table has a row for each ``read``, where 0 is the cue. It names the ``expected`` picture, and counts the
     ``errors`` in bits.
+
+    Measures: ``right_reads``, how many of the seven give the right picture exactly, and ``cue_errors``.
 
     Attributes
     ----------
@@ -85,15 +88,20 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     table = tidy([{"read": np.arange(len(film)), "expected": np.array(settings.labels)[order], "errors": errors}])
 
     right = int(np.count_nonzero(errors[1:] == 0))
+    found = {
+        "right_reads": Measure("Reads exactly right", right, "reads"),
+        "cue_errors": Measure("Bits wrong in the cue", errors[0], "bits"),
+    }
+    verb = "gives" if right == 1 else "give"
     sentences = [
-        f"The cue is {count_of(errors[0], 'bit')} off “{settings.labels[settings.picture]}”.",
-        f"{right} of {READS} reads {'gives' if right == 1 else 'give'} the right picture exactly.",
+        f"The cue is {found['cue_errors']} off “{settings.labels[settings.picture]}”.",
+        f"{found['right_reads'].number} of {READS} reads {verb} the right picture exactly.",
     ]
     if right < READS:
-        sentences.append(_why_not(settings, pictures, film, errors))
+        sentences.append(_blame_the_rule(settings, errors) or _why_not(settings, pictures, film, errors))
         sentences.append(_advice(settings, memory, right, stage(progress, 0.5, 1)))
     summary = paragraph(*sentences, settings.about_sizes(memory))
-    return Result(settings=settings, summary=summary, _table=table, expected=expected, film=film)
+    return Result(settings=settings, summary=summary, _table=table, headline=found, expected=expected, film=film)
 
 
 def _stored(settings: Settings, pictures: Bits, progress: Progress = quiet) -> Memory:
@@ -116,13 +124,26 @@ def _order(settings: Settings, frames: int) -> Array:
     return (settings.picture + np.arange(frames)) % len(settings.labels)
 
 
+def _first_failure(errors: Array) -> int:
+    """The first read that is wrong or empty. If none is, the one after the last."""
+    return next((read for read in range(1, len(errors)) if errors[read]), len(errors))
+
+
+def _blame_the_rule(settings: Settings, errors: Array) -> str:
+    """A sentence if exact counters get past the read at which the chain breaks."""
+    read = _first_failure(errors)
+    if is_exact(settings.rule) or _first_failure(_errors_under(settings.with_exact_counters())) <= read:
+        return ""
+    return f"The rule {settings.rule} breaks the chain at read {read}."
+
+
 def _why_not(settings: Settings, pictures: Bits, film: Bits, errors: Array) -> str:
     """What broke the chain, where that can be told."""
     if len(film) <= READS:
         return f"Read {len(film)} reached no written row."
     if blur := picture_advice.about_blur(settings, pictures):
         return blur
-    read = 1 + int(np.flatnonzero(errors[1:])[0])
+    read = _first_failure(errors)
     source = _order(settings, read)[-1]
     gaps = distance(pictures, film[read - 1])
     rivals = [index for index in np.flatnonzero(gaps <= gaps[source]) if index != source]
@@ -145,8 +166,12 @@ def _advice(settings: Settings, memory: Memory, right: int, progress: Progress) 
     return f"With {change}, {count} of {READS} {'is' if count == 1 else 'are'} right."
 
 
-def _count_right(settings: Settings) -> int:
+def _errors_under(settings: Settings) -> Array:
+    """The wrong bits in each frame of a trial replay."""
     pictures = settings.pictures()
     film = _replay(settings, _stored(settings, pictures), pictures)
-    errors = distance(film, pictures[_order(settings, len(film))])
-    return int(np.count_nonzero(errors[1:] == 0))
+    return distance(film, pictures[_order(settings, len(film))])
+
+
+def _count_right(settings: Settings) -> int:
+    return int(np.count_nonzero(_errors_under(settings)[1:] == 0))

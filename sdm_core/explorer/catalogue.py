@@ -415,10 +415,10 @@ PAGES = (
         "Pictures",
         "1. The memory",
         (PICTURES, PROTOTYPE, SEQUENCE, DAMAGE),
-        shared=("own", "builtin", "locations"),
+        shared=("own", "builtin", "locations", "rule"),
     ),
     Page("geometry", "Geometry", "2. Why it works", (GEOMETRY, OVERLAP), shared=("address_bits", "radius")),
-    Page("capacity", "Capacity", "2. Why it works", (CAPACITY, LOAD, DESIGNER)),
+    Page("capacity", "Capacity", "2. Why it works", (CAPACITY, LOAD, DESIGNER), shared=("rule",)),
     Page("overflow", "Overflow", "3. Counters", (OVERFLOW, SATURATION, GUARD)),
     Page(
         "forgetting",

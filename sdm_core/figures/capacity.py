@@ -3,8 +3,10 @@
 import numpy as np
 
 from sdm_core.experiments import capacity, designer, load
+from sdm_core.experiments._shared.one_rule import is_exact
 from sdm_core.figures import style
 from sdm_core.figures.chart import FROM_ZERO, LOG, PERCENT, Chart, groups, values
+from sdm_core.rules import Rule
 
 _HEIGHT = 380  # of the capacity charts, in pixels
 _PLAYER = 36  # the height of the bar under a chart that plays
@@ -50,6 +52,10 @@ def share_recalled(result: capacity.Result) -> Chart:
     return chart
 
 
+def _theory(rule: Rule) -> str:
+    return "Theory" if is_exact(rule) else "Theory, exact counters"
+
+
 def _mark_distance(chart: Chart, name: str, at: float, colour: str, label_left: bool, place: float = 1) -> None:
     chart.mark("x", at, f"{name}: {at:.0f}", colour, place)
     if label_left:
@@ -81,7 +87,7 @@ def new_against_old(result: capacity.Result) -> Chart:
     half = result.settings.address_bits / 2
     chart = Chart("New distance against old", "Distance before (bits)", "Mean after one read (bits)", height=_HEIGHT)
     chart.line("No change", [0, half], [0, half], style.REFERENCE, width=1.5)
-    chart.line("Theory", table.old_distance, table.theory, style.THEORY)
+    chart.line(_theory(result.settings.rule), table.old_distance, table.theory, style.THEORY)
     chart.points("Measured", table.old_distance, table.new_distance, style.MEASURED)
     if result.critical:
         _mark_distance(chart, "critical", result.critical, style.ORANGE, result.critical > half / 2)
@@ -148,7 +154,7 @@ def error_by_load(result: load.Result) -> Chart:
     rows = rows_by_radius[radius]
     chart = Chart("Recall against load", "Stored words T", "Bits wrong after one read")
     chart.axes(x=LOG, y={"tickformat": "~%"} | FROM_ZERO)
-    chart.line("Theory", rows["words"], rows["theory"], style.THEORY)
+    chart.line(_theory(result.settings.rule), rows["words"], rows["theory"], style.THEORY)
     return chart.points(f"Measured at radius {radius}", rows["words"], rows["error"], style.MEASURED)
 
 
@@ -182,7 +188,8 @@ def radius_by_load(result: load.Result) -> Chart:
     scale = {"title": {"text": "Bits wrong", "side": "right"}, "thickness": 10, "outlinewidth": 0} | PERCENT
     chart.add(None, loads, radii, type="heatmap", z=errors, zmin=0, zmax=0.5, colorscale=_ERROR_SHADES, colorbar=scale)
     best = table[table.best]
-    return chart.points("Best radius, by theory", best.words.astype(str), best.radius.astype(str), _BEST, size=12)
+    name = "Best radius, by theory" if is_exact(result.settings.rule) else "Best for exact counters, by theory"
+    return chart.points(name, best.words.astype(str), best.radius.astype(str), _BEST, size=12)
 
 
 def locations_by_radius(result: designer.Result) -> Chart:

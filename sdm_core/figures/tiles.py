@@ -127,7 +127,15 @@ class Slot:
         """Draw a number for each pixel, as `SHADES` explains, with their range below."""
         strongest = np.abs(values).max()
         self.panel.heatmap(*self.box, values.reshape(self.shape) / (strongest or 1), opacity=0.85)
-        self.label(title, f"{signed(values.min())} to {signed(values.max())}" if strongest else "all 0")
+        self.label(title, _range_of(values) if strongest else "all 0")
+
+
+def _range_of(values: Array) -> str:
+    """Two floats would not fit under a small picture, so those get only their greatest size, to two digits."""
+    if values.dtype.kind == "f":
+        strongest = float(f"{np.abs(values).max():.2g}")
+        return f"up to ±{strongest:g}"
+    return f"{signed(values.min())} to {signed(values.max())}"
 
 
 def slots(count: int, shape: tuple[int, int], size: int, gap: int = 0) -> list[Slot]:

@@ -8,9 +8,11 @@ from sdm_core._wording import count_of
 from sdm_core.bits import Array
 from sdm_core.experiments import pictures
 from sdm_core.experiments._shared.ballot import MOST_OTHERS, MOST_VOTERS, Ballot
+from sdm_core.experiments._shared.one_rule import is_exact
 from sdm_core.figures import style
 from sdm_core.figures.drawing import INK, Drawing, Panel, button
 from sdm_core.figures.tiles import Slot, slots
+from sdm_core.rules import Rule
 
 _MAP_SIDE = 50  # the most cells along a side of the map of locations
 _LINES = 3  # of small addresses
@@ -52,7 +54,7 @@ def voters(result: pictures.Result) -> Drawing:
     panels.append(address.panel)
     for panel in panels:
         panel.grow = True
-    legend = _about_location(ballot, opened)
+    legend = _about_location(ballot, opened, result.settings.rule)
     if not ballot.counters.any(axis=1).all():
         legend += " A faint, dashed address has only zeros in its counters."
     return Drawing("The locations that voted", panels, legend)
@@ -79,12 +81,14 @@ def _gallery(title: str, ballot: Ballot, places: Array, room: int, opened: int, 
     return panel
 
 
-def _about_location(ballot: Ballot, place: int) -> str:
+def _about_location(ballot: Ballot, place: int, rule: Rule) -> str:
     start = f"Location {ballot.rows[place]:,} is {count_of(ballot.distances[place], 'bit')} from this read's cue"
     if not ballot.voted[place]:
         return f"{start}. Only those within {ballot.distances[ballot.voted].max()} voted."
     if not ballot.counters[place].any():
         return f"{start}, so it was activated. Its counters are all 0, so its vote changes nothing."
+    if not is_exact(rule):
+        return f"{start}, so it voted. Its counters hold what {rule} kept of the pictures written to it."
     return f"{start}, so it voted. Its counters add up the pictures written to it."
 
 

@@ -6,9 +6,10 @@ import numpy as np
 
 from sdm_core._engine.progress import Progress, nth_of
 from sdm_core.bits import Array
+from sdm_core.experiments._shared.one_rule import is_exact
 from sdm_core.experiments._shared.recipe import BuiltMemory, replay
 from sdm_core.memory import Memory
-from sdm_core.rules import Exact, Wrapping
+from sdm_core.rules import Wrapping
 
 ROWS_AT_ONCE = 4096
 
@@ -37,8 +38,8 @@ class Audit(NamedTuple):
 def audit(built: BuiltMemory, rows: Array, bit: int, progress: Progress) -> Audit:
     """Replay the writes into these rows alone, with exact counters."""
     memory = built.memory
-    is_exact = type(memory.rule) is Exact  # a subclass may count in its own way
-    if is_exact:  # then only who reached the rows is unknown, and one write of one bit tells that
+    counts_exactly = is_exact(memory.rule)
+    if counts_exactly:  # then only who reached the rows is unknown, and one write of one bit tells that
         data = built.data[:, :1]
         times = np.ones_like(built.times)
     else:
@@ -60,4 +61,6 @@ def audit(built: BuiltMemory, rows: Array, bit: int, progress: Progress) -> Audi
             wrapped += int(np.count_nonzero(exact_counters != counters))
         sums += exact_counters.sum(axis=0)
         columns.append(counters[:, bit].copy())  # a view would keep all the other columns alive
-    return Audit(shared=shared, column=np.concatenate(columns), wrapped=wrapped, exact_sums=None if is_exact else sums)
+    return Audit(
+        shared=shared, column=np.concatenate(columns), wrapped=wrapped, exact_sums=None if counts_exactly else sums
+    )

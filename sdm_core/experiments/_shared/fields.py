@@ -78,6 +78,11 @@ def own_address_option(default: bool) -> bool:
     return option(default, "Store words at their own address", "If off, each word's data is unrelated to its address.")
 
 
+def rule_option() -> Rule:
+    """Declare the counter rule of a view that has just one."""
+    return option(Exact(), "Counter rule", "How a counter takes a vote.")
+
+
 def rules_option(*default: Rule) -> tuple[Rule, ...]:
     """Declare the counter rules to compare."""
     return option(default, "Counter rules", "How a counter takes a vote. Every rule gets the same writes.")

@@ -9,6 +9,7 @@ from sdm_core._wording import count_of, listing
 from sdm_core.bits import Array, Bits, distance
 from sdm_core.experiments._shared import advice
 from sdm_core.experiments._shared.diagnosis import Audit
+from sdm_core.experiments._shared.measures import Headline, Measure
 from sdm_core.experiments._shared.recipe import BuiltMemory, Recipe
 from sdm_core.experiments._shared.steps import Write, WritePatterns
 from sdm_core.reads import Trace, threshold
@@ -36,7 +37,25 @@ def word_name(recipe: Recipe, built: BuiltMemory, word: int) -> str:
     return f"word {place + 1:,} of write {number}"
 
 
-def of_write(recipe: Recipe, built: BuiltMemory, trace: Trace) -> Iterator[Finding]:
+def headline_of(built: BuiltMemory, cue: Bits, trace: Trace, audit: Audit, is_read: bool) -> Headline:
+    """The numbers of a read, scored against the stored word whose address is nearest. A write has only its rows."""
+    wrong = gap = ties = np.nan
+    if is_read and len(built.times) > 0:
+        word, gap = _nearest(built, cue)
+        if trace.output is not None:
+            ties = int(trace.ties.sum())
+            is_as_near = (distance(built.addresses, cue) == gap) & (audit.shared > 0)
+            recalls_an_equal = gap > 0 and (built.data[is_as_near] == trace.output).all(axis=1).any()
+            wrong = 0 if recalls_an_equal else int(distance(built.data[word], trace.output))
+    return {
+        "wrong_bits": Measure("Bits wrong in the output", wrong, "bits"),
+        "activated_rows": Measure("Activated rows", len(trace.rows), "rows"),
+        "cue_distance": Measure("Cue's distance from its word", gap, "bits"),
+        "ties": Measure("Tied bits", ties, "bits"),
+    }
+
+
+def of_write(recipe: Recipe, built: BuiltMemory, trace: Trace, found: Headline) -> Iterator[Finding]:
     """Where the last step's words went. ``trace`` is taken at its last address."""
     number = built.steps[-1]
     reached = built.reached[built.steps == number]
@@ -49,7 +68,7 @@ def of_write(recipe: Recipe, built: BuiltMemory, trace: Trace) -> Iterator[Findi
         yield Finding("note", f"Write {number} stored {words} in {rows}. The picture shows the last one.")
     else:
         times = f", {built.times[-1]:,} times over" if built.times[-1] > 1 else ""
-        rows = f"{count_of(len(trace.rows), 'row')} ({listing(trace.rows)})"
+        rows = f"{found['activated_rows']} ({listing(trace.rows)})"
         yield Finding("note", f"Write {number} voted in {rows}: +1 for each 1 of the data, −1 for each 0{times}.")
     step = recipe.writes[number - 1]
     if isinstance(step, WritePatterns) and step.by_frequency and reached.any():
@@ -59,12 +78,14 @@ def of_write(recipe: Recipe, built: BuiltMemory, trace: Trace) -> Iterator[Findi
         yield Finding("note", advice.to_reach_rows(recipe, built.addresses))
 
 
-def of_read(recipe: Recipe, built: BuiltMemory, cue: Bits, trace: Trace, audit: Audit) -> Iterator[Finding]:
+def of_read(
+    recipe: Recipe, built: BuiltMemory, cue: Bits, trace: Trace, audit: Audit, found: Headline
+) -> Iterator[Finding]:
     """Whether a read recalled a word; and if not, why not, and what would help."""
     if trace.output is None:
-        verdict = Finding("problem", f"The read is empty: {_why_empty(built, cue, trace)}.")
+        verdict = Finding("problem", f"The read is empty: {_why_empty(built, trace, found)}.")
     else:
-        verdict = _verdict(recipe, built, cue, trace.output, audit)
+        verdict = _verdict(recipe, built, cue, trace.output, audit, found)
     yield verdict
 
     remedy = None
@@ -75,7 +96,7 @@ def of_read(recipe: Recipe, built: BuiltMemory, cue: Bits, trace: Trace, audit: 
     if remedy:
         yield Finding("note", remedy)
     if trace.output is not None:
-        yield from _ties(trace)
+        yield from _ties(trace, found["ties"])
     if not built.reached.all():
         yield _lost_writes(built)
 
@@ -106,21 +127,21 @@ def _frequencies(step: WritePatterns) -> Finding:
     return Finding("note", f"{how}: {listing(counts, most=4)}.{unwritten}")
 
 
-def _why_empty(built: BuiltMemory, cue: Bits, trace: Trace) -> str:
-    if len(trace.rows) == 0:
+def _why_empty(built: BuiltMemory, trace: Trace, found: Headline) -> str:
+    activated = found["activated_rows"]
+    if activated.value == 0:
         nearest = count_of(trace.distances.min(), "bit")
         return f"no row lies within {built.memory.activation}. The nearest is {nearest} away"
-    rows = "the activated row" if len(trace.rows) == 1 else f"the {len(trace.rows):,} activated rows"
+    rows = "the activated row" if activated.value == 1 else f"the {activated.number} activated rows"
     if len(built.times) == 0:
         return f"nothing was ever written to {rows}. Press Write to store a word"
-    _, gap = _nearest(built, cue)
-    return f"nothing was ever written to {rows}. The nearest write was {count_of(gap, 'bit')} from this cue"
+    return f"nothing was ever written to {rows}. The nearest write was {found['cue_distance']} from this cue"
 
 
-def _ties(trace: Trace) -> Iterator[Finding]:
-    tied = np.flatnonzero(trace.ties)
-    if len(tied) > 0:
-        noun = "bit" if len(tied) == 1 else "bits"
+def _ties(trace: Trace, ties: Measure) -> Iterator[Finding]:
+    if ties.value > 0:
+        tied = np.flatnonzero(trace.ties)
+        noun = "bit" if ties.value == 1 else "bits"
         yield Finding(
             "problem", f"A tie at {noun} {listing(tied)}: the votes cancel. A tie reads as 1, which is only a guess."
         )
@@ -155,11 +176,11 @@ def _is_the_rules_fault(built: BuiltMemory, cue: Bits, audit: Audit) -> bool:
     return np.array_equal(threshold(audit.exact_sums), built.data[word])
 
 
-def _verdict(recipe: Recipe, built: BuiltMemory, cue: Bits, output: Bits, audit: Audit) -> Finding:
+def _verdict(recipe: Recipe, built: BuiltMemory, cue: Bits, output: Bits, audit: Audit, found: Headline) -> Finding:
     """Say which stored word the output is, if any. If it is not the one whose address is nearest, say why not."""
     word, gap = _nearest(built, cue)
     name = word_name(recipe, built, word)
-    nearest = f"{name}, whose address is " + (f"nearest ({count_of(gap, 'bit')})" if gap else "the cue")
+    nearest = f"{name}, whose address is " + (f"nearest ({found['cue_distance']})" if gap else "the cue")
     has_votes = audit.shared > 0
     is_output = (built.data == output).all(axis=1)
 
@@ -168,7 +189,7 @@ def _verdict(recipe: Recipe, built: BuiltMemory, cue: Bits, output: Bits, audit:
         its_name = word_name(recipe, built, recalled)
         source = f"a cue {count_of(its_gap, 'bit')} off" if its_gap else "its own address"
         success = f"Recalled {its_name} exactly, from {source}."
-        if is_output[word] or its_gap == gap > 0:
+        if found["wrong_bits"].value == 0:
             return Finding("good", success)
         if gap > 0 and not has_votes[word]:
             return Finding("note", f"{success} The cue shares no row with {nearest}.")
@@ -177,7 +198,7 @@ def _verdict(recipe: Recipe, built: BuiltMemory, cue: Bits, output: Bits, audit:
         twin = word_name(recipe, built, _nearest(built, cue, among=is_output)[0])
         return Finding("problem", f"The output equals {twin}, but by chance: the cue shares no row with it.")
     else:
-        miss = f"The output is {count_of(distance(built.data[word], output), 'bit')} off {name}"
+        miss = f"The output is {found['wrong_bits']} off {name}"
 
     if not has_votes[word]:
         return Finding("problem", f"{miss}: the cue shares no row with it.")

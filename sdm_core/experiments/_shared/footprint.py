@@ -4,7 +4,7 @@ from sdm_core._engine.storage import bytes_per_location
 from sdm_core.rules import smallest_integer
 from sdm_core.theory import activation_probability
 
-_MOST_WORDS_AT_ONCE = 4096  # experiments cut a longer batch into parts
+MOST_WORDS_AT_ONCE = 4096  # experiments cut a longer batch into parts
 _MOST_SCAN_BYTES = 2**24  # and a memory cuts those again, to stay within this
 
 
@@ -32,12 +32,12 @@ def exact_counter_bytes(share: float, words: int, repeated_writes: int = 0) -> i
     return size + size // 2  # while counters widen, the narrower ones are still there
 
 
-def filled_memory_bytes(address_bits: int, locations: int, radius: int, words: int) -> int:
-    """A uniform memory of exact counters, while so many random words are written to it."""
-    counter_bytes = exact_counter_bytes(activation_probability(address_bits, radius), words)
+def filled_memory_bytes(address_bits: int, locations: int, radius: int, words: int, counter_bytes: int = 1) -> int:
+    """A uniform memory while so many random words are written to it, with exact counters or these if they are wider."""
+    counter_bytes = max(counter_bytes, exact_counter_bytes(activation_probability(address_bits, radius), words))
     return locations * bytes_per_location(address_bits, address_bits, counter_bytes) + scan_bytes(locations, words)
 
 
 def scan_bytes(locations: int, words: int) -> int:
     """The marks of the activated rows while a batch is written or read: a bit for each location and word."""
-    return min(locations * min(words, _MOST_WORDS_AT_ONCE) // 8, _MOST_SCAN_BYTES)
+    return min(locations * min(words, MOST_WORDS_AT_ONCE) // 8, _MOST_SCAN_BYTES)

@@ -6,15 +6,17 @@ from typing import Any, TypeVar
 from sdm_core._engine.progress import Progress, quiet
 from sdm_core._wording import count_of
 from sdm_core.bits import Bits
+from sdm_core.experiments._shared.one_rule import is_exact
 from sdm_core.experiments._shared.picture_task import MOST_LOCATIONS, PictureSettings
 from sdm_core.memory import Memory
+from sdm_core.rules import Exact
 
 S = TypeVar("S", bound=PictureSettings)
 Remedy = tuple[str, dict[str, Any]]  # a change in words, and as settings
 
 _AMPLE_LOCATIONS = 100  # for each picture
 _USUAL_ROWS = PictureSettings().nearest
-_TRIAL_BYTES = 2**24  # the most that a trial with more locations may take
+_TRIAL_BYTES = 2**24  # the most that a trial with more locations may take, wide counters apart
 
 
 def best_remedy(
@@ -43,6 +45,8 @@ def best_remedy(
 def remedies(settings: PictureSettings, memory: Memory) -> Iterator[Remedy]:
     """Changes to these settings, which gave this memory, that may help. The likeliest come first."""
     assert memory.nearest is not None
+    if not is_exact(settings.rule):
+        yield "exact counters", {"rule": Exact()}
     if settings.placement == "uniform":
         yield "near locations", {"placement": "near"}
 
@@ -50,7 +54,7 @@ def remedies(settings: PictureSettings, memory: Memory) -> Iterator[Remedy]:
     more = min(MOST_LOCATIONS, max(ample, 4 * settings.locations))
     can_grow = (
         more > settings.locations == memory.locations
-        and settings.changed(locations=more).bytes_needed() <= _TRIAL_BYTES
+        and settings.changed(locations=more, rule=Exact()).bytes_needed() <= _TRIAL_BYTES
     )
     if can_grow and settings.locations < ample / 2:
         yield count_of(more, "location"), {"locations": more}

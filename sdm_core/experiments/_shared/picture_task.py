@@ -5,19 +5,24 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import model_validator
 
+from sdm_core._engine.progress import Progress, quiet, write_all
 from sdm_core._engine.streams import Stream
 from sdm_core._wording import count_of
 from sdm_core.bits import Bits
 from sdm_core.datasets import glyphs
 from sdm_core.errors import InputError
-from sdm_core.experiments._shared.fields import Placement, locations_knob, placement_option
+from sdm_core.experiments._shared.fields import Placement, locations_knob, placement_option, rule_option
 from sdm_core.experiments._shared.material import Material
+from sdm_core.experiments._shared.one_rule import is_exact, mixed_order
 from sdm_core.experiments._shared.pattern_set import PatternSet
 from sdm_core.experiments._shared.settings import SeededSettings
 from sdm_core.memory import Memory
 from sdm_core.model import knob, option
+from sdm_core.rules import AnyRule, Exact
 
 MOST_LOCATIONS = 100_000
+
+_COUNTER_COPIES = 3  # at most at one time: while a damaged memory is made from a whole one
 
 
 class PictureSettings(SeededSettings):
@@ -37,6 +42,8 @@ class PictureSettings(SeededSettings):
         Whether locations lie near the pictures, or anywhere.
     locations, nearest : int
         How many hard locations there are, and how many of the nearest a cue activates.
+    rule : Rule
+        How a counter takes a vote.
     seed : int
         Decides the locations and the noise.
     """
@@ -57,6 +64,7 @@ class PictureSettings(SeededSettings):
         "So many of the nearest rows are activated, and any that tie with the last.",
         log=True,
     )
+    rule: AnyRule = rule_option()
 
     @model_validator(mode="after")
     def _one_shape(self) -> Self:
@@ -84,7 +92,14 @@ class PictureSettings(SeededSettings):
 
     def bytes_needed(self) -> int:
         """Room for the locations as they are drawn, their counters, and the reads of every picture."""
-        return 8 * (self.locations + 4 * len(self.labels)) * self.width
+        needed = 8 * (self.locations + 4 * len(self.labels)) * self.width
+        if is_exact(self.rule):
+            return needed
+        return needed + _COUNTER_COPIES * self.locations * self.width * self.rule.dtype.itemsize
+
+    def with_exact_counters(self) -> Self:
+        """The same pictures, locations and cues under `Exact`. What then differs was the rule's doing."""
+        return self.changed(rule=Exact())
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -124,8 +139,19 @@ class PictureSettings(SeededSettings):
     def memory(self, patterns: Bits) -> Memory:
         """An empty memory, laid out for these patterns."""
         if self.placement == "uniform":
-            return Memory(patterns.shape[1], self.locations, nearest=self.nearest, seed=self.seed)
-        return Memory.for_patterns(patterns, self.locations, nearest=self.nearest, seed=self.seed)
+            return Memory(patterns.shape[1], self.locations, nearest=self.nearest, rule=self.rule, seed=self.seed)
+        return Memory.for_patterns(patterns, self.locations, nearest=self.nearest, rule=self.rule, seed=self.seed)
+
+    def memory_holding(self, pictures: Bits, cues: int, progress: Progress = quiet) -> Memory:
+        """A memory with each picture at its own address, to be tried with so many cues.
+
+        The pictures are written in their order if each gets as many of the cues. If not, the order is mixed, so that
+        the cues do not favour the oldest.
+        """
+        memory = self.memory(pictures)
+        in_turn = pictures if cues % len(pictures) == 0 else pictures[mixed_order(len(pictures))]
+        write_all(memory, in_turn, in_turn, progress)
+        return memory
 
     def about_sizes(self, memory: Memory) -> str:
         """Which sizes of this memory are smaller than these settings ask for. Empty if none is."""

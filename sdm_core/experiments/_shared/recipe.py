@@ -11,7 +11,7 @@ from sdm_core._engine.progress import Progress, in_parts, quiet
 from sdm_core.bits import Array, Bits
 from sdm_core.datasets import kanerva
 from sdm_core.errors import InputError
-from sdm_core.experiments._shared.fields import address_bits_knob, locations_knob, radius_knob
+from sdm_core.experiments._shared.fields import address_bits_knob, locations_knob, radius_knob, rule_option
 from sdm_core.experiments._shared.footprint import exact_counter_bytes
 from sdm_core.experiments._shared.steps import (
     MAX_WORDS,
@@ -25,8 +25,7 @@ from sdm_core.experiments._shared.steps import (
 )
 from sdm_core.experiments._shared.uniform_memory import UniformMemorySettings
 from sdm_core.memory import Memory
-from sdm_core.model import option
-from sdm_core.rules import AnyRule, Exact
+from sdm_core.rules import AnyRule
 from sdm_core.theory import activation_probability
 
 MAX_STEPS = 1000
@@ -53,7 +52,7 @@ class Recipe(UniformMemorySettings):
     locations: int = locations_knob(EXAMPLE_LOCATIONS)
     radius: int = radius_knob(kanerva.RADIUS)
     addresses: Literal["example", "uniform"] = "example"
-    rule: AnyRule = option(Exact(), "Counter rule", "How a counter takes a vote.")
+    rule: AnyRule = rule_option()
     writes: tuple[Step, ...] = tuple(Write(address=address, data=data) for address, data in kanerva.WRITES)
 
     @model_validator(mode="after")
