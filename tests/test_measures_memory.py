@@ -312,11 +312,12 @@ def test_a_sample_of_cues_does_as_well_as_all_under_a_rule_that_forgets():
 
 
 def test_the_pictures_that_are_tried_are_not_just_the_oldest():
-    settings = pictures.Settings(**own(400), locations=1200)
+    settings = pictures.Settings(**own(400), locations=1200, rule=Leaky(half_life=100))
     stored = settings.pictures()
-    memory = settings.changed(placement="uniform", rule=FORGETFUL).memory_holding(stored, pictures.TESTED)
-    kept = np.flatnonzero(off(memory.read(stored), stored) == 0)  # the newest few
-    assert 0.25 < np.mean(kept < pictures.TESTED) < 0.75
+    memory = settings.memory_holding(stored, pictures.TESTED)
+    ages = -100 * np.log2(np.abs(memory.sums(stored)).mean(axis=1))  # but for a constant, as all have like rows
+    assert ages.std() > 100  # the ages from 0 to 399 show
+    assert ages[: pictures.TESTED].mean() == pytest.approx(ages.mean(), abs=20)  # the oldest would be 100 older
 
 
 def test_overload_is_blamed_only_if_exact_counters_fail_too():
@@ -340,13 +341,13 @@ def test_load_says_what_exact_counters_give_and_whom_theory_is_for():
 
 
 def test_pictures_that_the_rule_lost_are_blamed_on_it():
-    settings = pictures.Settings(**own(10, 256), placement="uniform", locations=400, noise=0)
+    settings = pictures.Settings(**own(10, 256), placement="uniform", noise=0)
     assert pictures.run(settings).recalled.all()
     result = pictures.run(settings.changed(rule=FORGETFUL))
     assert result.summary.endswith(
         f"The rule {FORGETFUL} loses {(~result.recalled).sum()} pictures. With exact counters, 10 come back."
     )
-    chain = sequence.run(sequence.Settings(**own(10, 256), placement="uniform", locations=400, noise=0, rule=FORGETFUL))
+    chain = sequence.run(sequence.Settings(**own(10, 256), placement="uniform", noise=0, rule=FORGETFUL))
     first = chain.table().errors.to_numpy().nonzero()[0][0]
     assert chain.summary.endswith(f"breaks the chain at read {first}. With exact counters, 7 of 7 are right.")
 
@@ -372,7 +373,8 @@ def test_float_counters_get_a_note_that_fits():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("experiment", WITH_A_RULE, ids=name_of)
-def test_the_estimate_of_room_covers_wide_counters(experiment):
+def test_the_estimate_of_room_covers_wide_counters(experiment, monkeypatch):
+    monkeypatch.setattr("sdm_core._engine.threads.count", 1)  # a busy pool may hold the last memory a moment longer
     more = {capacity: {"cues": 5}, load: {"words": 100}}.get(experiment, {"noise": 0.47})
     small = experiment.Settings(rule=Sarsa(), **more)
     experiment.run(small)  # compiles
@@ -383,7 +385,7 @@ def test_the_estimate_of_room_covers_wide_counters(experiment):
         _, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()
-    assert peak <= settings.bytes_needed() + 4e6  # it leaves out a few megabytes
+    assert peak <= settings.bytes_needed() + 2e6  # it leaves out a few megabytes
 
 
 @pytest.mark.parametrize("views", [("prototype", "pictures", "sequence", "damage"), ("capacity", "load")])

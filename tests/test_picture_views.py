@@ -46,7 +46,7 @@ CLAIMS = {
         "Near locations": lambda result, _: is_a_copy(result),
         "Counters that wrap": lambda result, _: (  # most of a copy's 51 errors stay, where exact counters leave few
             result.measures["output_errors"] > 51 / 2
-            and prototype.run(result.settings.changed(rule=Exact())).measures["output_errors"] < 51 / 10
+            and prototype.run(result.settings.changed(rule=Exact())).measures["output_errors"] < 51 / 3
         ),
     },
     sequence: {

@@ -20,7 +20,7 @@ from sdm_core.rules import Wrapping
 PRESETS: dict[str, dict[str, Any]] = {
     "One copy": {"copies": 1},
     "Near locations": {"placement": "near"},
-    "Counters that wrap": {"copies": 24, "rule": Wrapping(bits=2)},
+    "Counters that wrap": {"copies": 12, "rule": Wrapping(bits=2)},
 }
 
 
@@ -124,7 +124,9 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
         settings.about_sizes(memory),
     )
     names = [f"copy {number}" for number in range(1, len(copies) + 1)] + ["cue", "output"]
-    distances = np.hstack([distance(copies, prototype), settings.flips, errors.value])
+    distances = np.hstack(
+        [distance(copies, prototype), settings.flips, np.nan if output is None else int(errors.value)]
+    )
     return Result(
         settings=settings,
         summary=summary,
