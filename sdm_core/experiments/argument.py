@@ -17,9 +17,10 @@ from sdm_core.experiments._shared.induction_task import (
     animals_only,
     likelihood,
 )
+from sdm_core.experiments._shared.measures import SHARE, Headline, Measure
 from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, tidy
-from sdm_core.experiments._shared.scores import score
+from sdm_core.experiments._shared.scores import score, score_measures
 
 LEADERS = 5  # how many of the likeliest hypotheses are kept
 MOST_REPEATS = 3  # of one animal among the examples
@@ -66,6 +67,15 @@ class Result(BaseResult[Settings]):
 
     The table has a row for each ``conclusion``: the ten animals, and "all". Its probability is given by ``bayes``, by
     ``sdm`` (NaN after an empty read), and by two baselines, ``examples_alone`` and ``prior_alone``.
+
+    Measures
+    --------
+    memory_score, examples_score, prior_score
+        How well the memory and the baselines match exact Bayes, over the ten animals. An empty read scores 0.
+    largest_error
+        The memory's largest error in a conclusion's probability. NaN after an empty read.
+    leader_posterior
+        The probability of the likeliest hypothesis.
 
     Attributes
     ----------
@@ -114,35 +124,27 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     likeliest = np.argsort(-posterior, kind="stable")[:LEADERS]
     leaders = likeliest[posterior[likeliest] != 0]
 
+    compared = {"SDM": sdm, "Examples alone": examples_alone, "Prior alone": prior_alone}
+    scores = {method: score(animals_only(exact), animals_only(answer)) for method, answer in compared.items()}
+    errors = np.abs(sdm - exact)
+    found = score_measures(scores, 2) | {
+        "largest_error": Measure("Memory's largest error", errors.max(), SHARE),
+        "leader_posterior": Measure("Leading hypothesis's posterior", posterior[leaders[0]], SHARE),
+    }
+    leader = _leader(posterior, leaders[0], found["leader_posterior"])
     return Result(
         settings=settings,
-        summary=f"{_leader(posterior, leaders[0])} {_comparison(settings, answers)}",
+        summary=f"{leader} {_comparison(settings, found, animals_only(exact), CONCLUSIONS[errors.argmax()])}",
+        headline=found,
         _table=tidy([{"conclusion": CONCLUSIONS, **answers}]),
         leaders=SETS[leaders],
         shares=posterior[leaders],
     )
 
 
-def percent(share: float) -> str:
-    """Write a probability in whole percent, without rounding it to impossible or to certain.
-
-    Parameters
-    ----------
-    share : float
-
-    Examples
-    --------
-    >>> percent(0.004), percent(0.5), percent(0.996), percent(1)
-    ('<1%', '50%', '>99%', '100%')
-    """
-    if 0 < share < 0.01:
-        return "<1%"
-    return ">99%" if 0.99 < share < 1 else f"{share:.0%}"
-
-
-def _leader(posterior: Array, best: int) -> str:
-    name, share = _name_of(SETS[best]), percent(posterior[best])
-    equals = np.count_nonzero(np.isclose(posterior, posterior[best], rtol=1e-9, atol=0))
+def _leader(posterior: Array, best: int, share: Measure) -> str:
+    name = _name_of(SETS[best])
+    equals = np.count_nonzero(np.isclose(posterior, share.value, rtol=1e-9, atol=0))
     if equals > 1:
         return f"{equals:,} hypotheses share the lead, at {share} each; one is {name}."
     return f"The leading hypothesis is {name}, at {share}."
@@ -155,22 +157,19 @@ def _name_of(hypothesis: Bits) -> str:
     return f"{members[0]} alone" if len(members) == 1 else listing(members, most=len(ANIMALS))
 
 
-def _comparison(settings: Settings, answers: dict[str, Array]) -> str:
+def _comparison(settings: Settings, found: Headline, exact: Array, worst_conclusion: str) -> str:
     """How near the memory and the baselines come to exact Bayes."""
-    if np.isnan(answers["sdm"]).any():
+    largest = found["largest_error"]
+    if np.isnan(largest.value):
         return f"The memory's read is empty: {_why_empty(settings)}"
-    exact = animals_only(answers["bayes"])
-    errors = np.abs(answers["sdm"] - answers["bayes"])
-    worst = int(errors.argmax())
-    about = "all ten" if CONCLUSIONS[worst] == "all" else f"the {CONCLUSIONS[worst]}"
-    error = f"Its largest error is {errors[worst]:.2f}, on {about}."
-    if errors[worst] < 0.005:
-        error = "It is right to two decimals."
-    scores = {name: score(exact, animals_only(answer)) for name, answer in answers.items()}
+    about = "all ten" if worst_conclusion == "all" else f"the {worst_conclusion}"
+    error = (
+        "It is right to two decimals." if largest.value < 0.005 else f"Its largest error is {largest:.2f}, on {about}."
+    )
     if np.allclose(exact, exact[0], rtol=0, atol=1e-9):
-        return f"Exact Bayes gives every animal {exact[0]:.2f}, and the memory scores {scores['sdm']:z.2f}. {error}"
-    baselines = f"the examples alone {scores['examples_alone']:z.2f}, the prior alone {scores['prior_alone']:z.2f}"
-    return f"The memory correlates {scores['sdm']:z.2f} with exact Bayes ({baselines}). {error}"
+        return f"Exact Bayes gives every animal {exact[0]:.2f}, and the memory scores {found['memory_score']}. {error}"
+    baselines = f"the examples alone {found['examples_score']}, the prior alone {found['prior_score']}"
+    return f"The memory correlates {found['memory_score']} with exact Bayes ({baselines}). {error}"
 
 
 def _why_empty(settings: Settings) -> str:

@@ -12,9 +12,10 @@ from sdm_core._engine.progress import Progress, quiet, write_all
 from sdm_core.bits import Array
 from sdm_core.experiments._shared.fields import own_address_option, runs_knob, words_knob
 from sdm_core.experiments._shared.grid import run_grid
+from sdm_core.experiments._shared.measures import SHARE
 from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, tidy
-from sdm_core.experiments._shared.rule_comparison import COLUMNS, RuleComparisonSettings, about_empty_reads, percent
+from sdm_core.experiments._shared.rule_comparison import COLUMNS, RuleComparisonSettings, about_empty_reads, per_rule
 from sdm_core.experiments._shared.scores import spread, wrong_share
 from sdm_core.rules import Rule
 
@@ -56,6 +57,11 @@ class Result(BaseResult[Settings]):
     The table has a row for each ``rule`` and ``age``, which is the mean number of writes since a group of words was
     written. ``error`` is their share of wrong bits, and ``spread`` is its standard deviation over runs. Up to 12
     groups are read, each of the 20 words whose ages run from ``youngest`` to ``oldest``.
+
+    Measures
+    --------
+    oldest_error_<rule>, newest_error_<rule>
+        The share of wrong bits in the oldest 20 words, and in the newest 20.
     """
 
 
@@ -97,13 +103,16 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
     outcomes = run_grid(partial(_errors, settings), axes, progress, executor, so_far=partial(_so_far, settings))
     errors_by_task, empty_shares = zip(*outcomes, strict=True)
     errors = np.reshape(errors_by_task, (settings.runs, len(settings.rules), -1))
+    means = errors.mean(axis=0)
+    oldest = per_rule("oldest_error", "Oldest words wrong", settings.rules, means[:, -1], SHARE)
+    newest = per_rule("newest_error", "Newest words wrong", settings.rules, means[:, 0], SHARE)
     ends = [
-        f"{rule.title} {percent(mean[0])} and {percent(mean[-1])}"
-        for rule, mean in zip(settings.rules, errors.mean(axis=0), strict=True)
+        f"{rule.title} {new} and {old}"
+        for rule, new, old in zip(settings.rules, newest.values(), oldest.values(), strict=True)
     ]
     summary = f"Bits wrong in the newest {WINDOW} words and in the oldest {WINDOW}: {'; '.join(ends)}."
     summary += about_empty_reads(settings, float(np.mean(empty_shares)))
-    return Result(settings=settings, summary=summary, _table=_table(settings, errors))
+    return Result(settings=settings, summary=summary, _table=_table(settings, errors), headline=oldest | newest)
 
 
 def _so_far(settings: Settings, outcomes: list[tuple[Array, float]]) -> Result:

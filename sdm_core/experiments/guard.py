@@ -11,15 +11,22 @@ from sdm_core._engine.progress import Progress, quiet
 from sdm_core._wording import listing
 from sdm_core.bits import Array, Bits
 from sdm_core.experiments._shared.fields import SIX_RULES, Rules, radius_knob, rules_option
+from sdm_core.experiments._shared.measures import RATIO, Headline, Measure
 from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
-from sdm_core.experiments._shared.rule_comparison import nothing_reached
+from sdm_core.experiments._shared.rule_comparison import nothing_reached, per_rule
 from sdm_core.experiments._shared.uniform_memory import UniformMemorySettings
 from sdm_core.memory import Memory
 from sdm_core.rules import Clamped, Exact, Rule, Sarsa
 
 WORDS = 500  # written in each round
 ROUNDS = 7  # that are timed
+
+# What the guard is compared with. Wrapping is no yardstick: to have any width, it tests for its limit too.
+_YARDSTICKS = {
+    "clamped_over_exact": (Exact, "an unguarded (exact) one"),
+    "clamped_over_sarsa": (Sarsa, "a SARSA float"),
+}
 
 
 class Settings(UniformMemorySettings):
@@ -51,6 +58,13 @@ class Result(BaseResult[Settings]):
     """The timings, which differ from run to run.
 
     The table has a row for each ``rule``, with its ``microseconds_per_write`` and its ``bytes_per_counter``.
+
+    Measures
+    --------
+    write_time_<rule>
+        The microseconds that a write takes. Being timed, these measures differ between runs of the same settings.
+    clamped_over_exact, clamped_over_sarsa
+        How many times as long the guarded integer takes. Only if both rules are in use.
     """
 
 
@@ -90,7 +104,10 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
         "microseconds_per_write": microseconds,
         "bytes_per_counter": [memory.counter_bytes for memory in memories],
     }
-    return Result(settings=settings, summary=_summary(settings.rules, microseconds), _table=tidy([columns]))
+    times = per_rule("write_time", "Time per write", settings.rules, microseconds, "µs", 2)
+    ratios = _ratios(settings.rules, microseconds)
+    summary = _summary(settings.rules, times, ratios)
+    return Result(settings=settings, summary=summary, _table=tidy([columns]), headline={**times, **ratios})
 
 
 def _best_seconds(settings: Settings, memories: list[Memory], words: Bits, progress: Progress) -> Array:
@@ -109,16 +126,22 @@ def _best_seconds(settings: Settings, memories: list[Memory], words: Bits, progr
     return seconds[1:].min(axis=0)
 
 
-def _summary(rules: tuple[Rule, ...], microseconds: Array) -> str:
-    if len(rules) == 1:
-        return f"A write takes {microseconds[0]:,.2f} µs under {rules[0]}. Add another rule to compare it with."
-    summary = f"Fastest on this machine: {rules[microseconds.argmin()]}. Slowest: {rules[microseconds.argmax()]}."
+def _ratios(rules: tuple[Rule, ...], microseconds: Array) -> Headline:
     time_of = {type(rule): each for rule, each in zip(rules, microseconds, strict=True)}
-    # Wrapping is no yardstick: to have any width, it tests for its limit too.
-    yardsticks = (Exact, "an unguarded (exact) one"), (Sarsa, "a SARSA float")
-    ratios = [
-        f"{time_of[Clamped] / time_of[kind]:.2f} times as long as {name}"
-        for kind, name in yardsticks
+    return {
+        name: Measure(f"Time of Clamped over {kind.title}", time_of[Clamped] / time_of[kind], RATIO, 2)
+        for name, (kind, _) in _YARDSTICKS.items()
         if Clamped in time_of and kind in time_of
+    }
+
+
+def _summary(rules: tuple[Rule, ...], times: Headline, ratios: Headline) -> str:
+    if len(rules) == 1:
+        (only,) = times.values()
+        return f"A write takes {only} under {rules[0]}. Add another rule to compare it with."
+    microseconds = np.array([each.value for each in times.values()])
+    summary = f"Fastest on this machine: {rules[microseconds.argmin()]}. Slowest: {rules[microseconds.argmax()]}."
+    compared = [
+        f"{ratios[name]} times as long as {other}" for name, (_, other) in _YARDSTICKS.items() if name in ratios
     ]
-    return f"{summary} The guarded (clamped) integer takes {listing(ratios)}." if ratios else summary
+    return f"{summary} The guarded (clamped) integer takes {listing(compared)}." if compared else summary

@@ -9,9 +9,10 @@ from sdm_core._engine.progress import Progress, nth_of, quiet, write_all
 from sdm_core._engine.streams import Stream
 from sdm_core._wording import count_of, listing
 from sdm_core.bits import Array, Bits
+from sdm_core.experiments._shared.measures import SHARE, Headline, Measure
 from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
-from sdm_core.experiments._shared.rule_comparison import COLUMNS, RuleComparisonSettings, percent
+from sdm_core.experiments._shared.rule_comparison import COLUMNS, RuleComparisonSettings, per_rule, worst_error
 from sdm_core.memory import Memory
 from sdm_core.model import knob
 from sdm_core.rules import Rule
@@ -52,6 +53,13 @@ class Result(BaseResult[Settings]):
 
     The table is a histogram of the counters in the first 500 rows: for each ``rule``, the centre of a bin as
     ``counter``, and the ``count`` in it. ``rows_counted`` and ``rows_in_memory`` say how large a sample that is.
+
+    Measures
+    --------
+    worst_error, error_<rule>
+        The share of the repeated word's bits that read wrongly at the end. NaN if it is not stored.
+    repeated_writes
+        How many of the writes were of that word.
 
     Attributes
     ----------
@@ -152,10 +160,12 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
         scales.append(scale)
         rule_progress(1)
 
-    summary = f"{count_of(settings.writes, 'write')} so far, {is_repeat.sum():,} of the repeated word."
+    final_errors = per_rule("error", "Bits wrong", settings.rules, np.array(errors)[:, -1], SHARE)
+    repeated = Measure("Writes of the repeated word", repeats[-1], "writes")
+    summary = f"{count_of(settings.writes, 'write')} so far, {repeated.number} of the repeated word."
     if is_stored[-1]:
-        summary += f" {_verdict(settings.rules, np.array(errors)[:, -1])}"
-    elif is_repeat.any():
+        summary += f" {_verdict(settings.rules, final_errors)}"
+    elif repeated.value > 0:
         summary += f" No row lies within radius {settings.radius} of it, so it is not stored. Raise the radius."
     elif settings.favourite == 0:
         summary += " Raise its share to store it."
@@ -165,6 +175,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
         settings=settings,
         summary=summary,
         _table=tidy(blocks),
+        headline={**worst_error(final_errors), **final_errors, "repeated_writes": repeated},
         moments=moments,
         repeats=repeats,
         snapshots=np.array(snapshots),
@@ -204,8 +215,10 @@ def _histograms(samples: list[Array], scale: float) -> tuple[Array, Array]:
     return centres, counts_by_sample
 
 
-def _verdict(rules: tuple[Rule, ...], errors: Array) -> str:
-    wrong = [f"{percent(error)} under {rule.title}" for rule, error in zip(rules, errors, strict=True) if error > 0]
+def _verdict(rules: tuple[Rule, ...], errors: Headline) -> str:
+    wrong = [
+        f"{error} under {rule.title}" for rule, error in zip(rules, errors.values(), strict=True) if error.value > 0
+    ]
     if not wrong:
         return "Every rule reads it back exactly."
     if len(wrong) < len(rules):

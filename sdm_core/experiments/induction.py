@@ -26,6 +26,7 @@ from sdm_core.experiments._shared.induction_task import (
     ratings_field,
 )
 from sdm_core.experiments._shared.material import Material
+from sdm_core.experiments._shared.measures import SCORE, SHARE, Headline, Measure
 from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
 from sdm_core.experiments._shared.scores import score, standard_error
@@ -112,6 +113,15 @@ class Result(BaseResult[Settings]):
     ten animals, and averaged over arguments and runs; ``standard_error`` is over runs. ``examples_alone`` and
     ``prior_alone`` are the scores of two answers that infer nothing. An empty read scores 0. Where exact Bayes gives
     all the animals the same probability, the score falls from 1 with the mean error instead.
+
+    Measures
+    --------
+    best_score, worst_score
+        The highest and the lowest ``correlation`` in the table.
+    examples_score_weak, examples_score_strong
+        ``examples_alone``, under each sampling.
+    most_empty_reads
+        The share of reads that are empty, in the memory that has the most.
     """
 
 
@@ -173,18 +183,26 @@ def _result(settings: Settings, layouts: list[Layout], exact: Array, outcomes: l
         }
         for index, sampling in enumerate(SAMPLINGS)
     ]
-    summary = _summary(len(arguments), means, examples_alone, empty_shares.mean(axis=0).max())
-    return Result(settings=settings, summary=summary, _table=tidy(blocks))
-
-
-def _summary(arguments: int, means: Array, examples_alone: Array, most_empty: float) -> str:
-    lowest, highest = f"{means.min():z.2f}", f"{means.max():z.2f}"
-    span = lowest if lowest == highest else f"{lowest} to {highest}"
     weak, strong = examples_alone
-    empty = f"Up to {most_empty:.0%} of a memory's reads are empty, and score 0. " if most_empty >= 0.01 else ""
+    headline = {
+        "best_score": Measure("Best score", means.max(), SCORE, 2),
+        "worst_score": Measure("Worst score", means.min(), SCORE, 2),
+        "examples_score_weak": Measure("Examples' score, weak", weak, SCORE, 2),
+        "examples_score_strong": Measure("Examples' score, strong", strong, SCORE, 2),
+        "most_empty_reads": Measure("Empty reads, at most", empty_shares.mean(axis=0).max(), SHARE),
+    }
+    return Result(settings=settings, summary=_summary(len(arguments), headline), _table=tidy(blocks), headline=headline)
+
+
+def _summary(arguments: int, found: Headline) -> str:
+    lowest, highest = found["worst_score"].number, found["best_score"].number
+    span = lowest if lowest == highest else f"{lowest} to {highest}"
+    most_empty = found["most_empty_reads"]
+    empty = f"Up to {most_empty} of a memory's reads are empty, and score 0. " if most_empty.value >= 0.01 else ""
     return (
         f"On {count_of(arguments, 'argument')} the memory scores {span}. {empty}"
-        f"The examples alone score {weak:.2f} (weak) and {strong:.2f} (strong). "
+        f"The examples alone score {found['examples_score_weak']} (weak) "
+        f"and {found['examples_score_strong']} (strong). "
         "Figure 4 of Abbott et al. (2013), whose prior is not given in full, is matched in shape only."
     )
 

@@ -14,10 +14,11 @@ from sdm_core._wording import count_of, listing
 from sdm_core.bits import Array, format_bits, parse_bits
 from sdm_core.errors import InputError
 from sdm_core.experiments._shared.fields import Word
-from sdm_core.experiments._shared.letter_task import LetterMemorySettings, percent
+from sdm_core.experiments._shared.letter_task import LetterMemorySettings
+from sdm_core.experiments._shared.measures import SHARE, Headline, Measure
 from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult
-from sdm_core.experiments._shared.scores import score
+from sdm_core.experiments._shared.scores import score, score_measures
 
 _CUE = "11100010100100"  # a P with one segment lost and one gained
 
@@ -65,12 +66,17 @@ class Result(BaseResult[Settings]):
     is NaN where a method has nothing to go on. Then come the rows of the method "Bayes' rule", one for each
     ``pattern``, with its ``distance`` from the cue, and its ``prior``, ``likelihood`` and ``posterior``.
 
+    Measures
+    --------
+    memory_score, cue_score, prior_score
+        How well the memory and two baselines match exact Bayes. An empty read scores 0. NaN if there is no posterior.
+    effective_samples
+        How many of the exemplars fit the cue.
+
     Attributes
     ----------
     prior, likelihood, posterior : ndarray, shape (patterns,)
         The posterior is all 0 if no pattern explains the cue.
-    effective_samples : float
-        How many of the exemplars fit the cue.
     answers : tuple of (str, ndarray)
         Each method's probabilities, as in the table.
     locations_used : int
@@ -80,9 +86,13 @@ class Result(BaseResult[Settings]):
     prior: Array
     likelihood: Array
     posterior: Array
-    effective_samples: float
     answers: tuple[tuple[str, Array], ...]
     locations_used: int
+
+    @property
+    def effective_samples(self) -> float:
+        """How many of the exemplars fit the cue."""
+        return self.headline["effective_samples"].value
 
 
 @reports_progress
@@ -117,7 +127,6 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     likelihood = settings.likelihood(cue)
     posterior = bayes.posterior(prior, likelihood)
     sampled = bayes.importance_sample(settings.draw(), likelihood, patterns)
-    effective_samples = float(sampled.effective_samples)
     memory = settings.memory(settings.locations, settings.write_radius, progress)
     answers = {
         "Exact Bayes": bayes.expectation(prior, likelihood, patterns),
@@ -128,15 +137,16 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     }
     for means in answers.values():
         means.flags.writeable = False
-    summary = _summary(settings, posterior, answers, effective_samples)
+    headline = _headline(answers, float(sampled.effective_samples))
+    summary = _summary(settings, headline, posterior, read_is_empty=bool(np.isnan(answers["SDM"]).any()))
     return Result(
         settings=settings,
         summary=summary + settings.shortfall(settings.locations, memory.locations),
         _table=_table(settings, answers, likelihood, posterior),
+        headline=headline,
         prior=prior,
         likelihood=likelihood,
         posterior=np.nan_to_num(posterior),
-        effective_samples=effective_samples,
         answers=tuple(answers.items()),
         locations_used=memory.locations,
     )
@@ -167,21 +177,29 @@ def _table(settings: Settings, answers: dict[str, Array], likelihood: Array, pos
     return pd.DataFrame(columns)
 
 
-def _summary(settings: Settings, posterior: Array, answers: dict[str, Array], effective_samples: float) -> str:
-    read_is_empty = bool(np.isnan(answers["SDM"]).any())
+def _headline(answers: dict[str, Array], effective_samples: float) -> Headline:
+    exact = answers["Exact Bayes"]
+    scores = {
+        method: np.nan if np.isnan(exact).any() else float(score(exact, answers[method]))
+        for method in ("SDM", "Cue alone", "Prior alone")
+    }
+    fitting = Measure("Exemplars that fit the cue", effective_samples, "exemplars")
+    return score_measures(scores, 2) | {"effective_samples": fitting}
+
+
+def _summary(settings: Settings, found: Headline, posterior: Array, read_is_empty: bool) -> str:
     if np.isnan(posterior).any():
         return _no_posterior(settings, read_is_empty)
     likeliest_first = np.argsort(-posterior, kind="stable")[: np.count_nonzero(posterior)]
-    leaders = [f"{settings.labels[index]} {percent(posterior[index])}" for index in likeliest_first]
-    memory, cue, prior = (score(answers["Exact Bayes"], answers[name]) for name in ("SDM", "Cue alone", "Prior alone"))
-    baselines = f"cue alone scores {cue:z.2f}, and the prior alone {prior:z.2f}."
+    leaders = [f"{settings.labels[index]} {Measure('Posterior', posterior[index], SHARE)}" for index in likeliest_first]
+    baselines = f"cue alone scores {found['cue_score']}, and the prior alone {found['prior_score']}."
     if read_is_empty:
         scores = f"The memory's read is empty, which scores 0. Against exact Bayes, the {baselines}"
     else:
-        scores = f"Against exact Bayes, the memory scores {memory:z.2f}; the {baselines}"
+        scores = f"Against exact Bayes, the memory scores {found['memory_score']}; the {baselines}"
     return (
         f"The posterior: {listing(leaders, most=4)}. {scores.replace('-', '−')} "
-        f"Exemplars that fit the cue, and so count: {effective_samples:,.0f} of {settings.exemplars:,}."
+        f"Exemplars that fit the cue, and so count: {found['effective_samples'].number} of {settings.exemplars:,}."
     )
 
 

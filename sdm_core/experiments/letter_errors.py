@@ -12,8 +12,10 @@ from sdm_core._engine.streams import Stream
 from sdm_core._wording import listing
 from sdm_core.bits import Array
 from sdm_core.experiments._shared.letter_task import LetterMemorySettings
+from sdm_core.experiments._shared.measures import SCORE, Headline, Measure
 from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
+from sdm_core.experiments._shared.scores import score_measures
 from sdm_core.memory import Memory
 
 PROBED = 26  # how many of the commonest patterns the likelihood is measured around
@@ -26,6 +28,11 @@ PRESETS: dict[str, dict[str, Any]] = {
 }
 
 _NEGLIGIBLE = 0.0005  # a loss of correlation that prints as 0.000
+_CAUSES = {  # of each loss, in the order that the approximations are made
+    "exemplars_loss": "too few exemplars",
+    "write_radius_loss": "the write radius",
+    "locations_loss": "too few locations",
+}
 
 
 class Settings(LetterMemorySettings):
@@ -47,6 +54,13 @@ class Result(BaseResult[Settings]):
     The table has a row for each ``distance`` between a cue and a pattern. ``true`` is the task's likelihood,
     ``effective`` is what theory says the two radii make of it, and ``measured`` is from this memory's own rows. Each
     is scaled to 1 at distance 0.
+
+    Measures
+    --------
+    memory_score
+        The memory's correlation with exact Bayes.
+    exemplars_loss, write_radius_loss, locations_loss
+        How much of the score each approximation costs. A negative loss is a gain.
 
     Attributes
     ----------
@@ -99,7 +113,8 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     scores = {name: stimuli.score(means) for name, means in answers.items()}
     with_baselines = scores | settings.baselines(stimuli)
     table = _likelihoods(settings, memory, blurred)
-    summary = f"Over {settings.describe(stimuli)}, {_losses(list(scores.values()))}"
+    headline = _headline(list(scores.values()))
+    summary = f"Over {settings.describe(stimuli)}, {_losses(headline)}"
     if table.measured.isna().all():
         which = f"the {PROBED} commonest" if len(settings.labels) > PROBED else "the"
         summary += f" This memory has no likelihood to plot: no location is near enough to {which} {settings.noun}s."
@@ -107,19 +122,28 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
         settings=settings,
         summary=summary + settings.shortfall(settings.locations, memory.locations),
         _table=table,
+        headline=headline,
         scores=tuple(with_baselines.items()),
         locations_used=memory.locations,
     )
 
 
-def _losses(scores: list[float]) -> str:
-    causes = ("too few exemplars", "the write radius", "too few locations")
-    losses = dict(zip(causes, -np.diff(scores), strict=True))
-    each = listing(f"{loss:z.3f} to {cause}".replace("-", "−") for cause, loss in losses.items())
-    summary = f"the memory scores {scores[-1]:z.3f} out of 1. It loses {each}. "
+def _headline(scores: list[float]) -> Headline:
+    """From the score of exact Bayes, and the score after each approximation."""
+    losses = {
+        name: Measure(f"Score lost to {cause}", loss, SCORE, 3)
+        for (name, cause), loss in zip(_CAUSES.items(), -np.diff(scores), strict=True)
+    }
+    return score_measures({"SDM": scores[-1]}, 3) | losses
+
+
+def _losses(found: Headline) -> str:
+    losses = {cause: found[name].value for name, cause in _CAUSES.items()}
+    each = listing(f"{found[name]} to {cause}".replace("-", "−") for name, cause in _CAUSES.items())
+    summary = f"the memory scores {found['memory_score']} out of 1. It loses {each}. "
     if min(losses.values()) < -_NEGLIGIBLE:
         summary += "A negative loss is a gain: that step makes up for some of the error before it. "
-    worst = max(causes, key=lambda cause: losses[cause])
+    worst = max(losses, key=lambda cause: losses[cause])
     if losses[worst] > _NEGLIGIBLE:
         return f"{summary}The largest error is from {worst}."
     return f"{summary}It is all but exact."

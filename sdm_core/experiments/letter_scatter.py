@@ -11,9 +11,11 @@ from sdm_core._engine.progress import Progress, quiet, stage, sums_of_all
 from sdm_core._engine.streams import Stream
 from sdm_core._wording import count_of
 from sdm_core.bits import Array, format_bits
-from sdm_core.experiments._shared.letter_task import LetterMemorySettings, Stimuli, percent
+from sdm_core.experiments._shared.letter_task import LetterMemorySettings, Stimuli
+from sdm_core.experiments._shared.measures import SHARE, Measure
 from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, tidy
+from sdm_core.experiments._shared.scores import score_measures
 
 POINTS = 400  # in the table, at most
 
@@ -41,6 +43,13 @@ class Result(BaseResult[Settings]):
 
     The table is a sample of the cues that the memory answered. Each row has a ``cue``, one ``bit`` of it, and the
     probability of a 1 there by ``bayes`` and by ``sdm``.
+
+    Measures
+    --------
+    memory_score, sampling_score, cue_score, prior_score
+        The same as ``scores``.
+    empty_reads
+        The share of the cues that reached no written row, and so score 0.
 
     Attributes
     ----------
@@ -90,21 +99,24 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     is_empty = np.isnan(means).all(axis=1)
     answered = np.flatnonzero(~is_empty)
     table = _sample(settings, stimuli, means, answered)
+    by_method = score_measures({"SDM": scores["SDM"]} | scores, 2)  # with the memory first
+    found = by_method | {"empty_reads": Measure("Empty reads", is_empty.mean(), SHARE)}
     summary = (
-        f"Over {settings.describe(stimuli)}, the memory scores {scores['SDM']:z.2f} against exact Bayes, and the cue "
-        f"alone {scores['Cue alone']:z.2f}. {_reads(len(means), len(answered), len(table))}"
+        f"Over {settings.describe(stimuli)}, the memory scores {found['memory_score']} against exact Bayes, and the "
+        f"cue alone {found['cue_score']}. {_reads(len(means), len(answered), len(table), found['empty_reads'])}"
     )
     return Result(
         settings=settings,
         summary=summary + settings.shortfall(settings.locations, memory.locations),
         _table=table,
+        headline=found,
         scores=tuple(scores.items()),
         answered=len(answered),
         locations_used=memory.locations,
     )
 
 
-def _reads(cues: int, answered: int, plotted: int) -> str:
+def _reads(cues: int, answered: int, plotted: int, empty_share: Measure) -> str:
     """How many reads are empty, and what the points stand for."""
     if answered == 0:
         return "Every read is empty and scores 0, so there are no points to plot."
@@ -113,7 +125,7 @@ def _reads(cues: int, answered: int, plotted: int) -> str:
         reads = "No read is empty."
     else:
         verbs = "is empty and scores" if empty == 1 else "are empty and score"
-        reads = f"{count_of(empty, 'read')} ({percent(empty / cues)}) {verbs} 0."
+        reads = f"{count_of(empty, 'read')} ({empty_share}) {verbs} 0."
     which = f"{plotted:,} of the {answered:,} answered cues" if plotted < answered else "every answered cue"
     return f"{reads} The points are a sample: one random bit each from {which}."
 

@@ -16,9 +16,10 @@ from sdm_core.bits import Array
 from sdm_core.experiments._shared.fields import numbers_option, runs_knob
 from sdm_core.experiments._shared.grid import Layout, layouts_of, run_grid
 from sdm_core.experiments._shared.letter_task import MOST_LOCATIONS, LetterSettings, Stimuli
+from sdm_core.experiments._shared.measures import SCORE, Headline, Measure
 from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
-from sdm_core.experiments._shared.scores import standard_error
+from sdm_core.experiments._shared.scores import score_measures, standard_error
 
 PAPER_LOCATIONS = tuple(range(2048, 16_385, 2048))
 PUBLISHED = {  # read from the paper's figure, by write radius
@@ -97,6 +98,15 @@ class Result(BaseResult[Settings]):
     ``published`` is the paper's value, or NaN where it has none for these settings. ``locations_used`` is the mean
     size of the memories, which is below ``locations`` if the patterns leave no room for so many.
 
+    Measures
+    --------
+    best_score
+        The highest ``correlation`` in the table.
+    cue_score, prior_score
+        The same as ``baselines``.
+    matching_points
+        How many points lie within 0.06 of the published ones. NaN if none can be compared.
+
     Attributes
     ----------
     baselines : tuple of (str, float)
@@ -161,10 +171,19 @@ def _result(settings: Settings, layouts: list[Layout], baselines: dict[str, floa
         "locations_used": sizes.round().astype(int),
     }
     table = tidy([columns])
+    gaps = np.abs(correlations - published)[~np.isnan(published)]
+    matching = int(np.count_nonzero(gaps <= _TOLERANCE)) if len(gaps) > 0 else np.nan
+    headline = {
+        "best_score": Measure("Best score", correlations.max(), SCORE, 3),
+        **score_measures(baselines, 3),
+        "matching_points": Measure("Points that match the paper", matching, "points"),
+    }
     return Result(
         settings=settings,
-        summary=_summary(settings, table, baselines) + _against_the_paper(settings, table),
+        summary=_summary(settings, table, headline)
+        + _against_the_paper(settings, headline["matching_points"], len(gaps)),
         _table=table,
+        headline=headline,
         baselines=tuple(baselines.items()),
     )
 
@@ -193,19 +212,17 @@ def _published(settings: Settings, layout: Layout) -> float:
     return np.nan
 
 
-def _summary(settings: Settings, table: pd.DataFrame, baselines: dict[str, float]) -> str:
+def _summary(settings: Settings, table: pd.DataFrame, found: Headline) -> str:
     best = table.iloc[table.correlation.argmax()]
     largest = table.iloc[table.locations.argmax()]
     if table.empty_share.min() == 1:
         summary = "Every read is empty, so every memory scores 0."
     else:
         summary = (
-            f"The best score is {best.correlation:z.3f}, with {count_of(best.locations_used, 'location')} "
+            f"The best score is {found['best_score']}, with {count_of(best.locations_used, 'location')} "
             f"and write radius {best.write_radius:.0f}."
         )
-    summary += (
-        f" The cue alone scores {baselines['Cue alone']:z.3f}, and the prior alone {baselines['Prior alone']:z.3f}."
-    )
+    summary += f" The cue alone scores {found['cue_score']}, and the prior alone {found['prior_score']}."
     if not settings.has_every_cue:
         summary += " The cues are a random sample."
     if max(settings.write_radii) > settings.width:
@@ -213,14 +230,12 @@ def _summary(settings: Settings, table: pd.DataFrame, baselines: dict[str, float
     return summary + settings.shortfall(int(largest.locations), largest.locations_used)
 
 
-def _against_the_paper(settings: Settings, table: pd.DataFrame) -> str:
+def _against_the_paper(settings: Settings, matching: Measure, compared: int) -> str:
     """How many points match the published ones, or why there are none."""
     if not settings.published_radii():
         papers = listing(settings.departures()) or "write radii 0 to 3"
         return f" The published points are left out, because they are for {papers}."
-    gaps = (table.correlation - table.published).abs().dropna()
-    if gaps.empty:
+    if compared == 0:
         return ""
-    matching = np.count_nonzero(gaps <= _TOLERANCE)
-    verb = "lies" if 1 in (matching, len(gaps)) else "lie"
-    return f" {matching} of {count_of(len(gaps), 'point')} {verb} within {_TOLERANCE} of the published values."
+    verb = "lies" if 1 in (matching.value, compared) else "lie"
+    return f" {matching.number} of {count_of(compared, 'point')} {verb} within {_TOLERANCE} of the published values."

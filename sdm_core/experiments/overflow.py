@@ -15,8 +15,10 @@ from sdm_core.bits import Array
 from sdm_core.counters import follow
 from sdm_core.experiments._shared.fields import Rules, rules_option
 from sdm_core.experiments._shared.material import Material
+from sdm_core.experiments._shared.measures import Headline, Measure
 from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
+from sdm_core.experiments._shared.rule_comparison import per_rule
 from sdm_core.experiments._shared.settings import SeededSettings
 from sdm_core.experiments._shared.typed_votes import parse_votes, plain_votes
 from sdm_core.model import knob, option
@@ -105,6 +107,15 @@ class Result(BaseResult[Settings]):
     - ``rows_left_out``: how many votes just before this one have no row. It is 0 in runs of up to 10,000 votes. A
       longer run keeps the highest and lowest point of each of 400 stretches, and both ends of each of its `spells`.
 
+    Measures
+    --------
+    wrong_reads_<rule>
+        After how many of the votes the counter reads against the majority.
+    first_wrap
+        The vote at which the wrapping integer first wraps. Only if there is one among the rules.
+    down_votes_<rule>
+        How many down votes it takes to read 0. Only for "up then down", and not for the wrapping integer.
+
     Attributes
     ----------
     ones : ndarray of bool, shape (rules, votes + 1)
@@ -113,14 +124,17 @@ class Result(BaseResult[Settings]):
         Whether that goes against a majority of the votes so far.
     drawn : ndarray of bool, shape (rows,)
         The rows of the table that are enough to draw the curves, with no wrap hidden.
-    first_wrap : int or None
-        The vote at which the wrapping integer first wraps, if it does.
     """
 
     ones: Array
     wrong: Array
     drawn: Array
-    first_wrap: int | None
+
+    @property
+    def first_wrap(self) -> int | None:
+        """The vote at which the wrapping integer first wraps, if it does."""
+        vote = self.measures.get("first_wrap", math.nan)
+        return None if math.isnan(vote) else int(vote)
 
 
 @reports_progress
@@ -162,7 +176,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     wrong = []
     drawn = []
     sentences = []
-    first_wrap = None
+    wrap: Headline = {}
     for rule in settings.rules:
         start = _start(settings, rule)
         values = follow(rule, votes, start)  # before the first vote, and after each
@@ -172,10 +186,10 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
         outline = _outline(values)
         if isinstance(rule, Wrapping):
             wraps = _wraps(votes, values)
-            sentences.append(_about_wraps(rule, values, wraps))
+            wrap = {"first_wrap": Measure("First wrap", wraps[0] if len(wraps) > 0 else math.nan, "votes")}
+            sentences.append(_about_wraps(rule, values, wraps, wrap["first_wrap"]))
             if len(wraps) > 0:
-                first_wrap = int(wraps[0])
-                outline = np.union1d(outline, [first_wrap - 1, first_wrap])
+                outline = np.union1d(outline, [wraps[0] - 1, wraps[0]])
 
         listed = _listed(outline, ones[-1], wrong[-1])
         drawn.append(np.isin(listed, outline))
@@ -184,9 +198,16 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
         integers += values[listed].tolist() if is_integer else [None] * len(listed)
         progress(len(blocks) / len(settings.rules))
 
+    turns: Headline = {}
     if settings.pattern == "up then down":
-        sentences += _about_turning(settings.rules, ones, votes)
-    sentences.append(_verdict(settings.rules, wrong))
+        # A wrapping integer may read 0 before any down vote.
+        steady = {rule: row for rule, row in zip(settings.rules, ones, strict=True) if not isinstance(rule, Wrapping)}
+        downs = int(np.count_nonzero(votes < 0))
+        needed = [_downs_needed(reads_one, downs) for reads_one in steady.values()]
+        turns = per_rule("down_votes", "Down votes needed", steady, needed, "votes")
+        sentences += _about_turning(tuple(steady), turns, downs)
+    mistakes = per_rule("wrong_reads", "Wrong reads", settings.rules, map(np.count_nonzero, wrong), "votes")
+    sentences.append(_verdict(settings.rules, wrong, mistakes))
     if settings.votes > MOST_LISTED:
         sentences.append(f"The table to download has {len(integers):,} of the {len(ones) * len(tally):,} values.")
     return Result(
@@ -196,7 +217,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
         ones=np.array(ones),
         wrong=np.array(wrong),
         drawn=np.concatenate(drawn),
-        first_wrap=first_wrap,
+        headline={**mistakes, **wrap, **turns},
     )
 
 
@@ -298,15 +319,15 @@ def _wraps(votes: Array, values: Array) -> Array:
     return np.flatnonzero(went_up != (votes > 0)) + 1
 
 
-def _about_wraps(rule: Wrapping, values: Array, wraps: Array) -> str:
+def _about_wraps(rule: Wrapping, values: Array, wraps: Array, first_wrap: Measure) -> str:
     text = f"The {rule.bits}-bit integer"
     if values[0] != 0:
         text += f" starts {HEADROOM} up votes below its top, and"
     if len(wraps) == 0:
         return f"{text} does not wrap here. {_time_to_wrap(rule)}"
-    first = wraps[0]
+    first = int(first_wrap.value)
     jump = f"{values[first - 1]:,} becomes {values[first]:,}".replace("-", "−")
-    text += f" wraps at vote {first:,}: {jump}."
+    text += f" wraps at vote {first_wrap.number}: {jump}."
     if len(wraps) > 1:
         back = np.count_nonzero(values[wraps] > 0)
         if back in (0, len(wraps)):
@@ -329,21 +350,22 @@ def _time_to_wrap(rule: Wrapping) -> str:
     return f"From zero, a wrap takes {votes:,} up votes."
 
 
-def _about_turning(rules: tuple[Rule, ...], ones: list[Array], votes: Array) -> list[str]:
-    """How many down votes it takes each counter to read 0. A wrapping integer may read that already."""
-    downs = np.count_nonzero(votes < 0)
+def _downs_needed(reads_one: Array, downs: int) -> float:
+    """How many of the down votes that end the run it takes a counter to read 0. NaN if they are too few."""
+    zeros = np.flatnonzero(~reads_one[len(reads_one) - downs :])
+    return int(zeros[0]) + 1 if len(zeros) > 0 else math.nan
+
+
+def _about_turning(rules: tuple[Rule, ...], turns: Headline, downs: int) -> list[str]:
     if downs == 0:
         return []
     turned = []
     unmoved = []
-    for rule, reads_one in zip(rules, ones, strict=True):
-        if isinstance(rule, Wrapping):
-            continue
-        zeros = np.flatnonzero(~reads_one[-downs:])
-        if len(zeros) > 0:
-            turned.append(f"{zeros[0] + 1:,} under {rule.title}")
-        else:
+    for rule, needed in zip(rules, turns.values(), strict=True):
+        if math.isnan(needed.value):
             unmoved.append(rule.title)
+        else:
+            turned.append(f"{needed.number} under {rule.title}")
     sentences = []
     if turned:
         sentences.append(f"Down votes needed to read 0: {listing(turned, len(rules))}.")
@@ -353,19 +375,22 @@ def _about_turning(rules: tuple[Rule, ...], ones: list[Array], votes: Array) -> 
     return sentences
 
 
-def _verdict(rules: tuple[Rule, ...], wrong: list[Array]) -> str:
-    mistakes = [f"{rule.title} {_when(marks)}" for rule, marks in zip(rules, wrong, strict=True) if marks.any()]
-    if not mistakes:
+def _verdict(rules: tuple[Rule, ...], wrong: list[Array], mistakes: Headline) -> str:
+    each = [
+        f"{rule.title} {_when(marks, count)}"
+        for rule, marks, count in zip(rules, wrong, mistakes.values(), strict=True)
+        if count.value > 0
+    ]
+    if not each:
         return "No counter ever reads against the majority of the votes so far."
-    return f"A counter is wrong if it reads against the majority of the votes so far: {'; '.join(mistakes)}."
+    return f"A counter is wrong if it reads against the majority of the votes so far: {'; '.join(each)}."
 
 
-def _when(marks: Array) -> str:
+def _when(marks: Array, count: Measure) -> str:
     """The votes that are marked, of which there is at least one."""
-    votes = np.flatnonzero(marks)
-    first, last = votes[0], votes[-1]
-    if first == last:
+    first, last = np.flatnonzero(marks)[[0, -1]]
+    if count.value == 1:
         return f"at vote {first:,}"
-    if len(votes) == last - first + 1:
+    if count.value == last - first + 1:
         return f"at votes {first:,} to {last:,}"
-    return f"at {len(votes):,} of the votes from {first:,} to {last:,}"
+    return f"at {count.number} of the votes from {first:,} to {last:,}"

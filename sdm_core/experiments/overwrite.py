@@ -7,9 +7,10 @@ import numpy as np
 
 from sdm_core._engine.progress import Progress, nth_of, quiet
 from sdm_core._wording import count_of, listing
+from sdm_core.experiments._shared.measures import Headline
 from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, tidy
-from sdm_core.experiments._shared.rule_comparison import COLUMNS, RuleComparisonSettings, nothing_reached
+from sdm_core.experiments._shared.rule_comparison import COLUMNS, RuleComparisonSettings, nothing_reached, per_rule
 from sdm_core.model import knob
 from sdm_core.rules import Rule, Wrapping
 
@@ -38,6 +39,11 @@ class Result(BaseResult[Settings]):
     The table has a row for each ``rule``, with the ``writes_needed`` until the new data is read back exactly. That
     is NaN for a rule that has not changed its mind after 10,000 writes. ``wrapped`` marks an integer that wrapped
     under the old data: its count tells where it happened to stop, and not how quickly it adapts.
+
+    Measures
+    --------
+    writes_needed_<rule>
+        As in the table, and so no sign of adapting for an integer that wrapped.
     """
 
 
@@ -75,14 +81,14 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     needed = []
     for index, rule in enumerate(settings.rules):
         needed.append(_writes_needed(settings, rule, nth_of(progress, index, len(settings.rules))))
-    column = [np.nan if writes is None else writes for writes in needed]
     wrapped = [_has_wrapped(settings, rule) for rule in settings.rules]
-    table = tidy([{"rule": [str(rule) for rule in settings.rules], "writes_needed": column, "wrapped": wrapped}])
-    return Result(settings=settings, summary=_summary(settings, needed), _table=table)
+    table = tidy([{"rule": [str(rule) for rule in settings.rules], "writes_needed": needed, "wrapped": wrapped}])
+    headline = per_rule("writes_needed", "Writes needed", settings.rules, needed, "writes")
+    return Result(settings=settings, summary=_summary(settings, headline), _table=table, headline=headline)
 
 
-def _writes_needed(settings: Settings, rule: Rule, progress: Progress) -> int | None:
-    """None if `MOST_WRITES` are not enough."""
+def _writes_needed(settings: Settings, rule: Rule, progress: Progress) -> float:
+    """NaN if `MOST_WRITES` are not enough."""
     (address,) = settings.random_words(1)
     old = settings.random_words(1, "data")[0, :COLUMNS]
     new = 1 - old
@@ -95,7 +101,7 @@ def _writes_needed(settings: Settings, rule: Rule, progress: Progress) -> int | 
     writes = 0
     while (memory.read(address) != new).any():
         if writes == MOST_WRITES:
-            return None
+            return np.nan
         memory.write(address, new)
         writes += 1
         progress(min(1, writes / settings.rehearsals))
@@ -106,19 +112,19 @@ def _has_wrapped(settings: Settings, rule: Rule) -> bool:
     return isinstance(rule, Wrapping) and settings.rehearsals > rule.bound
 
 
-def _summary(settings: Settings, needed: list[int | None]) -> str:
+def _summary(settings: Settings, needed: Headline) -> str:
     ranked = []
     others = []
-    for rule, writes in zip(settings.rules, needed, strict=True):
-        if writes is None:
+    for rule, writes in zip(settings.rules, needed.values(), strict=True):
+        if np.isnan(writes.value):
             others.append(f"{rule.title} did not change its mind within {MOST_WRITES:,} writes.")
         elif _has_wrapped(settings, rule):
-            others.append(f"{rule.title} has wrapped and lost count, so its {writes:,} is no sign of adapting.")
+            others.append(f"{rule.title} has wrapped and lost count, so its {writes.number} is no sign of adapting.")
         else:
-            ranked.append((writes, rule.title))
+            ranked.append((writes.value, rule.title, writes.number))
 
     opening = f"After {count_of(settings.rehearsals, 'write')} of the old data"
     if not ranked:
         return f"{opening}: {' '.join(others)}"
-    counts = listing((f"{writes:,} under {title}" for writes, title in sorted(ranked)), len(ranked))
+    counts = listing((f"{number} under {title}" for _, title, number in sorted(ranked)), len(ranked))
     return " ".join([f"{opening}, the new data needs {counts}.", *others])

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from sdm_core._engine.progress import Progress, quiet
 from sdm_core._wording import count_of
+from sdm_core.bits import Array
 from sdm_core.datasets.mammals import SETS
 from sdm_core.errors import InputError
 from sdm_core.experiments._shared.induction_task import (
@@ -20,6 +21,7 @@ from sdm_core.experiments._shared.induction_task import (
     ratings_field,
 )
 from sdm_core.experiments._shared.material import Material
+from sdm_core.experiments._shared.measures import CORRELATION, SHARE, Headline, Measure
 from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
 from sdm_core.experiments._shared.scores import correlation
@@ -40,6 +42,7 @@ TOP_RATING = 7
 UNRATED = 0
 
 _FEWEST_TO_RANK = 3
+_MODELS = {"bayes": "exact Bayes", "memory": "the memory"}  # as measures and as sentences name them
 
 
 class Settings(InductionMemorySettings):
@@ -110,6 +113,16 @@ class Result(BaseResult[Settings]):
     The table has a row for each argument: its ``kind`` ("specific", or "general" if it concludes "all"), ``premises``
     and ``conclusion``, and its strength by ``people``, ``bayes`` and ``sdm``. Without ratings it has the 156 standard
     arguments, and ``people`` is NaN but for ``own_ratings``. ``sdm`` is NaN after an empty read.
+
+    Measures
+    --------
+    memory_correlation_<kind>, bayes_correlation_<kind>
+        Spearman's correlation of each model with people. Only for a kind of argument that has ratings, and NaN if
+        they are too few, or if people or the model rank them all alike.
+    mean_error
+        How far the memory's probabilities are from exact Bayes, on average over the reads that are not empty.
+    empty_reads
+        For how many arguments the read is empty.
     """
 
     def questions(self) -> pd.DataFrame:
@@ -162,24 +175,50 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
         "sdm": sdm,
     }
     table = tidy([columns])
+    found = _headline(table)
 
     if settings.ratings:
-        sentences = [_agreement(str(kind), rows) for kind, rows in table.groupby("kind", sort=False)]
+        sentences = [_agreement(str(kind), rows, found) for kind, rows in table.groupby("kind", sort=False)]
         if settings.raters > 1:
             sentences.append(f"The ratings are averaged over {settings.raters:,} raters.")
     else:
-        sentences = _on_own_ratings(table.iloc[_rows_of_questions()])
-        errors = np.abs(table.sdm - table.bayes).dropna()
-        if len(errors) > 0:
+        sentences = _on_own_ratings(table.iloc[_rows_of_questions()], found)
+        error = found["mean_error"]
+        if not np.isnan(error.value):
             sentences.append(
-                f"Over {len(table)} standard arguments, the memory is {errors.mean():.2f} off exact Bayes on average."
+                f"Over {len(table)} standard arguments, the memory is {error:.2f} off exact Bayes on average."
             )
-    empty_reads = np.count_nonzero(np.isnan(sdm))
-    if empty_reads > 0:
+    if found["empty_reads"].value > 0:
         fate = f"An empty read has no {'point in the chart' if settings.ratings else 'bar'}, and ranks last."
-        sentences.append(f"The memory's read is empty for {count_of(empty_reads, 'argument')}. {fate}")
-    summary = " ".join(sentences)
-    return Result(settings=settings, summary=summary, _table=table)
+        sentences.append(f"The memory's read is empty for {found['empty_reads']}. {fate}")
+    return Result(settings=settings, summary=" ".join(sentences), _table=table, headline=found)
+
+
+def _headline(table: pd.DataFrame) -> Headline:
+    found = {}
+    for kind, rows in table[table.people.notna()].groupby("kind", sort=False):
+        for model, title, column in ("memory", "Memory", rows.sdm), ("bayes", "Bayes", rows.bayes):
+            agreement = _spearman(rows.people, column)
+            found[f"{model}_correlation_{kind}"] = Measure(f"{title} with people, {kind}", agreement, CORRELATION, 3)
+    return found | {
+        "mean_error": Measure("Memory's mean error", (table.sdm - table.bayes).abs().mean(), SHARE, 1),
+        "empty_reads": Measure("Empty reads", table.sdm.isna().sum(), "arguments"),
+    }
+
+
+def _ranks(strengths: "pd.Series[float]") -> Array:
+    """An empty read ranks lowest. Rounding errors break no ties."""
+    return strengths.round(12).rank(na_option="top").to_numpy()
+
+
+def _has_an_order(ranks: Array) -> bool:
+    return len(ranks) >= _FEWEST_TO_RANK and bool(ranks.min() < ranks.max())
+
+
+def _spearman(first: "pd.Series[float]", second: "pd.Series[float]") -> float:
+    """Pearson's correlation on ranks, or NaN if either has no order."""
+    ranks = _ranks(first), _ranks(second)
+    return float(correlation(*ranks)) if all(map(_has_an_order, ranks)) else np.nan
 
 
 def _standard_arguments(own_ratings: tuple[int, ...]) -> list[Rating]:
@@ -197,7 +236,7 @@ def _rows_of_questions() -> list[int]:
     return [standard.index(set(premises)) for premises, _conclusion in QUESTIONS]
 
 
-def _on_own_ratings(questions: pd.DataFrame) -> list[str]:
+def _on_own_ratings(questions: pd.DataFrame, found: Headline) -> list[str]:
     """For each kind of argument, how far the visitor agrees with the models, or what they have yet to do."""
     if questions.people.isna().all():
         return [f"Rate {_FEWEST_TO_RANK} or more arguments of a group, to see whether you rank them as the models do."]
@@ -209,29 +248,26 @@ def _on_own_ratings(questions: pd.DataFrame) -> list[str]:
         if len(rated) < _FEWEST_TO_RANK:
             sentences.append(f"{about}: rate {_FEWEST_TO_RANK - len(rated)} more to compare.")
         else:
-            sentences.append(f"{about}: {_comparison(rated, 'your')}")
+            sentences.append(f"{about}: {_comparison(str(kind), rated, found, 'your')}")
             is_ranked = True
     if is_ranked:
         sentences.append("The same order gives 1, and the reverse −1. With so few, agreement may be luck.")
     return sentences
 
 
-def _agreement(kind: str, rows: pd.DataFrame) -> str:
+def _agreement(kind: str, rows: pd.DataFrame, found: Headline) -> str:
     """How far the loaded ratings of one kind of argument agree with the models."""
     arguments = count_of(len(rows), f"{kind} argument")
-    return f"{arguments}: " + _comparison(rows, "people's")
+    return f"{arguments}: " + _comparison(kind, rows, found, "people's")
 
 
-def _comparison(rows: pd.DataFrame, whose: str) -> str:
-    """Spearman's correlation is Pearson's on ranks."""
-    strengths = rows[["people", "bayes", "sdm"]].round(12)  # so that rounding errors break no ties
-    people, bayes, sdm = strengths.rank(na_option="top").to_numpy().T
-    if len(rows) < _FEWEST_TO_RANK or people.min() == people.max():
+def _comparison(kind: str, rows: pd.DataFrame, found: Headline, whose: str) -> str:
+    if not _has_an_order(_ranks(rows.people)):
         return "too few different ratings to rank."
-    models = {"exact Bayes": bayes, "the memory": sdm}
-    ranking = {name: ranks for name, ranks in models.items() if ranks.min() < ranks.max()}
+    models = {name: found[f"{model}_correlation_{kind}"] for model, name in _MODELS.items()}
+    ranking = {name: agreement for name, agreement in models.items() if not np.isnan(agreement.value)}
     if not ranking:
         return "both models find them all equally strong, so there is no ranking to compare."
-    found = " and ".join(f"{correlation(people, ranks):z.3f} with {name}" for name, ranks in ranking.items())
+    each = " and ".join(f"{agreement} with {name}" for name, agreement in ranking.items())
     alike = "".join(f"; {name} ranks them all alike" for name in models if name not in ranking)
-    return f"{whose} ranking correlates (Spearman) {found}{alike}."
+    return f"{whose} ranking correlates (Spearman) {each}{alike}."

@@ -13,8 +13,10 @@ from sdm_core.datasets import segments
 from sdm_core.experiments._shared import letter_stream
 from sdm_core.experiments._shared.fields import SIX_RULES, Rules, rules_option
 from sdm_core.experiments._shared.letter_stream import ENGLISH, FLAT_DISTANCE
+from sdm_core.experiments._shared.measures import DISTANCE, Headline
 from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
+from sdm_core.experiments._shared.rule_comparison import per_rule
 from sdm_core.experiments._shared.settings import SeededSettings
 from sdm_core.model import knob
 
@@ -50,19 +52,26 @@ class Result(BaseResult[Settings]):
     The table has a row for each ``rule`` and ``letter``, with its ``true`` and its ``implied`` probability.
     ``counter`` is what the latter comes from, and ``clipped`` marks a negative counter, which was taken as 0.
 
+    Measures
+    --------
+    distance_<rule>
+        The total variation distance of the implied prior from the true one.
+
     Attributes
     ----------
-    distances : tuple of float
-        For each rule, the total variation distance of the implied prior from the true one.
     stops : ndarray, shape (stops,)
         Rising numbers of letters, of which the last is all of them.
     history : ndarray, shape (rules, stops, 26)
         Each letter's counter after so many letters.
     """
 
-    distances: tuple[float, ...]
     stops: Array
     history: Array
+
+    @property
+    def distances(self) -> tuple[float, ...]:
+        """The measures, in the order of the rules."""
+        return tuple(self.measures.values())
 
 
 @reports_progress
@@ -111,20 +120,21 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
                 "clipped": totals < 0,
             }
         )
+    headline = per_rule("distance", "Prior's error", settings.rules, distances, DISTANCE, 3)
     return Result(
         settings=settings,
-        summary=_summary(settings, distances),
+        summary=_summary(settings, headline),
         _table=tidy(blocks),
-        distances=tuple(distances),
+        headline=headline,
         stops=stops,
         history=np.array(history),
     )
 
 
-def _summary(settings: Settings, distances: list[float]) -> str:
+def _summary(settings: Settings, distances: Headline) -> str:
     titles: dict[str, list[str]] = {}  # by distance as it is printed, so that rules that tie are named together
-    for distance, rule in zip(distances, settings.rules, strict=True):
-        titles.setdefault(f"{distance:.3f}", []).append(rule.title)
+    for distance, rule in zip(distances.values(), settings.rules, strict=True):
+        titles.setdefault(distance.number, []).append(rule.title)
     least, most = min(titles), max(titles)
     if len(titles) == 1:
         outcome = f"is {least} for {listing(titles[least])}"

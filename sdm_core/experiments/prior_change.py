@@ -12,10 +12,13 @@ from sdm_core.bits import Array
 from sdm_core.experiments._shared import letter_stream
 from sdm_core.experiments._shared.fields import SIX_RULES, Rules, rules_option
 from sdm_core.experiments._shared.letter_stream import ENGLISH, REVERSED
+from sdm_core.experiments._shared.measures import COUNTER, DISTANCE, Headline
 from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
+from sdm_core.experiments._shared.rule_comparison import per_rule
 from sdm_core.experiments._shared.settings import SeededSettings
 from sdm_core.model import knob
+from sdm_core.rules import Rule
 
 STOPS = 14  # at which the prior is read off, on each side of the change
 
@@ -52,6 +55,13 @@ class Result(BaseResult[Settings]):
 
     The table has a row for each ``rule`` and number of ``letters`` so far. ``distance`` is the total variation
     distance from the prior that holds at that time, and ``largest_counter`` shows whether the counters stay bounded.
+
+    Measures
+    --------
+    distance_<rule>
+        The distance from the new prior, after the last letter.
+    largest_counter_<rule>
+        The largest counter by then. Only for a rule that has no bound.
     """
 
 
@@ -90,19 +100,34 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
 
     blocks: list[Block] = []
     final_distances = []
-    warnings = []
+    unbounded = {}  # the largest counter at the end, by rule
     for index, rule in enumerate(settings.rules):
         totals = letter_stream.totals(rule, letters, stops, nth_of(progress, index, len(settings.rules)))
         distances = letter_stream.error(totals, truth)
         largest = np.abs(totals).max(axis=1)
         blocks.append({"rule": str(rule), "letters": stops, "distance": distances, "largest_counter": largest})
-        final_distances.append((distances[-1], rule.title))
+        final_distances.append(distances[-1])
         if rule.bound is None:
-            warnings.append(f"{rule.title} has no bound: its largest counter is now {largest[-1]:,.0f}.")
+            unbounded[rule] = largest[-1]
 
-    ranking = listing([f"{distance:.2f} for {title}" for distance, title in sorted(final_distances)], most=8)
-    outcome = f"{settings.after:,} letters after the change, the distance from the new prior is {ranking}."
-    return Result(settings=settings, summary=" ".join([outcome, *warnings]), _table=tidy(blocks))
+    errors = per_rule("distance", "Prior's error", settings.rules, final_distances, DISTANCE, 2)
+    counters = per_rule("largest_counter", "Largest counter", unbounded, unbounded.values(), COUNTER)
+    summary = " ".join([_outcome(settings, errors), *_warnings(list(unbounded), counters)])
+    return Result(settings=settings, summary=summary, _table=tidy(blocks), headline=errors | counters)
+
+
+def _outcome(settings: Settings, errors: Headline) -> str:
+    titles = [rule.title for rule in settings.rules]
+    best_first = sorted(zip(errors.values(), titles, strict=True), key=lambda pair: (pair[0].value, pair[1]))
+    ranking = listing([f"{error} for {title}" for error, title in best_first], most=8)
+    return f"{settings.after:,} letters after the change, the distance from the new prior is {ranking}."
+
+
+def _warnings(unbounded: list[Rule], counters: Headline) -> list[str]:
+    return [
+        f"{rule.title} has no bound: its largest counter is now {largest}."
+        for rule, largest in zip(unbounded, counters.values(), strict=True)
+    ]
 
 
 def _stops(settings: Settings) -> Array:

@@ -16,6 +16,7 @@ from sdm_core.experiments._shared import letter_stream
 from sdm_core.experiments._shared.fields import numbers_option
 from sdm_core.experiments._shared.grid import run_grid
 from sdm_core.experiments._shared.letter_stream import ENGLISH, FLAT_DISTANCE
+from sdm_core.experiments._shared.measures import DISTANCE, Measure
 from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.experiments._shared.settings import SeededSettings
@@ -58,6 +59,11 @@ class Result(BaseResult[Settings]):
 
     The table has a row for each ``rule`` and number of ``letters`` so far, with the total variation ``distance`` of
     the implied prior from the true one.
+
+    Measures
+    --------
+    distance_smallest_step, distance_largest_step, distance_exact
+        The distance at the end: under SARSA with the smallest step and the largest, and under exact counters.
     """
 
 
@@ -103,12 +109,24 @@ def _result(settings: Settings, stops: Array, rules: list[Rule], curves: list[Ar
         {"rule": str(rule), "letters": stops, "distance": curve} for rule, curve in zip(rules, curves, strict=False)
     )
     exact_curve, *sarsa_curves = curves
-    summary = f"Exact counters are at {exact_curve[-1]:.3f}, and a flat prior at {FLAT_DISTANCE:.3f}."
-    measured = zip(settings.distinct_steps, sarsa_curves, strict=False)
-    if ends := [f"{curve[-1]:.3f} at step {step:g}" for step, curve in measured]:
+    exact = _final_distance("Exact", exact_curve)
+    curve_at = dict(zip(settings.distinct_steps, sarsa_curves, strict=False))
+    headline = {}
+    if len(curves) == len(rules):
+        headline = {
+            "distance_smallest_step": _final_distance("smallest step", curve_at[min(curve_at)]),
+            "distance_largest_step": _final_distance("largest step", curve_at[max(curve_at)]),
+            "distance_exact": exact,
+        }
+    summary = f"Exact counters are at {exact}, and a flat prior at {FLAT_DISTANCE:.3f}."
+    if ends := [f"{_final_distance('SARSA', curve)} at step {step:g}" for step, curve in curve_at.items()]:
         distances = listing(ends, most=len(ends))
         summary = f"After {settings.letters:,} letters the distance from the true prior is {distances}. {summary}"
-    return Result(settings=settings, summary=summary, _table=table)
+    return Result(settings=settings, summary=summary, _table=table, headline=headline)
+
+
+def _final_distance(counters: str, curve: Array) -> Measure:
+    return Measure(f"Prior's error, {counters}", curve[-1], DISTANCE, 3)
 
 
 def _distances(letters: Array, stops: Array, rule: Rule, progress: Progress) -> Array:

@@ -10,9 +10,10 @@ from sdm_core._engine.streams import Stream
 from sdm_core._wording import listing
 from sdm_core.bits import Array, Bits
 from sdm_core.datasets import glyphs
+from sdm_core.experiments._shared.measures import SHARE, Headline
 from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, tidy
-from sdm_core.experiments._shared.rule_comparison import RuleComparisonSettings, nothing_reached
+from sdm_core.experiments._shared.rule_comparison import RuleComparisonSettings, nothing_reached, per_rule, worst_error
 from sdm_core.model import knob
 from sdm_core.reads import threshold
 from sdm_core.rules import Rule
@@ -47,6 +48,13 @@ class Result(BaseResult[Settings]):
 
     The table has a row for each ``rule`` and number of ``rehearsals`` so far, with the share of wrong bits as
     ``error``.
+
+    Measures
+    --------
+    worst_error, error_<rule>
+        The share of wrong bits after the last rehearsal.
+    first_negative_wrapping
+        The rehearsal at which the negative first comes back. Only if the wrapping integer is among the rules.
 
     Attributes
     ----------
@@ -107,8 +115,18 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
         {"rule": str(rule), "rehearsals": rehearsals, "error": curve}
         for rule, curve in zip(settings.rules, errors, strict=True)
     )
-    summary = _summary(settings.rules, errors)
-    return Result(settings=settings, summary=summary, _table=table, picture=picture, reads=np.array(reads))
+    final_errors = per_rule("error", "Bits wrong", settings.rules, [curve[-1] for curve in errors], SHARE)
+    negatives = per_rule("first_negative", "First negative", settings.rules, map(_first_negative, errors), "rehearsals")
+    # No other built-in rule can return the negative.
+    by_wrapping = {name: first for name, first in negatives.items() if name == "first_negative_wrapping"}
+    return Result(
+        settings=settings,
+        summary=_summary(settings.rules, final_errors, negatives),
+        _table=table,
+        headline={**worst_error(final_errors), **final_errors, **by_wrapping},
+        picture=picture,
+        reads=np.array(reads),
+    )
 
 
 def _rehearse(settings: Settings, rule: Rule, picture: Bits, progress: Progress) -> Bits:
@@ -128,14 +146,19 @@ def _rehearse(settings: Settings, rule: Rule, picture: Bits, progress: Progress)
     return threshold(np.array(sums))
 
 
-def _summary(rules: tuple[Rule, ...], errors: list[Array]) -> str:
+def _first_negative(errors: Array) -> float:
+    """The rehearsal, counting from 1, or NaN."""
+    negatives = np.flatnonzero(errors > _NEGATIVE)
+    return int(negatives[0]) + 1 if len(negatives) > 0 else np.nan
+
+
+def _summary(rules: tuple[Rule, ...], errors: Headline, negatives: Headline) -> str:
     inverted = []
     right = []
-    for rule, curve in zip(rules, errors, strict=True):
-        negatives = np.flatnonzero(curve > _NEGATIVE)
-        if len(negatives) > 0:
-            inverted.append(f"{rule} at rehearsal {negatives[0] + 1}")
-        if curve[-1] == 0:
+    for rule, error, first in zip(rules, errors.values(), negatives.values(), strict=True):
+        if not np.isnan(first.value):
+            inverted.append(f"{rule} at rehearsal {first.number}")
+        if error.value == 0:
             right.append(rule.title)
     at_the_end = f"Exactly right at the end: {listing(right, len(rules)) or 'no rule'}."
     if inverted:

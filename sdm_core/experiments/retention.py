@@ -14,9 +14,10 @@ from sdm_core._wording import count_of, listing
 from sdm_core.bits import Array
 from sdm_core.experiments._shared.fields import runs_knob, words_knob
 from sdm_core.experiments._shared.grid import run_grid
+from sdm_core.experiments._shared.measures import RATIO, SHARE, Headline, Measure
 from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, tidy
-from sdm_core.experiments._shared.rule_comparison import COLUMNS, FewColumnsSettings, about_empty_reads, percent
+from sdm_core.experiments._shared.rule_comparison import COLUMNS, FewColumnsSettings, about_empty_reads
 from sdm_core.experiments._shared.scores import spread, wrong_share
 from sdm_core.model import knob
 from sdm_core.rules import Sarsa
@@ -63,6 +64,13 @@ class Result(BaseResult[Settings]):
     The table has a row for each ``measure`` ("Retention" or "Adaptation") and ``step``. ``error`` is the share of
     wrong bits, and ``spread`` is its standard deviation over runs. ``words_read`` of the ``words_written`` are scored:
     at most 100, evenly spread in age.
+
+    Measures
+    --------
+    best_step
+        The smallest of the best steps, or NaN if there are none.
+    retention_error, adaptation_error
+        The shares of wrong bits at that step, or at the first if all do equally well. NaN if most reads reach no row.
 
     Attributes
     ----------
@@ -119,13 +127,16 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
     empty_share = float(np.mean(empty_shares))
     warning = about_empty_reads(settings, empty_share)
     if empty_share > 0.5:
-        return Result(settings=settings, summary=f"No step can be called best.{warning}", _table=table, best_steps=())
-    overall = means.mean(axis=1)
-    is_best = np.isclose(overall, overall.min(), rtol=0, atol=1e-12)
-    best_steps = () if is_best.all() else tuple(STEPS[is_best].tolist())
-    return Result(
-        settings=settings, summary=_summary(settings, means, is_best) + warning, _table=table, best_steps=best_steps
-    )
+        best_steps: tuple[float, ...] = ()
+        headline = _headline(best_steps, math.nan, math.nan)
+        summary = "No step can be called best."
+    else:
+        overall = means.mean(axis=1)
+        is_best = np.isclose(overall, overall.min(), rtol=0, atol=1e-12)
+        best_steps = () if is_best.all() else tuple(STEPS[is_best].tolist())
+        headline = _headline(best_steps, *means[is_best.argmax()])
+        summary = _summary(settings, headline, best_steps)
+    return Result(settings=settings, summary=summary + warning, _table=table, headline=headline, best_steps=best_steps)
 
 
 def _so_far(settings: Settings, outcomes: list[tuple[tuple[float, float], float]]) -> Result:
@@ -152,24 +163,31 @@ def _table(settings: Settings, errors: Array) -> pd.DataFrame:
     )
 
 
-def _summary(settings: Settings, means: Array, is_best: Array) -> str:
-    first = is_best.argmax()
-    if is_best.all():
-        verdict = f"no step is better than another. At {STEPS[first]:g},"
-    elif is_best.sum() > 1:
-        steps = listing((f"{step:g}" for step in STEPS[is_best]), len(STEPS))
-        verdict = f"the steps {steps} tie for best. At {STEPS[first]:g},"
+def _headline(best_steps: tuple[float, ...], retention: float, adaptation: float) -> Headline:
+    return {
+        "best_step": Measure("Best step α", min(best_steps, default=math.nan), RATIO, 3),
+        "retention_error": Measure("Retention error at best step", retention, SHARE),
+        "adaptation_error": Measure("Adaptation error at best step", adaptation, SHARE),
+    }
+
+
+def _summary(settings: Settings, found: Headline, best_steps: tuple[float, ...]) -> str:
+    if not best_steps:
+        verdict = f"no step is better than another. At {STEPS[0]:g},"
+    elif len(best_steps) > 1:
+        steps = listing((f"{step:g}" for step in best_steps), len(STEPS))
+        verdict = f"the steps {steps} tie for best. At {found['best_step']:g},"
     else:
-        verdict = f"the best step is {STEPS[first]:g}:"
+        verdict = f"the best step is {found['best_step']:g}:"
     words = count_of(settings.words, "word")
     read = len(_scored(settings))
     sample = f"a sample of {read} words"
     if read == settings.words:
         sample = "the word" if read == 1 else "the words"
-    retention, adaptation = means[first]
+    retention, adaptation = found["retention_error"], found["adaptation_error"]
     return (
-        f"For {words} {verdict} {percent(retention)} of bits are wrong in {sample} written once (retention), and "
-        f"{percent(adaptation)} at the {CHANGED} addresses whose data changed (adaptation)."
+        f"For {words} {verdict} {retention} of bits are wrong in {sample} written once (retention), and "
+        f"{adaptation} at the {CHANGED} addresses whose data changed (adaptation)."
     )
 
 

@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from sdm_core._engine.progress import Progress, quiet
-from sdm_core._wording import count_of
 from sdm_core.bits import Array
 from sdm_core.counters import follow
+from sdm_core.experiments._shared.measures import COUNTER, Headline, Measure
 from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
 from sdm_core.experiments._shared.settings import BaseSettings
@@ -79,11 +79,31 @@ class Result(BaseResult[Settings]):
     """The curves that make one part's point.
 
     The table has a row for each ``curve`` and number of ``votes`` so far, with its ``value``.
+
+    Measures
+    --------
+    limit, final_sum
+        For "series": what the sum approaches, and what 100 terms come to.
+    final_counter, final_sum
+        For "recurrence": the counter after 100 votes, and that same sum.
+    final_counter, final_unsigned
+        For "no way down": where the counter ends with the vote's sign, and without it.
+    peak, final_counter
+        For "SARSA": the counter's highest value, and its last.
+    largest_gap
+        For "one rule": how far the two counters get apart.
+    differing_reads
+        For "target": after how many of the votes the two counters read different bits.
+    half_life
+        For "old votes": the age at which a vote weighs half. NaN if only the latest counts.
+    votes_to_stop, final_counter
+        For "float32": when the 32-bit float stops moving, and where.
     """
 
 
 class _Demonstration(NamedTuple):
     curves: dict[str, Array]
+    headline: Headline
     summary: str
 
 
@@ -111,11 +131,11 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     'Each term is 0.5 times the last, so the sum never passes a / (1 − q) = 2.'
     """
     demonstrate = _PARTS[settings.part]
-    curves, summary = demonstrate(settings)
+    curves, headline, summary = demonstrate(settings)
     blocks: list[Block] = [
         {"curve": name, "votes": np.arange(len(curve)), "value": curve} for name, curve in curves.items()
     ]
-    return Result(settings=settings, summary=summary, _table=tidy(blocks))
+    return Result(settings=settings, summary=summary, _table=tidy(blocks), headline=headline)
 
 
 def _number(value: float, digits: int = 4) -> str:
@@ -128,54 +148,72 @@ def _terms(settings: Settings) -> Array:
     return np.append(0, settings.increment * settings.ratio ** np.arange(VOTES))
 
 
+def _final_counter(counter: Array) -> Measure:
+    return Measure("Counter at the end", counter[-1], COUNTER, 3)
+
+
+def _final_sum(sums: Array) -> Measure:
+    return Measure(f"Sum of {VOTES} terms", sums[-1], COUNTER, 3)
+
+
 def _series(settings: Settings) -> _Demonstration:
     terms = _terms(settings)
-    limit = _number(settings.geometric().bound, 6)
-    return _Demonstration(
-        curves={"Partial sum": terms.cumsum(), "Term": terms},
-        summary=f"Each term is {settings.ratio:g} times the last, so the sum never passes a / (1 − q) = {limit}.",
+    sums = terms.cumsum()
+    limit = Measure("Limit of the sum", settings.geometric().bound, COUNTER, 3)
+    summary = (
+        f"Each term is {settings.ratio:g} times the last, so the sum never passes "
+        f"a / (1 − q) = {_number(limit.value, 6)}."
     )
+    headline = {"limit": limit, "final_sum": _final_sum(sums)}
+    return _Demonstration({"Partial sum": sums, "Term": terms}, headline, summary)
 
 
 def _recurrence(settings: Settings) -> _Demonstration:
     sums = _terms(settings).cumsum()
     counter = follow(settings.geometric(), _UP)
+    end, total = _final_counter(counter), _final_sum(sums)
     summary = (
         f"R′ = a + qR gives the same sums, with no count kept. After {VOTES} votes the counter holds "
-        f"{_number(counter[-1])}, and {VOTES} terms add up to {_number(sums[-1])}."
+        f"{_number(end.value)}, and {VOTES} terms add up to {_number(total.value)}."
     )
-    return _Demonstration(curves={"Geometric": counter, "Partial sum": sums}, summary=summary)
+    headline = {"final_counter": end, "final_sum": total}
+    return _Demonstration({"Geometric": counter, "Partial sum": sums}, headline, summary)
 
 
 def _no_way_down(settings: Settings) -> _Demonstration:
     unsigned = follow(settings.geometric(), _UP)  # to a rule that ignores the sign, every vote is an up vote
     signed = follow(settings.geometric(), _UP_THEN_DOWN)
+    end, unsigned_end = _final_counter(signed), Measure("At the end, without the sign", unsigned[-1], COUNTER, 3)
     summary = (
         f"After {VOTES // 2} up votes come {VOTES // 2} down votes. R′ = a + qR has no place for the vote, "
-        f"and ends at {_number(unsigned[-1], 3)}. With the vote's sign on a, it ends at {_number(signed[-1], 3)}."
+        f"and ends at {_number(unsigned_end.value, 3)}. With the vote's sign on a, it ends at {_number(end.value, 3)}."
     )
-    return _Demonstration(curves={"R′ = a + qR": unsigned, "Geometric": signed}, summary=summary)
+    headline = {"final_counter": end, "final_unsigned": unsigned_end}
+    return _Demonstration({"R′ = a + qR": unsigned, "Geometric": signed}, headline, summary)
 
 
 def _sarsa(settings: Settings) -> _Demonstration:
     counter = follow(settings.sarsa(), _UP_THEN_DOWN)
+    peak, end = Measure("Counter at its highest", counter.max(), COUNTER, 3), _final_counter(counter)
     summary = (
         f"Each vote closes {_number(100 * settings.step)}% of the gap to ±{settings.target:g}, so the counter "
         f"moves both ways and cannot overflow. "
-        f"It climbs to {_number(counter.max(), 3)}, and ends at {_number(counter[-1], 3)}."
+        f"It climbs to {_number(peak.value, 3)}, and ends at {_number(end.value, 3)}."
     )
-    return _Demonstration(curves={"SARSA": counter}, summary=summary)
+    return _Demonstration({"SARSA": counter}, {"peak": peak, "final_counter": end}, summary)
 
 
 def _one_rule(settings: Settings) -> _Demonstration:
     geometric = follow(settings.geometric(), _UP_THEN_DOWN)
     sarsa = follow(settings.sarsa(), _UP_THEN_DOWN)
-    gap = np.abs(geometric - sarsa).max()
-    if gap < _ROUNDING:
+    gap = Measure("Largest gap between the rules", np.abs(geometric - sarsa).max(), COUNTER, 3)
+    if gap.value < _ROUNDING:
         summary = "The curves lie on top of each other. With q = 1 − α and a = α·g, the two are one rule."
     else:
-        summary = f"The curves differ by up to {_number(gap, 2)}. Set q = 1 − α and a = α·g to see they are one rule."
-    return _Demonstration(curves={"SARSA": sarsa, "Geometric": geometric}, summary=summary)
+        summary = (
+            f"The curves differ by up to {_number(gap.value, 2)}. Set q = 1 − α and a = α·g to see they are one rule."
+        )
+    return _Demonstration({"SARSA": sarsa, "Geometric": geometric}, {"largest_gap": gap}, summary)
 
 
 def _target(settings: Settings) -> _Demonstration:
@@ -184,11 +222,12 @@ def _target(settings: Settings) -> _Demonstration:
         counter = follow(Sarsa(step=settings.step, target=target), _UP_THEN_DOWN)
         curves[f"g = {_number(target, 6)}"] = counter / target
     large, small = curves.values()
-    differing = np.count_nonzero((large >= 0) != (small >= 0))
+    differing = Measure("Bits read differently", ((large >= 0) != (small >= 0)).sum(), "bits")
     summary = (
-        f"A target 1,000 times larger gives the same curve, once divided by g. Bits read differently: {differing}."
+        "A target 1,000 times larger gives the same curve, once divided by g. "
+        f"Bits read differently: {differing.number}."
     )
-    return _Demonstration(curves=curves, summary=summary)
+    return _Demonstration(curves, {"differing_reads": differing}, summary)
 
 
 def _old_votes(settings: Settings) -> _Demonstration:
@@ -199,15 +238,17 @@ def _old_votes(settings: Settings) -> _Demonstration:
     first_down = np.append(-1, all_up[1:])
     difference = follow(settings.sarsa(), all_up) - follow(settings.sarsa(), first_down)
     since_first_vote = difference[1:]
+    halving = Measure("Half-life of a vote", half_life if settings.step < 1 else np.nan, "votes", 1)
     if settings.step == 1:
         summary = "With α = 1 only the latest vote counts."
     else:
+        age = _number(halving.value, 3)
         summary = (
-            f"A vote that is k votes old weighs (1 − α)ᵏ: half as much every {_number(half_life, 3)} "
-            f"{'vote' if _number(half_life, 3) == '1' else 'votes'} in its row."
+            f"A vote that is k votes old weighs (1 − α)ᵏ: half as much every {age} "
+            f"{'vote' if age == '1' else 'votes'} in its row."
         )
     summary += " This cure for overflow works by forgetting."
-    return _Demonstration(curves={"SARSA": since_first_vote / since_first_vote[0]}, summary=summary)
+    return _Demonstration({"SARSA": since_first_vote / since_first_vote[0]}, {"half_life": halving}, summary)
 
 
 def _float32(settings: Settings) -> _Demonstration:
@@ -215,18 +256,19 @@ def _float32(settings: Settings) -> _Demonstration:
     votes = np.ones(int(22 / settings.step), int)  # enough to leave e^−22 of it, far less than a 32-bit float can tell
     double = follow(settings.sarsa(), votes)
     single = follow(Sarsa(step=settings.step, target=settings.target, precision=32), votes)
-    stall = np.flatnonzero(single == single[-1])[0]
+    stall = Measure("Votes until it stops", np.flatnonzero(single == single[-1])[0], "votes")
+    end = _final_counter(single)
     curves = {"float64": np.abs(1 - double / settings.target), "float32": np.abs(1 - single / settings.target)}
-    last = np.float32(single[-1])
+    last = np.float32(end.value)
     if last == np.float32(settings.target):
-        summary = f"With so large a step, a 32-bit float reaches its target after {count_of(stall, 'vote')}."
+        summary = f"With so large a step, a 32-bit float reaches its target after {stall}."
         summary += " Lower the step to see it stop short."
     else:
         summary = (
-            f"A 32-bit float stops at {last!s} after {count_of(stall, 'vote')}, short of its target of "
+            f"A 32-bit float stops at {last!s} after {stall}, short of its target of "
             f"{settings.target:.10g}: what a vote would add is below its precision."
         )
-    return _Demonstration(curves=curves, summary=summary)
+    return _Demonstration(curves, {"votes_to_stop": stall, "final_counter": end}, summary)
 
 
 _PARTS: dict[Part, Callable[[Settings], _Demonstration]] = {

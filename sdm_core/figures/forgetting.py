@@ -9,7 +9,8 @@ from sdm_core._wording import count_of
 from sdm_core.bits import Array, Bits
 from sdm_core.datasets import glyphs
 from sdm_core.experiments import forgetting, history, overwrite, rehearsal, retention
-from sdm_core.experiments._shared.rule_comparison import COLUMNS, percent
+from sdm_core.experiments._shared.measures import SHARE, Measure
+from sdm_core.experiments._shared.rule_comparison import COLUMNS
 from sdm_core.figures import style
 from sdm_core.figures.chart import FROM_ZERO, LOG, PERCENT, Chart, by_rule, groups
 from sdm_core.figures.drawing import Drawing, Panel, shorten, signed
@@ -97,7 +98,7 @@ def _verdict(error: float) -> str:
     """How well the repeated word is recalled, or nothing if it is not stored."""
     if np.isnan(error):
         return ""
-    return f"✗ {percent(error)} wrong" if error else "✓ recalled"
+    return f"✗ {Measure('Bits wrong', error, SHARE)} wrong" if error else "✓ recalled"
 
 
 def _label_heatmap(panel: Panel, rows: int) -> None:

@@ -5,6 +5,7 @@ import numpy as np
 from sdm_core._wording import count_of
 from sdm_core.datasets.mammals import ANIMALS, TREE, Branch
 from sdm_core.experiments import argument, induction, people
+from sdm_core.experiments._shared.measures import SHARE, Measure
 from sdm_core.figures import style
 from sdm_core.figures.chart import Chart, groups
 from sdm_core.figures.drawing import INK, Drawing, Panel, button
@@ -120,7 +121,7 @@ def _leading_hypotheses(result: argument.Result) -> Panel:
     for column, (members, share) in enumerate(zip(result.leaders, result.shares, strict=True)):
         x = 108 + 46 * column
         panel.rect(x - 19, _TOP, 38, len(ANIMALS) * _ROW_HEIGHT, INK, opacity=0.05, rx=6)
-        panel.text(x, _middle_of(_LAST_ROW), argument.percent(share), 15)
+        panel.text(x, _middle_of(_LAST_ROW), Measure("Posterior", share, SHARE).number, 15)
         for row in np.flatnonzero(members).tolist():
             panel.add("circle", cx=x, cy=_middle_of(row), r=8, fill=style.GREY)
     return panel

@@ -324,19 +324,6 @@ class LetterMemorySettings(LetterSettings):
         return self.bytes_at(self.locations)
 
 
-def percent(share: float) -> str:
-    """A share in whole percent, which says 0% or 100% only if that is exact.
-
-    Examples
-    --------
-    >>> percent(0), percent(0.001), percent(0.5), percent(0.999)
-    ('0%', 'under 1%', '50%', 'over 99%')
-    """
-    if 0 < share <= 0.005:
-        return "under 1%"
-    return "over 99%" if 0.995 <= share < 1 else f"{share:.0%}"
-
-
 def _flipped_in_all_ways(patterns: Bits, flips: int) -> Bits:
     """Each pattern in turn, with every choice of so many bits flipped."""
     width = patterns.shape[1]

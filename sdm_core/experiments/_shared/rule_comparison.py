@@ -1,9 +1,12 @@
-"""Settings and wording for experiments that replay one history of writes under several rules."""
+"""Settings, measures and wording for experiments that replay one history of writes under several rules."""
+
+from collections.abc import Iterable
 
 from sdm_core.errors import InputError
 from sdm_core.experiments._shared.fields import Rules, address_bits_knob, locations_knob, rules_option
+from sdm_core.experiments._shared.measures import SHARE, Headline, Measure
 from sdm_core.experiments._shared.uniform_memory import UniformMemorySettings
-from sdm_core.rules import Clamped, Exact, Geometric, Leaky, Sarsa, Wrapping
+from sdm_core.rules import Clamped, Exact, Geometric, Leaky, Rule, Sarsa, Wrapping
 
 COLUMNS = 32  # Columns of counters do not affect one another, so these experiments store only so many bits of a word.
 
@@ -35,19 +38,31 @@ class RuleComparisonSettings(FewColumnsSettings):
     )
 
 
-def percent(share: float) -> str:
-    """A share in whole percent, but never rounded to none or to all.
+def per_rule(
+    name: str, label: str, rules: Iterable[Rule], values: Iterable[float], unit: str, decimals: int = 0
+) -> dict[str, Measure]:
+    """One measure for each rule, in their order. Names and labels stay the same while a rule is tuned.
 
     Examples
     --------
-    >>> [percent(share) for share in (0, 0.004, 0.25, 0.996, 1)]
-    ['0%', '<1%', '25%', '>99%', '100%']
+    >>> per_rule("error", "Bits wrong", [Sarsa(step=0.1)], [0.25], SHARE)
+    {'error_sarsa': Measure(label='Bits wrong, SARSA', value=0.25, unit='share', decimals=0)}
     """
-    if 0 < share < 0.01:
-        return "<1%"
-    if 0.99 < share < 1:
-        return ">99%"
-    return f"{share:.0%}"
+    return {
+        f"{name}_{rule.name.lower()}": Measure(f"{label}, {rule.title}", value, unit, decimals)
+        for rule, value in zip(rules, values, strict=True)
+    }
+
+
+def worst_error(errors: Headline) -> dict[str, Measure]:
+    """The largest of the rules' shares of wrong bits. It leads a headline whose first rule may never go wrong.
+
+    Examples
+    --------
+    >>> print(worst_error(per_rule("error", "Bits wrong", [Exact(), Sarsa()], [0, 0.25], SHARE))["worst_error"])
+    25%
+    """
+    return {"worst_error": Measure("Bits wrong, worst rule", max(error.value for error in errors.values()), SHARE)}
 
 
 def nothing_reached(settings: UniformMemorySettings, what: str) -> InputError:
@@ -61,4 +76,5 @@ def about_empty_reads(settings: UniformMemorySettings, share: float) -> str:
         raise nothing_reached(settings, "any word that is read")
     if share == 0:
         return ""
-    return f" {percent(share)} of the reads reach no row, and count as half wrong: raise the radius."
+    empty = Measure("Empty reads", share, SHARE)
+    return f" {empty} of the reads reach no row, and count as half wrong: raise the radius."

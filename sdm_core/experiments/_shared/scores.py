@@ -1,12 +1,23 @@
 """How right a memory's answers are, and how much that varies."""
 
+from collections.abc import Mapping
+from typing import SupportsFloat
+
 import numpy as np
 
 from sdm_core.bits import Array, Bits
+from sdm_core.experiments._shared.measures import SCORE, Measure
 from sdm_core.reads import threshold
 
 _ROUNDING_ERROR = 1e-18
 _EQUAL = 1e-9  # probabilities that differ by less are the same
+_NAME_AND_LABEL = {  # of each method's score, as a measure
+    "SDM": ("memory_score", "Memory's score"),
+    "Importance sampling": ("sampling_score", "Importance sampling's score"),
+    "Cue alone": ("cue_score", "Score of the cue alone"),
+    "Examples alone": ("examples_score", "Score of the examples alone"),
+    "Prior alone": ("prior_score", "Score of the prior alone"),
+}
 
 
 def spread(runs: Array) -> Array:
@@ -38,6 +49,21 @@ def score(truth: Array, answer: Array) -> Array:
     if is_constant.any():
         scores = np.where(is_constant, 1 - 2 * np.abs(truth - answer).mean(axis=-1), scores)
     return np.nan_to_num(scores)
+
+
+def score_measures(by_method: Mapping[str, SupportsFloat], decimals: int) -> dict[str, Measure]:
+    """Some methods' scores as measures, which have the same names in every experiment.
+
+    Examples
+    --------
+    >>> print(score_measures({"SDM": 0.876}, 2)["memory_score"])
+    0.88
+    """
+    measures = {}
+    for method, value in by_method.items():
+        name, label = _NAME_AND_LABEL[method]
+        measures[name] = Measure(label, float(value), SCORE, decimals)
+    return measures
 
 
 def _centred(rows: Array) -> Array:
