@@ -13,6 +13,7 @@ from sdm_core.model import Model, hints_of
 from sdm_core.rules import RULES, Rule, parse_rule
 
 MOST_VALUES, MOST_SEEDS = 16, 20
+_POINTS = 9  # of a suggested sweep
 SEED = "seed"  # the field of `SeededSettings`
 
 
@@ -115,7 +116,7 @@ def sweepable(settings: BaseSettings) -> list[str]:
 
 
 def suggested_axis(settings: BaseSettings, path: str, known_rules: Mapping[str, Rule], few: bool = False) -> Axis:
-    """Every choice; or about nine numbers around the present one, or a ``few``."""
+    """Every choice; or about nine numbers around the present one, or a ``few`` of those."""
     field, owner = field_at(settings, path), settings.owner_of(path)
     if field is None or owner is None:
         raise InputError("That setting belongs to a rule that is no longer in use.")
@@ -123,7 +124,11 @@ def suggested_axis(settings: BaseSettings, path: str, known_rules: Mapping[str, 
     if field.annotation is Rule:
         values = [known_rules.get(name) or kind() for name, kind in RULES.items()]
     elif is_number(field):
-        values = _numbers_around(getattr(owner, path.rpartition(".")[2]), settings, path, field, 3 if few else 9)
+        now = getattr(owner, path.rpartition(".")[2])
+        values = _numbers_around(now, settings, path, field)
+        if few:
+            every_other = values[values.index(now) % 2 :: 2]
+            values = sorted(sorted(every_other, key=lambda value: abs(values.index(value) - values.index(now)))[:3])
     else:
         values = [choice for choice in _choices(field) if choice not in settings.unavailable()]
     return Axis(setting=path, values=tuple(values[:MOST_VALUES]))
@@ -139,21 +144,20 @@ def _seeds_from(first: int, count: int) -> list[int]:
     return [(first + step) % 2**32 for step in range(count)]
 
 
-def _numbers_around(now: float, settings: BaseSettings, path: str, field: FieldInfo, count: int) -> list[float]:
+def _numbers_around(now: float, settings: BaseSettings, path: str, field: FieldInfo) -> list[float]:
     """Round numbers over the part of the slider where most happens. They include the present one."""
     hints = hints_of(field)
     if not hints.span:
-        return list(_seeds_from(int(now), count))
+        return list(_seeds_from(int(now), _POINTS))
     low, high = hints.span
     high = min(high, settings.ceilings().get(path, high))
     if hints.log:
-        reach = 4 if count > 3 else 2
-        numbers = np.array([float(f"{number:.2g}") for number in np.geomspace(now / reach, now * reach, count)])
+        numbers = np.array([float(f"{number:.2g}") for number in np.geomspace(now / 4, now * 4, _POINTS)])
     elif field.annotation is int:
-        first, last = settings.telling_ranges().get(path) or (low, max(4 * now, low + count - 1))
-        numbers = np.linspace(max(first, low), min(last, high), count)
+        first, last = settings.telling_ranges().get(path) or (low, max(4 * now, low + _POINTS - 1))
+        numbers = np.linspace(max(first, low), min(last, high), _POINTS)
     else:
-        numbers = np.linspace(low, high, 11 if count > 3 else 3).round(2)
+        numbers = np.linspace(low, high, 11).round(2)
     numbers = np.clip(numbers, low, high)
     if field.annotation is int:
         numbers = numbers.round().astype(int)

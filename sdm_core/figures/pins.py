@@ -14,6 +14,7 @@ from sdm_core.figures.drawing import Drawing
 from sdm_core.figures.gallery import Figure
 
 _OPACITY = 0.35
+_HIGHEST_STRIP = 260  # pixels
 _KEPT = ("x", "y", "type", "mode", "line", "marker", "fill", "fillcolor")  # of a trace's properties
 _FOR_INPUT = re.compile(r' (data-send|data-cells|tabindex|aria-pressed)="[^"]*"| role="(button|application)"')
 
@@ -48,6 +49,12 @@ class PinnedFigure:
         chart.title, chart.film = title, None
         chart.traces = [{key: trace[key] for key in trace if key != "customdata"} for trace in chart.traces]
         return chart
+
+    @property
+    def is_strip(self) -> bool:
+        """Whether it is a low row of panels, which half of the page's width would break up."""
+        panels = self.figure.panels if isinstance(self.figure, Drawing) else []
+        return bool(panels) and max(panel.height for panel in panels) <= _HIGHEST_STRIP
 
     def fits_under(self, live: Figure) -> bool:
         """Whether both are charts of curves on the same axes. Bars and heatmaps would hide each other."""

@@ -213,7 +213,8 @@ class Screen(Generic[S, R]):
             if isinstance(figure, Chart):
                 figure = underlaid(figure, [pin for pin in pinned if pin.fits_under(figure)])
             beside = [pin for pin in pinned if not pin.fits_under(figure)]
-            with place.container(key=f"beside {key}") if beside else place:
+            layout = "beside strip" if all(pin.is_strip for pin in beside) else "beside"
+            with place.container(key=f"{layout} {key}") if beside else place:
                 components.figure(key, figure, self.tab.session.jumps, self.tab.replays)
                 for pin in beside:
                     components.figure(f"{key}.pinned {pin.letter}", pin.still, self.tab.session.jumps)
