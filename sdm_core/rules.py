@@ -397,7 +397,7 @@ def every_rule(*chosen: Rule) -> tuple[Rule, ...]:
 
 
 def parse_rule(value: object) -> Rule:
-    """A rule from what ``model_dump`` gave: its name and its parameters. A rule is returned as it is.
+    """A rule from its name, or from what ``model_dump`` gave: its name and its parameters. A rule stays as it is.
 
     Examples
     --------
@@ -406,7 +406,7 @@ def parse_rule(value: object) -> Rule:
     """
     if isinstance(value, Rule):
         return value
-    fields = dict(value) if isinstance(value, dict) else {}
+    fields = dict(value) if isinstance(value, dict) else {"name": value}
     name = fields.pop("name", None)
     if not isinstance(name, str) or name not in RULES:
         raise InputError(f"A rule must be one of {', '.join(RULES)}, such as rules.Exact(), not {value!r:.60}.")

@@ -68,8 +68,8 @@ def test_a_choice_can_be_swept(visit):
 
 
 def test_a_slow_sweep_draws_as_it_goes_and_keeps_its_points_when_stopped(visit):
-    tab = visit("letters?view=letters&runs=2")
-    sweep_this(tab, "Exemplars K")
+    tab = visit("letters?view=letters&runs=3")
+    sweep_this(tab, "Runs")
     expect(tab.page.locator(".st-key-sweep .scatterlayer .point").first).to_be_visible()
     tab.press("Stop")
     tab.says("Measured so far")

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import sys
 from copy import deepcopy
 from pathlib import Path
 from urllib.parse import quote
@@ -106,6 +107,19 @@ def test_pinned_curves_lie_under_the_live_ones_and_the_line_has_both_runs_number
             f"Stored words T: 20 → 50. Recall distance: {before.recall_distance:.0f} → {after.recall_distance:.0f} bits"
         )
     )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("view", WITH_TOOLS)
+def test_every_preset_can_be_pinned_under_the_default_and_the_other_way_round(view, draw):
+    usual = start(view)
+    presets = getattr(sys.modules[type(usual).__module__], "PRESETS", {})
+    for other in usual, *(usual.changed(**changes) for changes in presets.values()):
+        if other.bytes_needed() < 10**8:
+            for live, pin in {(usual, other), (other, usual)}:
+                screen = draw(live, pinned(pin))
+                check_figures(screen)
+                assert all(figure.figure() for figure in screen.figures if isinstance(figure, Chart))
 
 
 def test_a_drag_leaves_the_pinned_figures_as_they_were(draw):

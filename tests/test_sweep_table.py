@@ -26,7 +26,7 @@ def test_every_result_names_its_measures_and_its_sentence_has_them(view):
         assert measure.unit
         assert type(result.measures[name]) is float
         assert math.isfinite(result.measures[name])
-    assert any(measure.number in result.summary for measure in result.headline.values()) or view == "introduction"
+    assert any(each.number in result.summary or f"{each:g}" in result.summary for each in result.headline.values())
 
 
 @pytest.mark.parametrize(

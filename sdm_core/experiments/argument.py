@@ -17,7 +17,7 @@ from sdm_core.experiments._shared.induction_task import (
     animals_only,
     likelihood,
 )
-from sdm_core.experiments._shared.measures import SHARE, Headline, Measure
+from sdm_core.experiments._shared.measures import PROBABILITY, SHARE, Headline, Measure
 from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.experiments._shared.scores import score, score_measures
@@ -128,7 +128,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     scores = {method: score(animals_only(exact), animals_only(answer)) for method, answer in compared.items()}
     errors = np.abs(sdm - exact)
     found = score_measures(scores, 2) | {
-        "largest_error": Measure("Memory's largest error", errors.max(), SHARE),
+        "largest_error": Measure("Memory's largest error", errors.max(), PROBABILITY, 2),
         "leader_posterior": Measure("Leading hypothesis's posterior", posterior[leaders[0]], SHARE),
     }
     leader = _leader(posterior, leaders[0], found["leader_posterior"])

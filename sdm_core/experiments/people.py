@@ -21,7 +21,7 @@ from sdm_core.experiments._shared.induction_task import (
     ratings_field,
 )
 from sdm_core.experiments._shared.material import Material
-from sdm_core.experiments._shared.measures import CORRELATION, SHARE, Headline, Measure
+from sdm_core.experiments._shared.measures import CORRELATION, PROBABILITY, Headline, Measure
 from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
 from sdm_core.experiments._shared.scores import correlation
@@ -201,7 +201,7 @@ def _headline(table: pd.DataFrame) -> Headline:
             agreement = _spearman(rows.people, column)
             found[f"{model}_correlation_{kind}"] = Measure(f"{title} with people, {kind}", agreement, CORRELATION, 3)
     return found | {
-        "mean_error": Measure("Memory's mean error", (table.sdm - table.bayes).abs().mean(), SHARE, 1),
+        "mean_error": Measure("Memory's mean error", (table.sdm - table.bayes).abs().mean(), PROBABILITY, 3),
         "empty_reads": Measure("Empty reads", table.sdm.isna().sum(), "arguments"),
     }
 

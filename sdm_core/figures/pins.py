@@ -14,8 +14,19 @@ from sdm_core.figures.drawing import Drawing
 from sdm_core.figures.gallery import Figure
 
 _OPACITY = 0.35
-_HIGHEST_STRIP = 260  # pixels
-_KEPT = ("x", "y", "type", "mode", "line", "marker", "fill", "fillcolor")  # of a trace's properties
+_STRIP_WIDTH, _STRIP_HEIGHT = 950, 260  # at most, in pixels
+_KEPT = (
+    "x",
+    "y",
+    "type",
+    "mode",
+    "line",
+    "marker",
+    "fill",
+    "fillcolor",
+    "orientation",
+    "textposition",
+)  # of a trace's properties
 _FOR_INPUT = re.compile(r' (data-send|data-cells|tabindex|aria-pressed)="[^"]*"| role="(button|application)"')
 
 
@@ -54,14 +65,15 @@ class PinnedFigure:
     def is_strip(self) -> bool:
         """Whether it is a low row of panels, which half of the page's width would break up."""
         panels = self.figure.panels if isinstance(self.figure, Drawing) else []
-        return bool(panels) and max(panel.height for panel in panels) <= _HIGHEST_STRIP
+        is_low = all(panel.height <= _STRIP_HEIGHT for panel in panels)
+        return bool(panels) and is_low and sum(panel.width for panel in panels) <= _STRIP_WIDTH
 
     def fits_under(self, live: Figure) -> bool:
-        """Whether both are charts of curves on the same axes. Bars and heatmaps would hide each other."""
+        """Whether both are charts on the same axes. Heatmaps would hide each other."""
         if not (isinstance(live, Chart) and isinstance(self.figure, Chart)):
             return False
         kinds = {trace["type"] for chart in (live, self.figure) for trace in _on_main_axes(chart)}
-        return kinds <= {"scatter"} and _frame_of(live) == _frame_of(self.figure)
+        return "heatmap" not in kinds and _frame_of(live) == _frame_of(self.figure)
 
     @cached_property
     def curves(self) -> list["_Curve"]:
@@ -69,23 +81,31 @@ class PinnedFigure:
         assert isinstance(self.figure, Chart)
         return [_Curve.of(trace, self.letter) for trace in _on_main_axes(self.figure) if any(map(_is_set, trace["y"]))]
 
+    @property
+    def marks(self) -> list[Properties]:
+        """A chart's upright dotted lines, such as the one at the radius."""
+        assert isinstance(self.figure, Chart)
+        return [shape for shape in self.figure.layout["shapes"] if shape.get("yref") == "paper"]
+
 
 @dataclass(frozen=True)
 class _Curve:
     trace: Properties
-    label_at: tuple[object, object]  # halfway up, where curves are mostly steepest and so lie furthest apart
+    label_at: tuple[object, object] | None  # halfway up, where curves mostly lie furthest apart. Bars have texts.
 
     @classmethod
     def of(cls, trace: Properties, letter: str) -> "_Curve":
         faint = {key: trace[key] for key in _KEPT if key in trace}
         faint |= {"name": f"Pin {letter}: {trace['name']}", "opacity": _OPACITY, "showlegend": False}
+        if trace["type"] == "bar":
+            return cls(faint | {"text": [f"{letter}: {text}" for text in trace["text"]], "cliponaxis": False}, None)
         heights = np.array([math.nan if y is None else y for y in trace["y"]], float)
         middle = int(np.nanargmin(np.abs(heights - (np.nanmin(heights) + np.nanmax(heights)) / 2)))
         return cls(faint | {"hoverlabel": {"namelength": -1}}, (trace["x"][middle], trace["y"][middle]))
 
 
 def underlaid(live: Chart, pinned: Sequence[PinnedFigure]) -> Chart:
-    """Lay faint curves under a chart's own, each with its pin's letter.
+    """Lay faint curves under a chart's own, or faint bars beside its own, each with its pin's letter.
 
     A curve that is already on the chart is not drawn again.
 
@@ -115,14 +135,21 @@ def underlaid(live: Chart, pinned: Sequence[PinnedFigure]) -> Chart:
             if (points := (curve.trace["y"], curve.trace["x"])) not in drawn:
                 drawn.append(points)
                 faint.append(curve.trace)
-                letters.append((*curve.label_at, pin.letter))
+                letters += [(*curve.label_at, pin.letter)] if curve.label_at else []
+        label = {"text": pin.letter, "textposition": "start", "textangle": 0, "xanchor": "left", "yanchor": "bottom"}
+        moved = [
+            mark | {"opacity": 1.5 * _OPACITY, "label": label}
+            for mark in pin.marks
+            if mark not in live.layout["shapes"]
+        ]
+        chart.layout["shapes"] = [*chart.layout["shapes"], *moved]
         assert isinstance(pin.figure, Chart)
         for axis in "xaxis", "yaxis":
             chart.layout[axis] = _with_room_for(chart.layout[axis], pin.figure.layout[axis])
-    if not faint:
+    chart.traces = [*faint, *live.traces]
+    if not letters:
         return chart
     x, y, texts = map(list, zip(*letters, strict=True))
-    chart.traces = [*faint, *live.traces]
     looks = {"textposition": "top right", "textfont": {"size": 13, "weight": 600}, "opacity": 0.7, "hoverinfo": "skip"}
     return chart.add(None, x, y, type="scatter", mode="text", text=texts, **looks)
 
@@ -134,7 +161,7 @@ def _with_room_for(axis: Properties, other: Properties) -> Properties:
     if "range" not in other:
         return {key: value for key, value in axis.items() if key != "range"}
     ends = [*axis["range"], *other["range"]]
-    return axis | {"range": sorted([min(ends), max(ends)], reverse=axis["range"][0] > axis["range"][1])}
+    return axis | {"range": [min(ends), max(ends)]}
 
 
 def _on_main_axes(chart: Chart) -> list[Properties]:

@@ -227,14 +227,14 @@ class Screen(Generic[S, R]):
         return pins.pinned_runs(self.channel, self.name, self.above)
 
     def _pinned_with(self, live: Figure) -> list[PinnedFigure]:
-        """Each pin's counterpart of a figure. Drawings take much room, so only the view's first figure is repeated."""
+        """Each pin's counterpart of a figure. A copy takes much room, so only the view's first figure gets one."""
         counterparts = []
         for run in self.pinned:
             same = [pin for pin in run.figures if pin.figure.title == live.title]
             if self._shown == 0:
                 counterparts += (same or list(run.figures))[:1]
-            elif isinstance(live, Chart):
-                counterparts += same
+            else:
+                counterparts += [pin for pin in same if pin.fits_under(live)]
         return counterparts
 
     def compare_with_pins(self) -> None:

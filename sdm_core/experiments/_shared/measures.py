@@ -10,9 +10,10 @@ SHARE = "share"  # from 0 to 1, and written as a percentage
 SCORE = "score"  # up to 1, which is exact Bayes
 CORRELATION = "correlation"
 DISTANCE = "total variation"  # between two distributions
+PROBABILITY = "probability"
 RATIO = "ratio"
 COUNTER = "counter value"
-_UNSPOKEN = (SHARE, SCORE, CORRELATION, DISTANCE, RATIO, COUNTER)
+_UNSPOKEN = (SHARE, SCORE, CORRELATION, DISTANCE, PROBABILITY, RATIO, COUNTER)
 
 
 @dataclass(frozen=True)
