@@ -42,6 +42,7 @@ from sdm_core._engine import crowding, memory_file
 from sdm_core._engine.packing import pack
 from sdm_core._engine.scan import Locations, rows_of
 from sdm_core._engine.storage import Counters, bytes_per_location
+from sdm_core._excerpt import Excerpt, rows_of_read, rows_that_fit
 from sdm_core.activation import Activation, Nearest, Radius, chosen
 from sdm_core.bits import MAX_BITS, Array, Bits, Words, as_batch, format_bits
 from sdm_core.errors import EmptyReadError, EmptyWriteError, InputError, check_fits_machine, whole_number
@@ -493,13 +494,18 @@ class Memory:
         >>> memory.trace("010")
         Trace(distances=array([1, 1, 2]), rows=array([0, 1]), sums=array([ 2, -2]), reached=2)
         """
-        hits = self._for_call(radius, nearest, activation).hit_masks(self._locations, self._one(cue))
+        activation, cues = self._for_call(radius, nearest, activation), self._one(cue)
+        hits = activation.hit_masks(self._locations, cues)
         sums, reached = self._counters.add_up(hits)
+        distances, rows = self._locations.distances(cues), rows_of(hits[0])
         return Trace(
-            distances=self.distances(cue),
-            rows=rows_of(hits[0]),
+            distances=distances,
+            rows=rows,
             sums=sums[0].astype(self._counters.public_type),
             reached=int(reached[0]),
+            cue=cues[0].copy(),
+            activation=activation,
+            _excerpt=self._excerpt(rows_of_read(distances, rows, rows_that_fit(self.address_bits, self.data_bits))),
         )
 
     def weighted_sums(self, weights: ArrayLike) -> Array:
@@ -701,6 +707,11 @@ class Memory:
         sizes = f"address_bits={self.address_bits}, locations={self.locations}"
         return f"Memory({sizes}, {activation}, data_bits={self.data_bits}, rule={self.rule!r})"
 
+    def _repr_html_(self) -> str:
+        from sdm_core import _notebook
+
+        return _notebook.memory_html(self)
+
     def __getstate__(self) -> memory_file.Contents:
         with self._writing:  # pickle reads the arrays later, when another thread may be writing again
             contents = self._contents()
@@ -745,6 +756,9 @@ class Memory:
         if len(answers) == 1:
             return answers[0]
         return np.concatenate([sums for sums, _ in answers]), np.concatenate([reached for _, reached in answers])
+
+    def _excerpt(self, rows: Array) -> Excerpt:
+        return Excerpt(rows, self._locations.packed(rows), self.address_bits, self._counters.at(rows))
 
     def _parts(self, count: int, activation: Activation) -> Sequence[slice]:
         """Cut a batch into parts whose hit masks take bounded room. The scan likes cues in fours."""

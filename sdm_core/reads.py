@@ -1,9 +1,11 @@
 """What a read can come to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
+from sdm_core._excerpt import Excerpt
+from sdm_core.activation import Activation
 from sdm_core.bits import Array, Bits
 
 
@@ -28,7 +30,7 @@ def threshold(sums: Array) -> Bits:
 
 @dataclass(frozen=True)
 class Trace:
-    """One read laid open, as `Memory.trace` gives it.
+    """One read laid open, as `Memory.trace` gives it. A notebook shows it as Kanerva's diagram.
 
     Attributes
     ----------
@@ -40,6 +42,9 @@ class Trace:
         Of their counters, column by column.
     reached : int
         How many of those rows have been written.
+    cue : (address_bits,) array
+    activation : activation.Activation
+        What chose the rows.
 
     Examples
     --------
@@ -54,6 +59,9 @@ class Trace:
     rows: Array
     sums: Array
     reached: int
+    cue: Bits = field(repr=False)
+    activation: Activation = field(repr=False)
+    _excerpt: Excerpt = field(repr=False)  # the rows that the diagram shows, as they were at the read
 
     @property
     def empty(self) -> bool:
@@ -69,6 +77,11 @@ class Trace:
     def ties(self) -> Array:
         """For each bit, whether its votes cancelled exactly. An empty read has no ties."""
         return np.zeros(len(self.sums), bool) if self.empty else self.sums == 0
+
+    def _repr_html_(self) -> str:
+        from sdm_core import _notebook
+
+        return _notebook.trace_html(self)
 
 
 @dataclass(frozen=True)
@@ -105,3 +118,8 @@ class Recall:
     def found(self, words: Bits) -> Array:
         """Whether each cue ended exactly on its word, given as one word or one for each. An empty read finds none."""
         return (self.output == words).all(axis=-1) & ~self.empty
+
+    def _repr_html_(self) -> str:
+        from sdm_core import _notebook
+
+        return _notebook.recall_html(self)

@@ -12,6 +12,7 @@ from pydantic import Field, model_validator
 from sdm_core import theory
 from sdm_core._engine.progress import Progress, quiet
 from sdm_core._engine.streams import Stream
+from sdm_core._excerpt import NUMBERED_BITS as NUMBERED_BITS
 from sdm_core.bits import Array, Bits, flip_bit, format_bits, parse_bits
 from sdm_core.datasets import kanerva
 from sdm_core.errors import InputError
@@ -29,10 +30,6 @@ from sdm_core.memory import Memory
 from sdm_core.model import knob, option
 from sdm_core.reads import Trace, threshold
 from sdm_core.rules import Wrapping
-
-NUMBERED_BITS = 24  # the longest word whose bits and counters the picture shows as numbers
-NUMBERED_ROWS = 16  # the rows that fit into the picture as numbers
-SHADED_ROWS = 60  # and as shades
 
 _EXAMPLE_ADDRESS, _EXAMPLE_DATA = kanerva.WRITES[-1]
 _MOST_HELD = 12  # the words that a result names as held by the activated rows
@@ -457,8 +454,7 @@ def run(settings: Settings, progress: Progress = quiet, built: BuiltMemory | Non
     outcome = of_write(settings, built, trace) if shows_a_write else of_read(settings, built, address, trace, audit)
     findings = (*outcome, *of_counters(audit))
 
-    most_rows = NUMBERED_ROWS if settings.address_bits <= NUMBERED_BITS else SHADED_ROWS
-    rows = _rows_on_show(trace.distances, most_rows)
+    rows = trace._excerpt.rows
     counters = memory.counters_at(rows)
     return Result(
         settings=settings,
@@ -484,17 +480,6 @@ def run(settings: Settings, progress: Progress = quiet, built: BuiltMemory | Non
 
 def _random_word(stream: Stream, width: int) -> str:
     return format_bits(stream.words(1, width)[0])
-
-
-def _rows_on_show(distances: Array, most: int) -> Array:
-    """Every row in order, if they fit. Otherwise the nearest, nearest first."""
-    if len(distances) <= most:
-        return np.arange(len(distances))
-    rows_within = np.bincount(distances).cumsum()  # for each distance; this spares sorting a million rows
-    farthest_shown = np.searchsorted(rows_within, most)
-    candidates = np.flatnonzero(distances <= farthest_shown)
-    nearest_first = np.argsort(distances[candidates], kind="stable")
-    return candidates[nearest_first[:most]]
 
 
 def _before_last_word(settings: Settings, built: BuiltMemory, rows: Array, progress: Progress) -> Array:

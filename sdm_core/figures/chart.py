@@ -331,6 +331,14 @@ class Chart:
         """
         return go.Figure(self.spec()).update_layout(template="none")
 
+    def __repr__(self) -> str:
+        return f"<Chart: {self.title}>"
+
+    def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> Properties:
+        from sdm_core import _notebook
+
+        return _notebook.chart_bundle(self)
+
 
 def _axis(label: str) -> Properties:
     """The properties that every axis starts with."""

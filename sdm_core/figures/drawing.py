@@ -446,6 +446,14 @@ class Drawing:
         legend = f"<figcaption>{_escape(self.legend)}</figcaption>" if self.legend else ""
         return f'<figure class="sdm-figure" role="group" aria-label="{_escape(self.title)}">{panels}{legend}</figure>'
 
+    def __repr__(self) -> str:
+        return f"<Drawing: {self.title}>"
+
+    def _repr_html_(self) -> str:
+        from sdm_core import _notebook
+
+        return _notebook.drawing_html(self)
+
 
 def shorten(text: str, most: int) -> str:
     """Cut a text that is too long, and end it with an ellipsis.

@@ -1,14 +1,18 @@
 """Kanerva's figure: registers on top, locations in the middle, sums and output below. It plays in stages."""
 
+from typing import NamedTuple
+
 import numpy as np
 
+from sdm_core._excerpt import NUMBERED_BITS, Excerpt
 from sdm_core._wording import count_of
-from sdm_core.bits import Array
-from sdm_core.experiments.machine import NUMBERED_BITS, Explanation, Result
+from sdm_core.activation import Activation, Nearest, Radius
+from sdm_core.bits import Array, Bits
+from sdm_core.experiments.machine import Explanation, Result
 from sdm_core.figures import style
 from sdm_core.figures.drawing import INK, Drawing, Panel, shorten, signed
 from sdm_core.figures.film import Film
-from sdm_core.reads import threshold
+from sdm_core.reads import Trace, threshold
 
 # The frames of the film. A write ends with its vote.
 _COMPARE, _SELECT, _SUM, _THRESHOLD = range(4)
@@ -19,7 +23,6 @@ _SECONDS = 1.3
 _REGISTER_HEIGHT = 25
 _REGISTERS_TOP = 22
 _LOCATIONS_TOP = 72
-_HEADINGS_Y = _LOCATIONS_TOP - 11
 _LOCATIONS_MOST_HEIGHT = 276
 _GRID_MOST_WIDTH = 304  # with the row numbers
 _DISTANCES_WIDTH = 64
@@ -36,6 +39,27 @@ _WHY_LINE_HEIGHT = 20
 _PAPER = "Canvas"  # the browser's background colour, which follows the theme
 _MOST_MARKED_BITS = 1024  # in a longer word, a mark on one bit is too thin to see
 _MOST_BITS_MARKED_AT_ONCE = 256  # in a longer word, comparing marks the first row alone
+_MOST_DRAWN_BITS = 4096  # of a longer word, only the beginning is drawn
+_KEY = "Blue counts for 1 and orange for 0."
+
+
+class _Scene(NamedTuple):
+    """What the two halves show of one write or read. The arrays are as in `machine.Result`."""
+
+    address: Bits
+    rows: Array
+    active: Array
+    addresses: Bits
+    distances: Array
+    counters: Array
+    activation: Activation
+    activated: int
+    sums: Array
+    empty: bool
+    data: Bits | None = None  # the data register, if there is one
+    before: Array | None = None  # the counters before a write; None for a read
+    bit: int | None = None  # what is selected
+    row: int | None = None
 
 
 def machine(result: Result) -> Drawing:
@@ -63,10 +87,97 @@ def machine(result: Result) -> Drawing:
     >>> drawing.film.stages
     ('Compare', 'Select', 'Sum', 'Threshold')
     """
-    addresses = _Addresses(result).draw()
-    counters = _Counters(result).draw()
+    settings = result.settings
+    scene = _Scene(
+        address=result.address,
+        rows=result.rows,
+        active=result.active,
+        addresses=result.addresses,
+        distances=result.distances,
+        counters=result.counters,
+        activation=Radius(settings.radius),
+        activated=result.activated,
+        sums=result.sums,
+        empty=result.empty,
+        data=result.data,
+        before=result.counters_before if settings.step else None,
+        bit=settings.bit,
+        row=settings.row,
+    )
+    addresses = _Addresses(scene).draw()
+    counters = _Counters(scene).draw()
     bars = _why(result.explanation, counters.height) if result.explanation else _held(result)
-    return Drawing("The memory", [addresses, counters, bars], _legend(result), _film(result))
+    clickable = "a counter" if settings.step else "a counter or an output bit"
+    legend = f"{_rows_left_out(scene, settings.locations)}{_KEY} Click {clickable} to ask why."
+    return Drawing("The memory", [addresses, counters, bars], legend, _film(result))
+
+
+def read(trace: Trace) -> Drawing:
+    """Draw one read of any memory, in the two halves of `machine`.
+
+    Parameters
+    ----------
+    trace : reads.Trace
+        From `Memory.trace`.
+
+    Returns
+    -------
+    Drawing
+
+    Examples
+    --------
+    >>> from sdm_core import Memory
+    >>> "2 activated" in read(Memory.from_addresses(["000", "011", "111"], radius=1).trace("010")).html()
+    True
+    """
+    excerpt = trace._excerpt
+    scene = _Scene(
+        address=trace.cue[:_MOST_DRAWN_BITS],
+        rows=excerpt.rows,
+        active=np.isin(excerpt.rows, trace.rows),
+        addresses=excerpt.addresses[:, :_MOST_DRAWN_BITS],
+        distances=trace.distances[excerpt.rows],
+        counters=excerpt.counters[:, :_MOST_DRAWN_BITS],
+        activation=trace.activation,
+        activated=len(trace.rows),
+        sums=trace.sums[:_MOST_DRAWN_BITS],
+        empty=trace.empty,
+    )
+    legend = _rows_left_out(scene, len(trace.distances)) + _bits_left_out(excerpt) + _KEY
+    if trace.ties.any():
+        legend += " A red mark under the output is a tie."
+    return Drawing("One read", [_Addresses(scene).draw(), _Counters(scene).draw()], legend)
+
+
+def contents(excerpt: Excerpt, caption: str = "") -> Drawing:
+    """Draw some rows of a memory at rest: their hard addresses, and their counters.
+
+    Parameters
+    ----------
+    excerpt : Excerpt
+    caption : str
+        Which rows they are. It opens the legend.
+
+    Returns
+    -------
+    Drawing
+
+    Examples
+    --------
+    >>> from sdm_core import Memory
+    >>> contents(Memory(8, 4)._excerpt(np.arange(4)), "All rows.").legend
+    'All rows. Blue counts for 1 and orange for 0.'
+    """
+    addresses, counters = excerpt.addresses[:, :_MOST_DRAWN_BITS], excerpt.counters[:, :_MOST_DRAWN_BITS]
+    left = _Half(excerpt.rows, addresses.shape[1], top=_REGISTERS_TOP)
+    left._headings("Hard addresses")
+    left._bit_grid(left.top, left.row_height, addresses)
+    right = _Half(excerpt.rows, counters.shape[1], top=_REGISTERS_TOP)
+    right._headings("Counters")
+    right._count_grid(right.top, right.row_height, counters, np.abs(counters).max())
+    left.panel.height = right.panel.height = round(left.bottom + 2)
+    legend = f"{caption} {_bits_left_out(excerpt)}{_KEY}".lstrip()
+    return Drawing("The memory", [left.panel, right.panel], legend)
 
 
 def _film(result: Result) -> Film:
@@ -95,38 +206,55 @@ def _film(result: Result) -> Film:
     return Film(len(captions), _SECONDS, tuple(captions.values()), stages=tuple(captions))
 
 
-def _legend(result: Result) -> str:
-    """What is left out of the drawing, what its colours mean, and what can be clicked."""
-    clickable = "a counter" if result.settings.step else "a counter or an output bit"
-    key = f"Blue counts for 1 and orange for 0. Click {clickable} to ask why."
-    total = result.settings.locations
-    shown = len(result.rows)
+def _rows_left_out(scene: _Scene, total: int) -> str:
+    """Which rows the drawing lacks, with a space after it. Empty if it has all."""
+    shown = len(scene.rows)
     if shown >= total:
-        return key
-    if result.activated > shown:
-        left_out = count_of(result.activated - shown, "more activated row")
-        if total > result.activated:
-            left_out += f" and {count_of(total - result.activated, 'other')}"
+        return ""
+    if scene.activated > shown:
+        left_out = count_of(scene.activated - shown, "more activated row")
+        if total > scene.activated:
+            left_out += f" and {count_of(total - scene.activated, 'other')}"
     else:
         left_out = f"{count_of(total - shown, 'other')}, not activated"
-    return f"The {shown} nearest rows are shown. Left out: {left_out}. {key}"
+    if isinstance(scene.activation, Radius | Nearest):
+        return f"The {shown} nearest rows are shown. Left out: {left_out}. "
+    return f"Activated rows come first, nearest first. Left out: {left_out}. "
+
+
+def _bits_left_out(excerpt: Excerpt) -> str:
+    """The same for the bits of a very long word."""
+    is_cut = max(excerpt.address_bits, excerpt.counters.shape[1]) > _MOST_DRAWN_BITS
+    return f"Only the first {_MOST_DRAWN_BITS:,} bits of a word are drawn. " if is_cut else ""
+
+
+def _reach(activation: Activation) -> str:
+    """What chose the rows, in a few words."""
+    if isinstance(activation, Radius):
+        return f"≤ {count_of(activation.radius, 'bit')}"
+    if isinstance(activation, Nearest):
+        return f"nearest {activation.count:,}"
+    return shorten(type(activation).__name__, 24)
 
 
 class _Half:
     """What the two halves of the memory share: their measurements, which keep their rows level, and their grids."""
 
-    def __init__(self, result: Result, least_margin: int, width_beside: int) -> None:
-        self.result = result
-        self.is_write = bool(result.settings.step)
-        self.bits = result.settings.address_bits
+    def __init__(
+        self, rows: Array, bits: int, least_margin: int = 0, width_beside: int = 0, top: int = _LOCATIONS_TOP
+    ) -> None:
+        self.rows = rows
+        self.top = top
+        self.headings_y = top - 11
+        self.bits = bits
         self.shows_values = self.bits <= NUMBERED_BITS
 
-        self.row_height = min(_REGISTER_HEIGHT, _LOCATIONS_MOST_HEIGHT / len(result.rows))
-        self.grid_height = self.row_height * len(result.rows)
-        self.bottom = _LOCATIONS_TOP + self.grid_height
+        self.row_height = min(_REGISTER_HEIGHT, _LOCATIONS_MOST_HEIGHT / len(rows))
+        self.grid_height = self.row_height * len(rows)
+        self.bottom = self.top + self.grid_height
         self.shows_row_numbers = self.row_height > 12
 
-        numbers_width = 8 + 7 * max(3, len(str(result.rows.max()))) if self.shows_row_numbers else 2
+        numbers_width = 8 + 7 * max(3, len(str(rows.max()))) if self.shows_row_numbers else 2
         self.left = max(least_margin, numbers_width)
         self.grid_width = min(max(25 * self.bits, 230), _GRID_MOST_WIDTH - (numbers_width + self.left) // 2)
         self.cell_width = self.grid_width / self.bits
@@ -135,13 +263,19 @@ class _Half:
 
     def _top_of(self, index: float) -> float:
         """Where a row on show begins."""
-        return _LOCATIONS_TOP + index * self.row_height
+        return self.top + index * self.row_height
 
     def _bit_grid(self, y: float, row_height: float, bits: Array) -> None:
         """Draw rows of bits, faintly if their values go on top."""
         opacity = 0.38 if self.shows_values else 1
         self.panel.bitmap(self.left, y, self.grid_width, row_height * len(bits), bits, opacity)
         self._values_and_frame(y, row_height, bits)
+
+    def _count_grid(self, y: float, row_height: float, counts: Array, largest: float) -> None:
+        """Draw rows of counters or sums, faintly if their values go on top. ``largest`` gets the strongest shade."""
+        opacity = 0.62 if self.shows_values else 1
+        self.panel.heatmap(self.left, y, self.grid_width, row_height * len(counts), counts / (largest or 1), opacity)
+        self._values_and_frame(y, row_height, counts)
 
     def _values_and_frame(self, y: float, row_height: float, values: Array) -> None:
         """Write each cell's value in it if there is room, and frame the grid."""
@@ -162,15 +296,15 @@ class _Half:
 
     def _headings(self, heading: str) -> None:
         """Name the grid, and number its rows if there is room."""
-        self.panel.text(self.left, _HEADINGS_Y, heading, 15, "start")
+        self.panel.text(self.left, self.headings_y, heading, 15, "start")
         if self.shows_row_numbers:
-            self.panel.text(self.left - 6, _HEADINGS_Y, "row", 13, "end")
-            for index, row in enumerate(self.result.rows.tolist()):
+            self.panel.text(self.left - 6, self.headings_y, "row", 13, "end")
+            for index, row in enumerate(self.rows.tolist()):
                 self.panel.text(self.left - 6, self._top_of(index + 0.5), row, 13, "end")
 
-    def _bands(self, shaded_left: float, shaded_width: float) -> None:
+    def _bands(self, is_active: Array, shaded_left: float, shaded_width: float) -> None:
         """Frame every unbroken run of activated rows, and shade a part of it beside the grid."""
-        for start, stop in _runs(self.result.active):
+        for start, stop in _runs(is_active):
             top = self._top_of(start)
             height = (stop - start) * self.row_height
             self.panel.rect(shaded_left, top, shaded_width, height, style.ACTIVE, opacity=0.25)
@@ -180,24 +314,26 @@ class _Half:
 class _Addresses(_Half):
     """The half that chooses rows: the address register, the hard addresses, and the distances between them."""
 
-    def __init__(self, result: Result) -> None:
-        super().__init__(result, least_margin=0, width_beside=_DISTANCES_WIDTH)
+    def __init__(self, scene: _Scene) -> None:
+        super().__init__(scene.rows, len(scene.address), width_beside=_DISTANCES_WIDTH)
+        self.scene = scene
+        self.is_write = scene.before is not None
         self.word = "address" if self.is_write else "cue"
         self.distances_left = self.left + self.grid_width
-        self.differences = result.addresses != result.address
+        self.differences = scene.addresses != scene.address
 
     def draw(self) -> Panel:
         """Draw every part, from top to bottom."""
         heading = "Address register" if self.is_write else "Address register: the cue"
-        self._register("address", heading, self.result.address)
+        self._register("address", heading, self.scene.address)
         self._headings("Hard addresses")
-        self._bit_grid(_LOCATIONS_TOP, self.row_height, self.result.addresses)
+        self._bit_grid(_LOCATIONS_TOP, self.row_height, self.scene.addresses)
         with self.panel.during(_COMPARE, _COMPARE):
             for index in range(len(self.differences) if self.bits <= _MOST_BITS_MARKED_AT_ONCE else 1):
                 self._marks(self._top_of(index), self.row_height, self.differences[index])
         with self.panel.during(_SELECT):
-            self._bands(self.distances_left, _DISTANCES_WIDTH)
-            within = f"{self.result.activated:,} activated (≤ {count_of(self.result.settings.radius, 'bit')})"
+            self._bands(self.scene.active, self.distances_left, _DISTANCES_WIDTH)
+            within = f"{self.scene.activated:,} activated ({_reach(self.scene.activation)})"
             self.panel.text(self.right, self.bottom + 14, within, 14, "end", font_weight=600)
         self._distances()
         self._pointing()
@@ -216,9 +352,9 @@ class _Addresses(_Half):
 
     def _distances(self) -> None:
         """Draw the column of distances, and point out those that are within the radius."""
-        distances = self.result.distances
+        distances = self.scene.distances
         middle = self.distances_left + _DISTANCES_WIDTH // 2
-        self.panel.text(middle, _HEADINGS_Y, "Distance", 15)
+        self.panel.text(middle, self.headings_y, "Distance", 15)
 
         # Where rows are thinner than a line of text, several share one label: that of the middle row.
         rows_per_label = int(np.ceil(15 / self.row_height))
@@ -227,7 +363,7 @@ class _Addresses(_Half):
             y = self._top_of(first + rows_per_label / 2)
             labelled = min(first + rows_per_label // 2, len(distances) - 1)
             self.panel.text(middle - 6, y, distances[labelled], size)
-            if self.result.active[labelled]:
+            if self.scene.active[labelled]:
                 with self.panel.during(_SELECT):
                     self.panel.text(middle + 22, y, "▶", 11)
 
@@ -235,7 +371,7 @@ class _Addresses(_Half):
         """While a row is pointed at, mark the bits in which it differs from the address register, and count them."""
         panel = self.panel
         panel.text(self.left, self.bottom + 54, f"Point at a row to compare it with the {self.word}.", 13, "start")
-        for index, row in enumerate(self.result.rows.tolist()):
+        for index, row in enumerate(self.scene.rows.tolist()):
             top = self._top_of(index)
             with panel.on_pointing(0, top, self.right, self.row_height):
                 overhang = 0 if self.shows_row_numbers else 2  # so that the marks of a thin row stand out
@@ -243,39 +379,36 @@ class _Addresses(_Half):
                 if self.shows_values:
                     self._marks(_REGISTERS_TOP, _REGISTER_HEIGHT, self.differences[index])
                 panel.frame(self.left, top - overhang, self.grid_width, self.row_height + 2 * overhang, INK)
-                differs = f"Row {row:,} differs in {count_of(self.result.distances[index], 'bit')}."
+                differs = f"Row {row:,} differs in {count_of(self.scene.distances[index], 'bit')}."
                 panel.text(self.left, self.bottom + 35, differs, 15, "start", font_weight=600)
 
 
 class _Counters(_Half):
     """The half that holds the data: its register, the counters, and below them the votes, or the sums and output."""
 
-    def __init__(self, result: Result) -> None:
-        super().__init__(result, least_margin=_SUMS_LABEL_WIDTH, width_beside=0)
+    def __init__(self, scene: _Scene) -> None:
+        super().__init__(scene.rows, len(scene.sums), least_margin=_SUMS_LABEL_WIDTH)
+        self.scene = scene
+        self.is_write = scene.before is not None
         self.sums_top = self.bottom + _GAP_ABOVE_SUMS
         self.output_top = self.sums_top + _REGISTER_HEIGHT + _GAP_ABOVE_OUTPUT
 
     def draw(self) -> Panel:
         """Draw every part, from top to bottom."""
-        result = self.result
-        self._register("data", "Data register" if self.is_write else "Data (a read ignores it)", result.data)
+        scene = self.scene
+        if scene.data is not None:
+            self._register("data", "Data register" if self.is_write else "Data (a read ignores it)", scene.data)
         self._headings("Counters")
-        if self.is_write:
-            self._write()
+        if scene.before is not None:
+            self._write(scene.before)
         else:
             self._read()
         with self.panel.during(_SELECT):
-            self._bands(0, self.left)
+            self._bands(self.scene.active, 0, self.left)
         box = (self.left, _LOCATIONS_TOP, self.grid_width, self.grid_height)
-        self.panel.cells("counter", "Counters: Enter explains one", box, rows=len(result.rows), columns=self.bits)
+        self.panel.cells("counter", "Counters: Enter explains one", box, rows=len(scene.rows), columns=self.bits)
         self._selection()
         return self.panel
-
-    def _count_grid(self, y: float, row_height: float, counts: Array, largest: float) -> None:
-        """Draw rows of counters or sums, faintly if their values go on top. ``largest`` gets the strongest shade."""
-        opacity = 0.62 if self.shows_values else 1
-        self.panel.heatmap(self.left, y, self.grid_width, row_height * len(counts), counts / (largest or 1), opacity)
-        self._values_and_frame(y, row_height, counts)
 
     def _label(self, top: float, text: str, weight: int = 400) -> None:
         """Name a row below the counters."""
@@ -286,40 +419,40 @@ class _Counters(_Half):
         middle = self.left + self.grid_width / 2
         self.panel.text(middle, self.output_top + _REGISTER_HEIGHT / 2, text, 15, font_style="italic")
 
-    def _write(self) -> None:
+    def _write(self, before: Array) -> None:
         """Draw the counters before and after the vote, and the votes themselves."""
-        before, after = self.result.counters_before, self.result.counters
+        after = self.scene.counters
         largest = max(np.abs(before).max(), np.abs(after).max())
         with self.panel.during(_COMPARE, _SELECT):
             self._count_grid(_LOCATIONS_TOP, self.row_height, before, largest)
         with self.panel.during(_VOTE):
             self._count_grid(_LOCATIONS_TOP, self.row_height, after, largest)
             self._label(self.sums_top, "Votes")
-            self._count_grid(self.sums_top, _REGISTER_HEIGHT, np.where(self.result.data, 1, -1)[np.newaxis], 1)
+            self._count_grid(self.sums_top, _REGISTER_HEIGHT, np.where([self.scene.data], 1, -1), 1)
             self._remark("A write gives no output.")
 
     def _read(self) -> None:
         """Draw the counters, their sums and the output. While it sums, the rows that take no part fade."""
-        panel, result = self.panel, self.result
-        self._count_grid(_LOCATIONS_TOP, self.row_height, result.counters, np.abs(result.counters).max())
+        panel, scene = self.panel, self.scene
+        self._count_grid(_LOCATIONS_TOP, self.row_height, scene.counters, np.abs(scene.counters).max())
         with panel.during(_SUM, _SUM):
-            for start, stop in _runs(~result.active):
+            for start, stop in _runs(~scene.active):
                 height = (stop - start) * self.row_height
                 panel.rect(self.left, self._top_of(start), self.grid_width, height, _PAPER, opacity=0.85)
         with panel.during(_SUM):
             self._label(self.sums_top, "Sums")
-            self._count_grid(self.sums_top, _REGISTER_HEIGHT, result.sums[np.newaxis], np.abs(result.sums).max())
+            self._count_grid(self.sums_top, _REGISTER_HEIGHT, scene.sums[np.newaxis], np.abs(scene.sums).max())
         with panel.during(_THRESHOLD):
             self._output()
-        if not result.empty:
+        if not scene.empty:
             box = (self.left, self.sums_top, self.grid_width, _SUMS_AND_OUTPUT_HEIGHT)
             panel.cells("output", "Output: Enter explains a bit", box, rows=1, columns=self.bits)
 
     def _output(self) -> None:
         """Draw the bits that the sums give, and underline each tie."""
-        sums, top = self.result.sums, self.output_top
+        sums, top = self.scene.sums, self.output_top
         self._label(top, "Output", weight=700)
-        if self.result.empty:
+        if self.scene.empty:
             self._remark("none: the read is empty")
             return
         self._bit_grid(top, _REGISTER_HEIGHT, threshold(sums)[np.newaxis])
@@ -331,19 +464,19 @@ class _Counters(_Half):
 
     def _selection(self) -> None:
         """Frame the selected counter or, if no row on show is selected, the selected bit's whole column."""
-        settings = self.result.settings
-        if settings.bit is None:
+        scene = self.scene
+        if scene.bit is None:
             return
-        rows = self.result.rows.tolist()
-        if settings.row in rows:
-            top = self._top_of(rows.index(settings.row))
+        rows = scene.rows.tolist()
+        if scene.row in rows:
+            top = self._top_of(rows.index(scene.row))
             height = self.row_height
         else:
             top = float(_LOCATIONS_TOP)
             height = self.grid_height
             if not self.is_write:
                 height += _GAP_ABOVE_SUMS + _SUMS_AND_OUTPUT_HEIGHT
-        x = self.left + settings.bit * self.cell_width
+        x = self.left + scene.bit * self.cell_width
         self.panel.frame(x, top, max(self.cell_width, 2), height, style.PINK, thickness=2.5)
 
 

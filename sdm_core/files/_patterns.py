@@ -5,7 +5,7 @@ from pathlib import PurePath
 
 import numpy as np
 
-from sdm_core._wording import count_of
+from sdm_core._wording import count_of, listing
 from sdm_core.bits import Array, Bits, as_batch
 from sdm_core.errors import InputError
 from sdm_core.files._ink import dark_cells
@@ -53,6 +53,16 @@ class Patterns:
     threshold: float | None = None
     columns: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+
+    def __repr__(self) -> str:
+        count, width = self.bits.shape
+        labels = f": {listing(label[:20] for label in self.labels)}" if self.labels else ""
+        return f"<{count_of(count, 'pattern')} of {count_of(width, 'bit')}{labels}>"
+
+    def _repr_html_(self) -> str:
+        from sdm_core import _notebook
+
+        return _notebook.patterns_html(self)
 
 
 def from_picture(picture: Picture, size: Size | None, threshold: float | None, limits: Limits) -> Patterns:

@@ -63,7 +63,7 @@ class PatternSet(Model):
         """Pack patterns. Without labels they are numbered, and without a shape they are as square as they divide."""
         bits, _ = as_batch(patterns, name="pattern")
         count, width = bits.shape
-        rows = shape[0] if shape else _squarest_rows(width)
+        rows, _ = shape or squarest_shape(width)
         names = tuple(label[:MAX_LABEL] for label in labels)
         if not names:
             names = tuple(f"#{number}" for number in range(1, count + 1))
@@ -123,9 +123,10 @@ class PatternSet(Model):
         return np.unpackbits(data.reshape(len(self.labels), -1), axis=1, count=self.width)
 
 
-def _squarest_rows(width: int) -> int:
-    """The largest divisor of the width that is at most its square root."""
-    return max(rows for rows in range(1, math.isqrt(width) + 1) if width % rows == 0)
+def squarest_shape(width: int) -> tuple[int, int]:
+    """The rows and columns that are nearest to a square of so many bits, and no higher than wide."""
+    rows = max(rows for rows in range(1, math.isqrt(width) + 1) if width % rows == 0)
+    return rows, width // rows
 
 
 def _number_in(label: str) -> int | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Generic, TypeAlias, TypeVar
+from typing import Any, Generic, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -37,6 +37,11 @@ class BaseResult(Generic[S]):
     _table: pd.DataFrame = field(repr=False)
     headline: Headline = field(default_factory=dict, repr=False, kw_only=True)
 
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        """Keep the short repr, in place of which `dataclass` would write one that lists every array."""
+        super().__init_subclass__(**keywords)
+        cls.__repr__ = cls.__repr__  # type: ignore[method-assign]
+
     def __post_init__(self) -> None:
         for array in self._arrays():
             array.flags.writeable = False
@@ -54,6 +59,19 @@ class BaseResult(Generic[S]):
     def nbytes(self) -> int:
         """About how much room the result takes in a cache."""
         return _BYTES_PER_CELL * self._table.size + sum(array.nbytes for array in self._arrays())
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__module__.rpartition('.')[2]}.{type(self).__name__}: {self.summary}>"
+
+    def _repr_html_(self) -> str:
+        from sdm_core import _notebook
+
+        return _notebook.result_html(self)
+
+    def _ipython_display_(self) -> None:
+        from sdm_core import _notebook
+
+        _notebook.show_result(self)
 
     def _arrays(self) -> list[Array]:
         return [value for value in vars(self).values() if isinstance(value, np.ndarray)]
