@@ -3,8 +3,9 @@
 import base64
 import math
 import re
-from collections.abc import Sequence
-from typing import Annotated, Self
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from typing import Annotated, Any, Protocol, Self, TypeAlias, runtime_checkable
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -25,8 +26,22 @@ def most_patterns(width: int) -> int:
     return min(MAX_PATTERNS, MAX_TOTAL_BITS // width)
 
 
+@runtime_checkable
+class Imported(Protocol):
+    """What `load_patterns` returns."""
+
+    @property
+    def bits(self) -> Bits: ...
+    @property
+    def labels(self) -> Sequence[str]: ...
+    @property
+    def shape(self) -> tuple[int, int] | None: ...
+    @property
+    def weights(self) -> Array | None: ...
+
+
 class PatternSet(Model):
-    """Labelled patterns of one shape. Make one with `of`.
+    """Labelled patterns of one shape. Make one with `of`, or with `as_pattern_set`.
 
     Attributes
     ----------
@@ -75,6 +90,11 @@ class PatternSet(Model):
             weights=() if weights is None else tuple(weights),
         )
 
+    @model_validator(mode="before")
+    @classmethod
+    def _from_any_patterns(cls, given: Any) -> Any:
+        return given if isinstance(given, Mapping) else dict(as_pattern_set(given))
+
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
         count = len(self.labels)
@@ -121,6 +141,45 @@ class PatternSet(Model):
         """The patterns, shaped (patterns, width)."""
         data = np.frombuffer(base64.urlsafe_b64decode(self.packed), np.uint8)
         return np.unpackbits(data.reshape(len(self.labels), -1), axis=1, count=self.width)
+
+
+AnyPatterns: TypeAlias = PatternSet | Imported | Words
+
+
+def as_pattern_set(patterns: AnyPatterns | Mapping[str, Any]) -> PatternSet:
+    """Bring patterns into the form that settings hold.
+
+    Parameters
+    ----------
+    patterns : array, list of str, or what `load_patterns` returns
+        An array is (patterns, bits) or (pictures, rows, columns). Imported patterns keep their labels, shape and
+        weights. A `PatternSet`, or the fields of one, stands as it is.
+
+    Examples
+    --------
+    >>> as_pattern_set(np.ones((5, 4, 2))).shape
+    (4, 2)
+    """
+    if isinstance(patterns, PatternSet):
+        return patterns
+    if isinstance(patterns, Mapping):
+        return PatternSet.model_validate(patterns)
+    if isinstance(patterns, Imported):
+        return PatternSet.of(patterns.bits, patterns.labels, patterns.shape, patterns.weights)
+    if isinstance(patterns, PathLike) or (isinstance(patterns, str) and "." in patterns):
+        raise InputError("Patterns cannot be given by a file's name. Pass what load_patterns returns for it.")
+    try:
+        array = np.asanyarray(patterns)
+    except ValueError:
+        raise InputError("Every pattern needs the same shape.") from None
+    if array.size == 0:
+        raise InputError("Give at least one pattern, of at least 2 bits.")
+    if array.ndim not in (1, 2, 3) and not isinstance(patterns, str):
+        raise InputError("Patterns must be bit strings, a 2-D array of words, or a 3-D array of pictures.")
+    if array.ndim == 3:
+        count, rows, columns = array.shape
+        return PatternSet.of(array.reshape(count, -1), shape=(rows, columns))
+    return PatternSet.of(patterns)
 
 
 def squarest_shape(width: int) -> tuple[int, int]:
