@@ -15,6 +15,7 @@ from sdm_core.bits import Array, format_bits, parse_bits
 from sdm_core.errors import InputError
 from sdm_core.experiments._shared.fields import Word
 from sdm_core.experiments._shared.letter_task import LetterMemorySettings, percent
+from sdm_core.experiments._shared.pattern_set import PatternSet
 from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult
 from sdm_core.experiments._shared.scores import score
@@ -45,12 +46,17 @@ class Settings(LetterMemorySettings):
             raise InputError(f"The cue has {count_of(len(self.cue), 'bit')}, but {self.width:,} are needed.")
         return self
 
+    @classmethod
+    def defaults_for(cls, own: PatternSet | None) -> dict[str, Any]:
+        """The cue is the first of the patterns."""
+        return super().defaults_for(own) | {"cue": format_bits(own.bits[0]) if own else _CUE}
+
     def consequences(self, changes: dict[str, Any]) -> dict[str, Any]:
         """Other patterns bring a cue that fits them."""
         own = changes.get("own", self.own)
         if own == self.own:
             return super().consequences(changes)
-        return {"cue": format_bits(own.bits[0]) if own else _CUE}
+        return {"cue": self.defaults_for(own)["cue"]}
 
     def with_pattern_as_cue(self, index: int) -> Self:
         """A copy whose cue is one of the patterns, without noise."""

@@ -21,7 +21,7 @@ from sdm_core.experiments._shared.explanation import Explanation, explain_counte
 from sdm_core.experiments._shared.fields import Word
 from sdm_core.experiments._shared.findings import Finding, of_counters, of_read, of_write, word_name
 from sdm_core.experiments._shared.material import Material
-from sdm_core.experiments._shared.pattern_set import MAX_WIDTH, PatternSet
+from sdm_core.experiments._shared.pattern_set import MAX_WIDTH, AnyPatterns, as_pattern_set
 from sdm_core.experiments._shared.recipe import BuiltMemory, Recipe, build, replay
 from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, tidy
@@ -199,7 +199,7 @@ class Settings(Recipe):
         seed = Stream(self.seed, "words", self.address, self.data, len(self.writes)).seed() % 2**32
         return self.after(WriteRandom(count=count, seed=seed))
 
-    def after_patterns(self, patterns: PatternSet) -> Self:
+    def after_patterns(self, patterns: AnyPatterns) -> Self:
         """Write patterns, each at its own address, and as often as its frequency says.
 
         A memory that is too small for them gets more locations, and a radius to suit. Patterns of another width get a
@@ -207,14 +207,15 @@ class Settings(Recipe):
 
         Parameters
         ----------
-        patterns : PatternSet
+        patterns : array, list of str, or what `load_patterns` returns
 
         Examples
         --------
-        >>> wider = Settings().after_patterns(PatternSet.of(["01" * 32]))
+        >>> wider = Settings().after_patterns(["01" * 32])
         >>> wider.address_bits, wider.locations
         (64, 2000)
         """
+        patterns = as_pattern_set(patterns)
         step = WritePatterns(patterns=patterns, by_frequency=bool(patterns.weights))
         is_as_wide = patterns.width == self.address_bits
         words = sum(word_count(each) for each in ((*self.writes, step) if is_as_wide else (step,)))
@@ -229,8 +230,8 @@ class Settings(Recipe):
 
         Examples
         --------
-        >>> Settings().after_patterns(PatternSet.of(["0011", "0101"], ["a", "b"])).imported_labels()
-        ['a', 'b']
+        >>> Settings().after_patterns(["0011", "0101"]).imported_labels()
+        ['#1', '#2']
         """
         return [label for step in self.writes if isinstance(step, WritePatterns) for label in step.labels()]
 
@@ -244,7 +245,7 @@ class Settings(Recipe):
 
         Examples
         --------
-        >>> Settings().after_patterns(PatternSet.of(["0011", "0101"])).cued_with(0).address
+        >>> Settings().after_patterns(["0011", "0101"]).cued_with(0).address
         '0011'
         """
         imports = [step for step in self.writes if isinstance(step, WritePatterns)]

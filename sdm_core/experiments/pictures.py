@@ -15,7 +15,7 @@ from sdm_core.errors import InputError
 from sdm_core.experiments._shared import picture_advice
 from sdm_core.experiments._shared.ballot import MOST_OTHERS, MOST_VOTERS, Ballot, ballot_of
 from sdm_core.experiments._shared.material import Material
-from sdm_core.experiments._shared.pattern_set import PatternSet
+from sdm_core.experiments._shared.pattern_set import AnyPatterns, PatternSet, as_pattern_set
 from sdm_core.experiments._shared.picture_task import PictureSettings, paragraph
 from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
@@ -97,12 +97,12 @@ class Settings(PictureSettings):
             raise InputError("The canvas is blank. Draw something first.")
         return self.with_imported(PatternSet.of(drawing, shape=self.shape)).changed(canvas="")
 
-    def with_imported(self, new: PatternSet) -> Self:
+    def with_imported(self, new: AnyPatterns) -> Self:
         """A copy with more pictures, and enough locations for them. The first new one is chosen.
 
         Parameters
         ----------
-        new : PatternSet
+        new : array, list of str, or what `load_patterns` returns
             If these have another shape, they take the place of all the others.
 
         Examples
@@ -110,6 +110,7 @@ class Settings(PictureSettings):
         >>> Settings().with_imported(PatternSet.of(["1001", "0110"], ["down", "up"])).labels
         ('down', 'up')
         """
+        new = as_pattern_set(new)
         if new.shape != self.shape:
             return self.changed(own=new, builtin="none", picture=0, locations=self._locations_for(new))
         own = self.own.followed_by(new) if self.own else new

@@ -24,9 +24,9 @@ from sdm_core.experiments._shared.fields import (
 )
 from sdm_core.experiments._shared.footprint import scan_bytes
 from sdm_core.experiments._shared.material import Material
-from sdm_core.experiments._shared.pattern_set import PatternSet
+from sdm_core.experiments._shared.own_patterns import OwnPatternSettings
+from sdm_core.experiments._shared.pattern_set import AnyPatterns, PatternSet, as_pattern_set
 from sdm_core.experiments._shared.scores import score
-from sdm_core.experiments._shared.settings import SeededSettings
 from sdm_core.experiments._shared.typed_weights import count_labels, parse_edits, places_of
 from sdm_core.memory import Memory
 from sdm_core.model import knob, option, plain_errors
@@ -63,12 +63,12 @@ class Stimuli(NamedTuple):
         return float(self.scores(estimates).mean())
 
 
-class LetterSettings(SeededSettings):
+class LetterSettings(OwnPatternSettings):
     """The task: from a corrupted pattern, infer the original. The patterns are 14-segment letters by default.
 
     Parameters
     ----------
-    own : PatternSet, optional
+    own : array, list of str, or what `load_patterns` returns, optional
         Patterns to use in place of the letters.
     prior : {"English", "own", "flat", "edited", "text"}
         How common each pattern is.
@@ -122,6 +122,12 @@ class LetterSettings(SeededSettings):
         if stored.get("prior") != "edited" or not isinstance(stored.get("edits"), str):
             return stored
         return stored | {"edits": re.sub(r"([=:] *[1-9]\d{0,2}),(\d{3})(?!\d)", r"\1.\2", stored["edits"])}
+
+    @classmethod
+    def defaults_for(cls, own: PatternSet | None) -> dict[str, Any]:
+        """Other patterns bring their own frequencies, and wide ones get locations near them."""
+        is_wide = own is not None and own.width > WIDEST_FOR_UNIFORM
+        return {"prior": "own" if own else "English", "placement": "near" if is_wide else "uniform"}
 
     def consequences(self, changes: dict[str, Any]) -> dict[str, Any]:
         """Choosing a typed prior always works: if what was typed is about other patterns, an example replaces it."""
@@ -219,13 +225,12 @@ class LetterSettings(SeededSettings):
             weights[places] = weight
         return weights
 
-    def with_own(self, own: PatternSet | None) -> Self:
+    def with_own(self, own: AnyPatterns | None) -> Self:
         """A copy that uses these patterns, or the letters again. Wide patterns get locations near them."""
         fields = type(self).model_fields
         untyped = {field: fields[field].default for field in _TYPED_IN.values() if not self._is_typed(field)}
-        is_wide = own is not None and own.width > WIDEST_FOR_UNIFORM
-        prior = "own" if own else "English"
-        return self.changed(own=own, prior=prior, placement="near" if is_wide else "uniform", **untyped)
+        own = None if own is None else as_pattern_set(own)
+        return self.changed(own=own, **LetterSettings.defaults_for(own), **untyped)
 
     def likelihood(self, cues: Bits) -> Array:
         """p(cue | pattern) up to a constant, shaped (cues, patterns): 1 within the read radius, and 0 outside."""

@@ -1,6 +1,6 @@
 """Settings for experiments that store pictures."""
 
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from pydantic import model_validator
@@ -12,22 +12,22 @@ from sdm_core.datasets import glyphs
 from sdm_core.errors import InputError
 from sdm_core.experiments._shared.fields import Placement, locations_knob, placement_option
 from sdm_core.experiments._shared.material import Material
+from sdm_core.experiments._shared.own_patterns import OwnPatternSettings
 from sdm_core.experiments._shared.pattern_set import PatternSet
-from sdm_core.experiments._shared.settings import SeededSettings
 from sdm_core.memory import Memory
 from sdm_core.model import knob, option
 
 MOST_LOCATIONS = 100_000
 
 
-class PictureSettings(SeededSettings):
+class PictureSettings(OwnPatternSettings):
     """Which pictures are stored, in what memory, and how noisy a cue is.
 
     Parameters
     ----------
     builtin : {"digits", "letters", "shapes", "none"}
-        The built-in 16×16 pictures to store.
-    own : PatternSet, optional
+        The built-in 16×16 pictures to store. By default the digits, or none beside pictures of another shape.
+    own : array, list of str, or what `load_patterns` returns, optional
         More pictures, which come after the built-in ones.
     picture : int
         The one to start from, counting from 0.
@@ -65,6 +65,11 @@ class PictureSettings(SeededSettings):
         if self.builtin != "none" and self.shape != glyphs.SHAPE:
             raise InputError("The built-in pictures are 16×16, and yours are not. Remove yours first.")
         return self
+
+    @classmethod
+    def defaults_for(cls, own: PatternSet | None) -> dict[str, Any]:
+        """Pictures of another shape cannot be stored with the digits."""
+        return {"builtin": "none" if own and own.shape != glyphs.SHAPE else "digits"}
 
     def ceilings(self) -> dict[str, int]:
         """The chosen picture has to exist, and so have the activated rows."""
