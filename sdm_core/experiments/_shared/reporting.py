@@ -1,6 +1,7 @@
 """``progress=True``: a bar from tqdm in place of a function that hears the progress."""
 
 import inspect
+import warnings
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, TypeVar, cast
@@ -26,7 +27,9 @@ def reports_progress(run: Function) -> Function:
         if progress is not None and not isinstance(progress, bool):
             raise InputError(f"progress must be True, or a function that hears the share done, not {progress!r:.60}.")
 
-        from tqdm.auto import tqdm  # it looks for a notebook, which takes a while
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "IProgress not found")  # without ipywidgets, the bar is text
+            from tqdm.auto import tqdm  # it looks for a notebook, which takes a while
 
         with tqdm(total=1, bar_format=_LAYOUT, disable=not progress) as bar:
             call.arguments["progress"] = lambda done: bar.update(min(done, 1) - bar.n)
