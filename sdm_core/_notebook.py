@@ -86,7 +86,7 @@ def memory_html(memory: Memory) -> str:
     elif len(written) == 0:
         rows, caption = np.arange(most), f"The first {count_of(most, 'row')}. Nothing is written yet."
     else:
-        rows = np.sort(written)[:most]
+        rows = np.sort(written)[:most].astype(int)
         caption = f"{'All the' if len(written) <= most else f'The first {most}'} written rows."
     return _output(_facts(facts.items()), machine.contents(memory._excerpt(rows), caption).html())
 

@@ -399,8 +399,8 @@ class _Counters(_Half):
         if scene.data is not None:
             self._register("data", "Data register" if self.is_write else "Data (a read ignores it)", scene.data)
         self._headings("Counters")
-        if scene.before is not None:
-            self._write(scene.before)
+        if scene.data is not None and scene.before is not None:
+            self._write(scene.data, scene.before)
         else:
             self._read()
         with self.panel.during(_SELECT):
@@ -419,7 +419,7 @@ class _Counters(_Half):
         middle = self.left + self.grid_width / 2
         self.panel.text(middle, self.output_top + _REGISTER_HEIGHT / 2, text, 15, font_style="italic")
 
-    def _write(self, before: Array) -> None:
+    def _write(self, data: Bits, before: Array) -> None:
         """Draw the counters before and after the vote, and the votes themselves."""
         after = self.scene.counters
         largest = max(np.abs(before).max(), np.abs(after).max())
@@ -428,7 +428,7 @@ class _Counters(_Half):
         with self.panel.during(_VOTE):
             self._count_grid(_LOCATIONS_TOP, self.row_height, after, largest)
             self._label(self.sums_top, "Votes")
-            self._count_grid(self.sums_top, _REGISTER_HEIGHT, np.where([self.scene.data], 1, -1), 1)
+            self._count_grid(self.sums_top, _REGISTER_HEIGHT, np.where(data, 1, -1)[np.newaxis], 1)
             self._remark("A write gives no output.")
 
     def _read(self) -> None:
