@@ -36,7 +36,7 @@ _ON_CLICKING = re.compile(r"(?:(?<=\. )|(?<=<figcaption>))Click [^.<]*\. ?|(?<=>
 
 # No colour is set, so text and ink follow the notebook's theme.
 _STYLE = """<style>
-.sdm-notebook { text-align: left; overflow-wrap: anywhere; padding-block: 2px }
+.sdm-notebook { text-align: left; overflow-wrap: anywhere; padding: 2px 6px }
 div.sdm-notebook p { margin: 0 0 0.5em; max-width: 60em; text-align: left }
 div.sdm-notebook dl { display: flex; flex-wrap: wrap; gap: 0.4em 1.8em; margin: 0 0 0.7em }
 div.sdm-notebook dl dt, div.sdm-notebook dl dd { float: none; width: auto; margin: 0; padding: 0 }
@@ -108,9 +108,14 @@ def recall_html(recall: Recall) -> str:
     steps, width = len(recall.trajectory), recall.trajectory.shape[-1]
     paths = recall.trajectory.reshape(steps, -1, width).swapaxes(0, 1)
     settled, empty = np.count_nonzero(recall.converged), np.count_nonzero(recall.empty)
-    sentence = f"{settled:,} of {count_of(len(paths), 'cue')} settled within {count_of(steps - 1, 'read')}."
-    if empty:
-        sentence += f" {empty:,} reached no written row."
+    within = f"within {count_of(steps - 1, 'read')}"
+    if len(paths) != 1:
+        sentence = f"{settled:,} of {len(paths):,} cues settled {within}."
+        sentence += f" {empty:,} reached no written row." if empty else ""
+    elif empty:
+        sentence = f"Read {steps - 1} reached no written row."
+    else:
+        sentence = f"The cue {'settled' if settled else 'did not settle'} {within}."
     most = max(2, _tiles_that_fit(width))
     shown = paths[: max(1, min(3, most // steps))]
     if len(shown) < len(paths):

@@ -278,7 +278,7 @@ assert 45 < capacity.run(capacity.Settings(words=50, seed=SEED)).recall_distance
 lit = np.arange(5)
 assert np.allclose(found.exact, lit * 0.12 / (0.12 + 0.17) + (8 - lit) * 0.03 / (0.03 + 0.68))
 assert found.exact[4] < 2 and np.allclose(found.sdm, found.sampled) and (np.diff(found.effective_samples) < 0).all()
-assert errors[sizes.index(16)].mean() > 0.1 and errors[-1].mean() < 0.05
+assert errors[: sizes.index(64) + 1].mean(axis=1).min() > 0.1 and errors[-1].mean() < 0.05
 """,
 }
 
