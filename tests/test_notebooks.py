@@ -162,11 +162,12 @@ def test_patterns_show_as_a_bounded_number_of_tiles_and_their_text_stays_text():
 
 
 def test_a_result_shows_its_sentence_measures_and_figures(monkeypatch):
-    result = replace(capacity.run(capacity.Settings(words=5, cues=2)), headline={"far": Measure("A <b>", 27.6, "bits")})
+    result = capacity.run(capacity.Settings(words=5, cues=2))
+    result = replace(result, headline={"far": Measure("A <b>", 27.6, "bits"), **result.headline})
     outputs = []
     monkeypatch.setattr("IPython.display.display", lambda each, raw=False: outputs.append(each if raw else shown(each)))
     result._ipython_display_()
-    assert list(tree(outputs[0]["text/html"]).itertext()) == [result.summary, "A <b>", "28 bits"]
+    assert list(tree(outputs[0]["text/html"]).itertext())[:3] == [result.summary, "A <b>", "28 bits"]
     assert [each[PLOTLY]["data"] for each in outputs[1:]] == [chart.traces for chart in figures_of(result)]
     assert repr(result) == f"<capacity.Result: {result.summary}>"
 
