@@ -12,6 +12,7 @@ from pydantic import Field, model_validator
 from sdm_core import theory
 from sdm_core._engine.progress import Progress, quiet
 from sdm_core._engine.streams import Stream
+from sdm_core._excerpt import NUMBERED_BITS as NUMBERED_BITS
 from sdm_core.bits import Array, Bits, flip_bit, format_bits, parse_bits
 from sdm_core.datasets import kanerva
 from sdm_core.errors import InputError
@@ -20,7 +21,7 @@ from sdm_core.experiments._shared.explanation import Explanation, explain_counte
 from sdm_core.experiments._shared.fields import Word
 from sdm_core.experiments._shared.findings import Finding, headline_of, of_counters, of_read, of_write, word_name
 from sdm_core.experiments._shared.material import Material
-from sdm_core.experiments._shared.pattern_set import MAX_WIDTH, PatternSet
+from sdm_core.experiments._shared.pattern_set import MAX_WIDTH, AnyPatterns, as_pattern_set
 from sdm_core.experiments._shared.recipe import BuiltMemory, Recipe, build, replay
 from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, tidy
@@ -29,10 +30,6 @@ from sdm_core.memory import Memory
 from sdm_core.model import knob, option
 from sdm_core.reads import Trace, threshold
 from sdm_core.rules import Wrapping
-
-NUMBERED_BITS = 24  # the longest word whose bits and counters the picture shows as numbers
-NUMBERED_ROWS = 16  # the rows that fit into the picture as numbers
-SHADED_ROWS = 60  # and as shades
 
 _EXAMPLE_ADDRESS, _EXAMPLE_DATA = kanerva.WRITES[-1]
 _MOST_HELD = 12  # the words that a result names as held by the activated rows
@@ -202,7 +199,7 @@ class Settings(Recipe):
         seed = Stream(self.seed, "words", self.address, self.data, len(self.writes)).seed() % 2**32
         return self.after(WriteRandom(count=count, seed=seed))
 
-    def after_patterns(self, patterns: PatternSet) -> Self:
+    def after_patterns(self, patterns: AnyPatterns) -> Self:
         """Write patterns, each at its own address, and as often as its frequency says.
 
         A memory that is too small for them gets more locations, and a radius to suit. Patterns of another width get a
@@ -210,14 +207,15 @@ class Settings(Recipe):
 
         Parameters
         ----------
-        patterns : PatternSet
+        patterns : array, list of str, or what `load_patterns` returns
 
         Examples
         --------
-        >>> wider = Settings().after_patterns(PatternSet.of(["01" * 32]))
+        >>> wider = Settings().after_patterns(["01" * 32])
         >>> wider.address_bits, wider.locations
         (64, 2000)
         """
+        patterns = as_pattern_set(patterns)
         step = WritePatterns(patterns=patterns, by_frequency=bool(patterns.weights))
         is_as_wide = patterns.width == self.address_bits
         words = sum(word_count(each) for each in ((*self.writes, step) if is_as_wide else (step,)))
@@ -232,8 +230,8 @@ class Settings(Recipe):
 
         Examples
         --------
-        >>> Settings().after_patterns(PatternSet.of(["0011", "0101"], ["a", "b"])).imported_labels()
-        ['a', 'b']
+        >>> Settings().after_patterns(["0011", "0101"]).imported_labels()
+        ['#1', '#2']
         """
         return [label for step in self.writes if isinstance(step, WritePatterns) for label in step.labels()]
 
@@ -247,7 +245,7 @@ class Settings(Recipe):
 
         Examples
         --------
-        >>> Settings().after_patterns(PatternSet.of(["0011", "0101"])).cued_with(0).address
+        >>> Settings().after_patterns(["0011", "0101"]).cued_with(0).address
         '0011'
         """
         imports = [step for step in self.writes if isinstance(step, WritePatterns)]
@@ -467,8 +465,7 @@ def run(settings: Settings, progress: Progress = quiet, built: BuiltMemory | Non
         outcome = of_read(settings, built, address, trace, audit, found)
     findings = (*outcome, *of_counters(audit))
 
-    most_rows = NUMBERED_ROWS if settings.address_bits <= NUMBERED_BITS else SHADED_ROWS
-    rows = _rows_on_show(trace.distances, most_rows)
+    rows = trace._excerpt.rows
     counters = memory.counters_at(rows)
     return Result(
         settings=settings,
@@ -494,17 +491,6 @@ def run(settings: Settings, progress: Progress = quiet, built: BuiltMemory | Non
 
 def _random_word(stream: Stream, width: int) -> str:
     return format_bits(stream.words(1, width)[0])
-
-
-def _rows_on_show(distances: Array, most: int) -> Array:
-    """Every row in order, if they fit. Otherwise the nearest, nearest first."""
-    if len(distances) <= most:
-        return np.arange(len(distances))
-    rows_within = np.bincount(distances).cumsum()  # for each distance; this spares sorting a million rows
-    farthest_shown = np.searchsorted(rows_within, most)
-    candidates = np.flatnonzero(distances <= farthest_shown)
-    nearest_first = np.argsort(distances[candidates], kind="stable")
-    return candidates[nearest_first[:most]]
 
 
 def _before_last_word(settings: Settings, built: BuiltMemory, rows: Array, progress: Progress) -> Array:

@@ -3,8 +3,9 @@
 import base64
 import math
 import re
-from collections.abc import Sequence
-from typing import Annotated, Self
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from typing import Annotated, Any, Protocol, Self, TypeAlias, runtime_checkable
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -25,8 +26,22 @@ def most_patterns(width: int) -> int:
     return min(MAX_PATTERNS, MAX_TOTAL_BITS // width)
 
 
+@runtime_checkable
+class Imported(Protocol):
+    """What `load_patterns` returns."""
+
+    @property
+    def bits(self) -> Bits: ...
+    @property
+    def labels(self) -> Sequence[str]: ...
+    @property
+    def shape(self) -> tuple[int, int] | None: ...
+    @property
+    def weights(self) -> Array | None: ...
+
+
 class PatternSet(Model):
-    """Labelled patterns of one shape. Make one with `of`.
+    """Labelled patterns of one shape. Make one with `of`, or with `as_pattern_set`.
 
     Attributes
     ----------
@@ -63,7 +78,7 @@ class PatternSet(Model):
         """Pack patterns. Without labels they are numbered, and without a shape they are as square as they divide."""
         bits, _ = as_batch(patterns, name="pattern")
         count, width = bits.shape
-        rows = shape[0] if shape else _squarest_rows(width)
+        rows, _ = shape or squarest_shape(width)
         names = tuple(label[:MAX_LABEL] for label in labels)
         if not names:
             names = tuple(f"#{number}" for number in range(1, count + 1))
@@ -74,6 +89,11 @@ class PatternSet(Model):
             labels=names,
             weights=() if weights is None else tuple(weights),
         )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_any_patterns(cls, given: Any) -> Any:
+        return given if isinstance(given, Mapping) else dict(as_pattern_set(given))
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
@@ -123,9 +143,49 @@ class PatternSet(Model):
         return np.unpackbits(data.reshape(len(self.labels), -1), axis=1, count=self.width)
 
 
-def _squarest_rows(width: int) -> int:
-    """The largest divisor of the width that is at most its square root."""
-    return max(rows for rows in range(1, math.isqrt(width) + 1) if width % rows == 0)
+AnyPatterns: TypeAlias = PatternSet | Imported | Words
+
+
+def as_pattern_set(patterns: AnyPatterns | Mapping[str, Any]) -> PatternSet:
+    """Bring patterns into the form that settings hold.
+
+    Parameters
+    ----------
+    patterns : array, list of str, or what `load_patterns` returns
+        An array is (patterns, bits) or (pictures, rows, columns). Imported patterns keep their labels, shape and
+        weights. A `PatternSet`, or the fields of one, stands as it is.
+
+    Examples
+    --------
+    >>> as_pattern_set(np.ones((5, 4, 2))).shape
+    (4, 2)
+    """
+    if isinstance(patterns, PatternSet):
+        return patterns
+    if isinstance(patterns, Mapping):
+        return PatternSet.model_validate(patterns)
+    if isinstance(patterns, Imported):
+        return PatternSet.of(patterns.bits, patterns.labels, patterns.shape, patterns.weights)
+    if isinstance(patterns, PathLike) or (isinstance(patterns, str) and "." in patterns):
+        raise InputError("Patterns cannot be given by a file's name. Pass what load_patterns returns for it.")
+    try:
+        array = np.asanyarray(patterns)
+    except ValueError:
+        raise InputError("Every pattern needs the same shape.") from None
+    if array.size == 0:
+        raise InputError("Give at least one pattern, of at least 2 bits.")
+    if array.ndim not in (1, 2, 3) and not isinstance(patterns, str):
+        raise InputError("Patterns must be bit strings, a 2-D array of words, or a 3-D array of pictures.")
+    if array.ndim == 3:
+        count, rows, columns = array.shape
+        return PatternSet.of(array.reshape(count, -1), shape=(rows, columns))
+    return PatternSet.of(patterns)
+
+
+def squarest_shape(width: int) -> tuple[int, int]:
+    """The rows and columns that are nearest to a square of so many bits, and no higher than wide."""
+    rows = max(rows for rows in range(1, math.isqrt(width) + 1) if width % rows == 0)
+    return rows, width // rows
 
 
 def _number_in(label: str) -> int | None:
