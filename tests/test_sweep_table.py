@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from sdm_core import InputError, theory
-from sdm_core.experiments import capacity, geometry, overwrite, sweep
+from sdm_core.experiments import capacity, geometry, overwrite, pictures, sweep
 from sdm_core.experiments._shared.measures import SHARE, Measure
 from sdm_core.explorer.catalogue import VIEWS, default
 from sdm_core.rules import Exact, Sarsa
@@ -77,6 +77,13 @@ def test_a_rule_and_its_parameters_can_be_swept():
     table = sweep(capacity.Settings(cues=2), rule=[Exact(), Sarsa()], **{"Sarsa.step": 0.5})
     assert table.rule.tolist() == ["Exact", str(Sarsa())]
     assert table.refused.tolist() == ["Sarsa.step: the rule Sarsa is not in use.", ""]
+
+
+def test_sets_of_own_patterns_are_numbered():
+    sets = [np.random.default_rng(count).integers(0, 2, (count, 8, 8)) for count in (3, 5)]
+    table = sweep(pictures.Settings(noise=0), own=sets, seed=[0, 1])
+    assert table[["own", "recalled"]].to_numpy().tolist() == [[0, 3], [0, 3], [1, 5], [1, 5]]
+    assert sweep(pictures.Settings(noise=0), own=sets[1]).recalled.tolist() == [5]
 
 
 def test_a_refused_combination_is_a_gap_with_its_reason():

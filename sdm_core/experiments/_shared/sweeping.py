@@ -15,6 +15,7 @@ from sdm_core._engine.progress import Progress, quiet
 from sdm_core.errors import InputError
 from sdm_core.experiments._shared.grid import run_grid
 from sdm_core.experiments._shared.measures import Headline
+from sdm_core.experiments._shared.pattern_set import Imported, PatternSet
 from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.settings import BaseSettings
 from sdm_core.model import Model, plain_errors
@@ -54,7 +55,7 @@ def sweep(
     -------
     DataFrame
         A row for each run, with the last setting changing fastest. The columns are the swept settings, and then the
-        measures. If some combinations are refused, their measures are NaN, and a last column ``refused`` says why.
+        measures. Sets of own patterns are numbered from 0. If some combinations are refused, their measures are NaN, and a last column ``refused`` says why.
 
     Raises
     ------
@@ -79,7 +80,11 @@ def sweep(
     outcomes = outcomes_of(settings, axes, headline_of, progress, executor)
     if all(outcome.refusal for outcome in outcomes):
         raise InputError(f"Every run of the sweep was refused. The first: {outcomes[0].refusal}")
-    return table_of(outcomes)
+    table = table_of(outcomes)
+    for path, places in zip(axes, np.indices([len(axis) for axis in axes.values()]), strict=True):
+        if any(isinstance(value, np.ndarray | Imported | PatternSet) for value in axes[path]):
+            table[path] = places.ravel()
+    return table
 
 
 def outcomes_of(
@@ -137,7 +142,8 @@ def _outcome(
 
 def _listed(path: str, given: object) -> list[Any]:
     """Plain Python values, of which there may be one too many for a sweep. A lone value is a list of one."""
-    if isinstance(given, str | dict | Model) or not isinstance(given, Iterable):
+    is_patterns = isinstance(given, np.ndarray) and given.ndim > 1
+    if is_patterns or isinstance(given, str | dict | Model) or not isinstance(given, Iterable):
         given = [given]
     values = [value.item() if isinstance(value, np.generic) else value for value in islice(given, MOST_RUNS + 1)]
     if not values:
