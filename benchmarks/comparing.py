@@ -2,8 +2,8 @@
 
 import statistics
 import sys
-import time
 from collections.abc import Iterator
+from concurrent.futures import wait
 from functools import partial
 from itertools import count, product
 
@@ -28,7 +28,10 @@ SEEDS = 5
 
 
 def sweeps() -> Iterator[list[object]]:
-    """The sweep that "Sweep this" starts with. Every call takes new seeds, so nothing is cached."""
+    """The sweep that "Sweep this" starts with. Every call takes new seeds, so nothing is cached.
+
+    The app's sweep is set against the same runs on a job's thread, where all runs are a little slower.
+    """
     seeds = count(0, SEEDS)
 
     def one_by_one(view, plan) -> None:
@@ -43,16 +46,26 @@ def sweeps() -> Iterator[list[object]]:
 
     def as_a_job(view, plan) -> None:
         job = SweepJob(default(view).changed(seed=next(seeds)), plan, "visitor")
-        running = JOBS.submit(job.key, job.needs, job.run, "visitor")
-        running.watchers = {"visitor": time.monotonic() + 3600}
-        running.future.result()
+        wait_for(job.key, job.run)
+
+    def runs_in_a_job(view, plan) -> None:
+        wait_for(next(seeds), lambda _: one_by_one(view, plan))
 
     for view, path in SWEPT.items():
         plan = SweepPlan(along=suggested_axis(default(view), path, {}), seeds=1 if view == "induction" else SEEDS)
-        times = race({way.__name__: partial(way, view, plan) for way in (one_by_one, in_python, as_a_job)}, seconds=0.5)
-        runs, *others = times.values()
-        ratios = [f"{seconds / runs:.2f}" for seconds in others]
-        yield [f"`{view}`", path, plan.seeds * len(plan.along.values), ms(runs), *ratios]
+        ways = one_by_one, in_python, runs_in_a_job, as_a_job
+        plain, swept, plain_job, swept_job = race(
+            {way.__name__: partial(way, view, plan) for way in ways}, 7, 0.5
+        ).values()
+        ratios = f"{swept / plain:.2f}", f"{swept_job / plain_job:.2f}"
+        yield [f"`{view}`", f"`{path}`", plan.seeds * len(plan.along.values), ms(plain), *ratios]
+
+
+def wait_for(key, run) -> None:
+    job = JOBS.submit(key, 0, run, "visitor")
+    while not wait([job.future], 1).done:
+        job.watch("visitor")
+    job.future.result()
 
 
 def drags(browser, names: list[str]) -> Iterator[list[object]]:

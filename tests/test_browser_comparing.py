@@ -74,5 +74,5 @@ def test_a_slow_sweep_draws_as_it_goes_and_keeps_its_points_when_stopped(visit):
     tab.press("Stop")
     tab.says("Measured so far")
     assert tab.page.locator(".st-key-sweep .scatterlayer .point").count()
-    tab.press("Run again")
+    tab.press("Carry on")
     tab.says("highest")

@@ -26,7 +26,7 @@ from sdm_core.explorer.changes import differences
 from sdm_core.explorer.comparisons import Comparisons
 from sdm_core.explorer.report import report
 from sdm_core.explorer.session import Session
-from sdm_core.explorer.sweep_plan import Axis, SweepPlan, suggested_axis, sweepable
+from sdm_core.explorer.sweep_plan import Axis, SweepPlan, second_settings, suggested_axis, sweepable
 from sdm_core.explorer.sweep_run import SweepJob
 from sdm_core.figures.chart import Chart
 from sdm_core.figures.gallery import figures_of
@@ -225,7 +225,7 @@ def test_the_points_are_the_mean_and_spread_of_the_librarys_sweep():
     np.testing.assert_allclose(swept.means.ravel(), by_point.mean())
     np.testing.assert_allclose(swept.spreads.ravel(), by_point.std())
     assert list(swept.gaps) == [(0, 2), (1, 2)]
-    assert "× at 300 with 500 and 300 with 2,000: radius: should be at most 256" in sweep_findings.about_gaps(swept)
+    assert "× at 300: “Radius r (bits)” should be at most 256" in sweep_findings.about_gaps(swept)
     assert re.search(r"highest .* = 111, .* = 2,000; lowest .* = 105, .* = 500", sweep_findings.verdict(swept))
     for heatmap in False, True:
         json.dumps(sweep_chart(swept, heatmap).spec(), allow_nan=False)
@@ -287,6 +287,20 @@ def test_a_click_on_a_point_goes_to_its_settings(draw):
     assert tab.session.get("history") == history.Settings(writes=50).with_rule_tuned(Sarsa(step=0.5))
 
 
-def test_the_table_has_the_pins_rows_under_their_letters():
-    live, pin = pd.DataFrame({"bits": [1, 2]}), pd.DataFrame({"bits": [3]})
-    assert exports.with_pins(live, {"B": pin}).to_dict("list") == {"pin": ["now", "now", "B"], "bits": [1, 2, 3]}
+def test_the_table_has_the_pins_rows_under_their_letters_and_settings():
+    live, pin = (geometry.run(geometry.Settings(address_bits=10, radius=radius)) for radius in (3, 4))
+    table = exports.with_pins(live, {"B": pin})
+    assert table.iloc[:, :2].drop_duplicates().to_dict("list") == {"pin": ["now", "B"], "setting_radius": [3, 4]}
+    pd.testing.assert_frame_equal(table[table.pin == "B"].iloc[:, 2:].reset_index(drop=True), pin.table())
+
+
+def test_a_choice_of_rule_is_not_offered_with_one_rules_parameter():
+    settings = capacity.Settings(rule=Sarsa())
+    assert {"rule", "Sarsa.step"} <= set(second_settings(settings, "words"))
+    assert "Sarsa.step" not in second_settings(settings, "rule")
+    assert "rule" not in second_settings(settings, "Sarsa.step")
+
+
+def test_the_verdict_says_when_seeds_matter_as_much_as_the_setting():
+    idle, telling = (found(geometry.Settings(), plan_of(5, locations=[2000, most])) for most in (2100, 20_000))
+    assert ["differ as much" in sweep_findings.verdict(swept) for swept in (idle, telling)] == [True, False]

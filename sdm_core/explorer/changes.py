@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple, Self, get_origin
 
-from sdm_core.experiments._shared.measures import Headline
+from sdm_core.experiments._shared.measures import Headline, Measure
 from sdm_core.experiments._shared.settings import BaseSettings
 from sdm_core.explorer.catalogue import default, view_name
 from sdm_core.explorer.comparisons import Pin
@@ -26,14 +26,15 @@ class Comparison(NamedTuple):
     def of(cls, pin: Pin, pinned: Headline, settings: BaseSettings, live: Headline, problem: str = "") -> Self:
         """``problem`` says why the pin has no result. ``live`` is empty if there is no whole result."""
         remark = problem or ("No measure has changed." if pinned.keys() & live.keys() else "")
-        if pin.settings == settings:
-            remark = problem or "Pinned. Move a control, and this result stays in view."
+        if pin.settings == settings and (first := next(iter(pinned.values()), None)):
+            remark = f"The same settings as now. {first.label}: {_amount(first)}."
         return cls(pin, differences(pin.settings, settings), moved_measures(pinned, live), remark)
 
     def sentence(self, most: int = 1000) -> str:
         """The settings and then the measures, with at most so many of each."""
         parts = [
-            "; ".join(phrases[:most]) + (f"; {len(phrases) - most} more." if len(phrases) > most else ".")
+            "; ".join(phrases[:most])
+            + (f"; {len(phrases) - most} more in the fold below." if len(phrases) > most else ".")
             for phrases in (self.settings, self.measures)
             if phrases
         ]
@@ -84,10 +85,16 @@ def _rule_differences(title: str, old: Sequence[Rule], new: Sequence[Rule], sett
 def moved_measures(old: Headline, new: Headline) -> list[str]:
     """A phrase for each measure that both have, and that reads differently: ``Recall distance: 28 → 12 bits``."""
     return [
-        f"{now.label}: {old[name] if math.isnan(now.value) else old[name].number} → {now}"
+        f"{now.label}: {_amount(old[name], with_unit=math.isnan(now.value))} → {_amount(now)}"
         for name, now in new.items()
         if name in old and old[name].number != now.number
     ]
+
+
+def _amount(measure: Measure, with_unit: bool = True) -> str:
+    if math.isnan(measure.value):
+        return "no value"
+    return str(measure) if with_unit else measure.number
 
 
 def off_default(settings: BaseSettings, paths: Iterable[str]) -> list[str]:

@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Mapping
+from typing import Any
 
 import pandas as pd
 from pydantic_core import to_jsonable_python
 
+from sdm_core.experiments._shared.results import BaseResult
 from sdm_core.experiments._shared.settings import BaseSettings
+from sdm_core.experiments._shared.sweeping import as_cell
 from sdm_core.explorer.catalogue import view_name
 from sdm_core.explorer.comparisons import NO_COMPARISONS, Comparisons
 
@@ -24,11 +27,25 @@ def _as_text(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and _MISREAD.match(cell) else cell
 
 
-def with_pins(live: pd.DataFrame, pinned: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    """One table, whose first column ``pin`` has a pin's letter, or ``now``. Without pins it is the live table."""
+def with_pins(live: BaseResult[Any], pinned: Mapping[str, BaseResult[Any]]) -> pd.DataFrame:
+    """The live result's table, followed by each pin's.
+
+    With pins, the first column has ``now`` or a pin's letter, and the next ones the settings that tell them apart.
+    """
     if not pinned:
-        return live
-    return pd.concat({"now": live, **pinned}, names=["pin"]).reset_index(level="pin").reset_index(drop=True)
+        return live.table()
+    fields = type(live.settings).model_fields
+    differing = [
+        name
+        for name, value in live.settings
+        if fields[name].title and any(getattr(result.settings, name) != value for result in pinned.values())
+    ]
+    tables = []
+    for pin, result in {"now": live, **pinned}.items():
+        about = {"pin": pin} | {f"setting_{name}": as_cell(getattr(result.settings, name)) for name in differing}
+        table = result.table()
+        tables.append(table.assign(**about)[[*about, *table]])
+    return pd.concat(tables, ignore_index=True)
 
 
 def snippet(settings: BaseSettings, comparisons: Comparisons = NO_COMPARISONS) -> str:

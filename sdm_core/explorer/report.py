@@ -1,16 +1,17 @@
 """A report to hand in: one HTML file that needs no server and no network."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from html import escape
 from string import Template
 
 import pandas as pd
 
 from sdm_core.experiments._shared.results import BaseResult
-from sdm_core.experiments._shared.sweeping import Outcome, table_of
+from sdm_core.experiments._shared.settings import BaseSettings
+from sdm_core.experiments._shared.sweeping import Outcome, as_cell, table_of
 from sdm_core.explorer.catalogue import PAGE_OF, VIEWS, view_name
-from sdm_core.explorer.changes import Comparison
+from sdm_core.explorer.changes import Comparison, title_of
 from sdm_core.figures.chart import Chart, plotly_js
 from sdm_core.figures.drawing import Drawing, shorten
 
@@ -43,12 +44,7 @@ def report(
     sweep_summary: str = "",
 ) -> str:
     """A result with its figures, how it differs from each pin, and the runs of its sweep."""
-    name, fields = view_name(result.settings), type(result.settings).model_fields
-    settings = (
-        f"<tr><th>{escape(fields[field].title or field)}"
-        f"<td>{escape(shorten(json.dumps(value, ensure_ascii=False), 5000))}"
-        for field, value in result.settings.model_dump(mode="json").items()
-    )
+    name = view_name(result.settings)
     charts = any(isinstance(figure, Chart) for figure in figures)
     return _PAGE.substitute(
         title=escape(VIEWS[name].question),
@@ -56,13 +52,26 @@ def report(
         summary=escape(result.summary),
         plotly=f"<script>{plotly_js()}</script>" if charts else "",
         figures="\n".join(map(_html, figures)),
-        settings="".join(settings),
+        settings="".join(_rows(result.settings)),
         pins="".join(
             f"<p><b>From pin {each.pin.letter} to now.</b> {escape(each.sentence())}</p>" for each in compared
         ),
         table=_table(result.table()),
         sweep=f"<h2>Sweep</h2><p>{escape(sweep_summary)}</p>{_table(table_of(swept))}" if swept else "",
     )
+
+
+def _rows(settings: BaseSettings) -> Iterator[str]:
+    """Every control's value, and whatever else the visitor has made or chosen."""
+    spelt_out = settings.model_dump(mode="json")
+    for name, value in settings:
+        if type(settings).model_fields[name].title:
+            text = str(as_cell(value))
+        elif spelt_out[name] and name not in settings.viewing:
+            text = json.dumps(spelt_out[name], ensure_ascii=False)
+        else:
+            continue
+        yield f"<tr><th>{escape(title_of(settings, name))}<td>{escape(shorten(text, 5000))}"
 
 
 def _table(table: pd.DataFrame) -> str:

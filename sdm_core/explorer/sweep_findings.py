@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,17 +15,16 @@ from sdm_core.explorer.changes import in_words, title_of
 from sdm_core.explorer.sweep_plan import Axis, SweepPlan, field_at, is_number
 from sdm_core.figures.sweep import SweptMeasure, SweptSetting
 from sdm_core.model import hints_of
+from sdm_core.rules import Rule
 
 _NO_MEASURE = Measure("Nothing measured yet", math.nan, "")
 _MOST_REASONS = 3
 
 
 def measures_in(outcomes: Sequence[Outcome], live: Headline) -> Headline:
-    """Every measure that the live result or some run has."""
-    found = dict(live)
-    for outcome in outcomes:
-        found |= outcome.headline
-    return found
+    """Every measure that the live result or some run has, with its live value."""
+    others = {name: measure for outcome in outcomes for name, measure in outcome.headline.items() if name not in live}
+    return {**live, **{name: replace(measure, value=math.nan) for name, measure in others.items()}}
 
 
 def gather(outcomes: Sequence[Outcome], plan: SweepPlan, settings: BaseSettings, measures: Headline) -> SweptMeasure:
@@ -37,7 +37,7 @@ def gather(outcomes: Sequence[Outcome], plan: SweepPlan, settings: BaseSettings,
     for (seed, row, column), outcome in zip(np.ndindex(samples.shape), outcomes, strict=False):
         if name in outcome.headline:
             samples[seed, row, column] = outcome.headline[name].value
-        reasons[row, column] = outcome.refusal or f"The run has no value for “{measure.label}”."
+        reasons[row, column] = _under_title(outcome.refusal, settings) or f"The run has no value for “{measure.label}”."
     known = np.ma.masked_invalid(samples)
     counts = known.count(axis=0)
     return SweptMeasure(
@@ -52,14 +52,25 @@ def gather(outcomes: Sequence[Outcome], plan: SweepPlan, settings: BaseSettings,
     )
 
 
+def _under_title(refusal: str, settings: BaseSettings) -> str:
+    """A refusal that calls a setting what its control does."""
+    name, _, rest = refusal.partition(": ")
+    return f"“{title_of(settings, name)}” {rest}" if field_at(settings, name) and rest.startswith("should") else refusal
+
+
+def _label(value: object) -> str:
+    """A rule's parameters are given only if they have been tuned."""
+    return value.title if isinstance(value, Rule) and value == type(value)() else in_words(value)
+
+
 def _described(axis: Axis, settings: BaseSettings) -> SweptSetting:
     field, values = field_at(settings, axis.setting), axis.values_for(settings)
     assert field
     now = getattr(settings.owner_of(axis.setting), axis.setting.rpartition(".")[2], None)
     return SweptSetting(
         title=title_of(settings, axis.setting),
-        labels=[in_words(value) for value in values],
-        present=in_words(now),
+        labels=[_label(value) for value in values],
+        present=_label(now),
         numbers=[*values, now] if is_number(field) and now is not None else None,
         log=hints_of(field).log,
     )
@@ -78,14 +89,18 @@ def verdict(swept: SweptMeasure) -> str:
         sentence = f"{label}: highest {top}; lowest {bottom}."
     if swept.seeds > 1:
         sentence += f" Each is the mean ± standard deviation over {swept.seeds} seeds."
+        if 0 < swept.means[highest] - swept.means[lowest] <= swept.spreads[highest] + swept.spreads[lowest]:
+            sentence += " The seeds differ as much as the points do."
     if incomplete := np.count_nonzero((swept.counts > 0) & (swept.counts < swept.seeds)):
         sentence += f" At {count_of(incomplete, 'point')}, only some seeds gave a value."
     return sentence
 
 
 def _where(swept: SweptMeasure, point: tuple[int, int]) -> str:
-    ties = np.count_nonzero(swept.means == swept.means[point]) - 1
-    return swept.place(*point) + (f" and {count_of(ties, 'other point')}" if ties else "")
+    _, *ties = np.argwhere(swept.means == swept.means[point]).tolist()
+    if not swept.across:
+        return listing([swept.place(*point), *(swept.along.labels[column] for _, column in ties)], 4)
+    return swept.place(*point) + (f" and {count_of(len(ties), 'other point')}" if ties else "")
 
 
 def about_gaps(swept: SweptMeasure) -> str:
@@ -93,8 +108,11 @@ def about_gaps(swept: SweptMeasure) -> str:
     places = defaultdict(list)
     for (row, column), reason in swept.gaps.items():
         place = swept.along.labels[column]
-        places[reason].append(f"{place} with {swept.across.labels[row]}" if swept.across else place)
-    sentences = [f"× at {listing(where, 4)}: {reason}" for reason, where in places.items()]
+        is_whole_column = all(swept.gaps.get((other, column)) == reason for other in range(len(swept.means)))
+        places[reason].append(
+            place if is_whole_column or not swept.across else f"{place} with {swept.across.labels[row]}"
+        )
+    sentences = [f"× at {listing(dict.fromkeys(where), 4)}: {reason}" for reason, where in places.items()]
     if len(sentences) > _MOST_REASONS:
         sentences[_MOST_REASONS:] = ["Point at another × for its reason."]
     return " ".join(sentences)

@@ -115,6 +115,15 @@ def sweepable(settings: BaseSettings) -> list[str]:
     return sorted((path for path in fields if can_sweep(fields[path])), key=lambda path: hints_of(fields[path]).last)
 
 
+def second_settings(settings: BaseSettings, first: str) -> list[str]:
+    """Those that can go with a first. A choice of rule cannot go with a parameter that most rules lack."""
+
+    def clash(chooser: str, parameter: str) -> bool:
+        return chooser in settings.rules_by_field() and "." in parameter
+
+    return [path for path in sweepable(settings) if path != first and not clash(path, first) and not clash(first, path)]
+
+
 def suggested_axis(settings: BaseSettings, path: str, known_rules: Mapping[str, Rule], few: bool = False) -> Axis:
     """Every choice; or about nine numbers around the present one, or a ``few`` of those."""
     field, owner = field_at(settings, path), settings.owner_of(path)

@@ -13,7 +13,7 @@ from sdm_core.figures.chart import Chart, Properties
 from sdm_core.figures.drawing import Drawing
 from sdm_core.figures.gallery import Figure
 
-_OPACITY = 0.35
+_OPACITY = 0.42
 _STRIP_WIDTH, _STRIP_HEIGHT = 950, 260  # at most, in pixels
 _KEPT = (
     "x",
@@ -98,10 +98,16 @@ class _Curve:
         faint = {key: trace[key] for key in _KEPT if key in trace}
         faint |= {"name": f"Pin {letter}: {trace['name']}", "opacity": _OPACITY, "showlegend": False}
         if trace["type"] == "bar":
-            return cls(faint | {"text": [f"{letter}: {text}" for text in trace["text"]], "cliponaxis": False}, None)
+            return cls(
+                faint | {"text": [f"{letter}: {text}" for text in trace["text"]], "cliponaxis": False, "opacity": 0.6},
+                None,
+            )
         heights = np.array([math.nan if y is None else y for y in trace["y"]], float)
+        is_flat = np.nanmin(heights) == np.nanmax(heights) and len(heights) == 2  # a line of reference
         middle = int(np.nanargmin(np.abs(heights - (np.nanmin(heights) + np.nanmax(heights)) / 2)))
-        return cls(faint | {"hoverlabel": {"namelength": -1}}, (trace["x"][middle], trace["y"][middle]))
+        return cls(
+            faint | {"hoverlabel": {"namelength": -1}}, None if is_flat else (trace["x"][middle], trace["y"][middle])
+        )
 
 
 def underlaid(live: Chart, pinned: Sequence[PinnedFigure]) -> Chart:
@@ -138,7 +144,7 @@ def underlaid(live: Chart, pinned: Sequence[PinnedFigure]) -> Chart:
                 letters += [(*curve.label_at, pin.letter)] if curve.label_at else []
         label = {"text": pin.letter, "textposition": "start", "textangle": 0, "xanchor": "left", "yanchor": "bottom"}
         moved = [
-            mark | {"opacity": 1.5 * _OPACITY, "label": label}
+            mark | {"opacity": _OPACITY, "y1": 0.85, "label": label}
             for mark in pin.marks
             if mark not in live.layout["shapes"]
         ]
@@ -150,7 +156,7 @@ def underlaid(live: Chart, pinned: Sequence[PinnedFigure]) -> Chart:
     if not letters:
         return chart
     x, y, texts = map(list, zip(*letters, strict=True))
-    looks = {"textposition": "top right", "textfont": {"size": 13, "weight": 600}, "opacity": 0.7, "hoverinfo": "skip"}
+    looks = {"textposition": "top right", "textfont": {"size": 14, "weight": 700}, "hoverinfo": "skip"}
     return chart.add(None, x, y, type="scatter", mode="text", text=texts, **looks)
 
 

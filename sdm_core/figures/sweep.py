@@ -35,7 +35,7 @@ class SweptMeasure:
     Attributes
     ----------
     measure : Measure
-        From any run, for its label and its unit.
+        Its value is that of the live result, or NaN if there is none.
     along, across : SweptSetting
         The first setting, and the second if there is one.
     means, spreads, counts : ndarray, shape (across, along)
@@ -63,7 +63,9 @@ class SweptMeasure:
     def amount(self, row: int, column: int) -> str:
         """A point's mean with its spread, such as ``58 ± 3 bits``."""
         mean, spread = (replace(self.measure, value=each[row, column]) for each in (self.means, self.spreads))
-        return str(mean) if math.isnan(spread.value) else f"{mean.number} ± {spread}"
+        if math.isnan(spread.value):
+            return str(mean)
+        return str(mean).replace(mean.number, f"{mean.number} ± {spread.number}", 1)
 
 
 def sweep_chart(swept: SweptMeasure, heatmap: bool = False) -> Chart:
@@ -89,7 +91,7 @@ def sweep_chart(swept: SweptMeasure, heatmap: bool = False) -> Chart:
     """
     title = f"Sweep: {swept.measure.label} against {swept.along.title}"
     chart = Chart(title, swept.along.title, swept.measure.title, _HEIGHT)
-    chart.layout["meta"] = {"click": EVENT}
+    chart.layout |= {"meta": {"click": EVENT}, "showlegend": True}
     return _cells(chart, swept, swept.across) if heatmap and swept.across else _lines(chart, swept)
 
 
@@ -108,13 +110,21 @@ def _lines(chart: Chart, swept: SweptMeasure) -> Chart:
             chart.traces[-1]["name"] += " (now)"
     if across:
         chart.layout["legend"] |= {"title": {"text": f"{across.title}:", "side": "left"}}
-        chart.layout["showlegend"] = True
     if swept.gaps:
         chart.layout["yaxis2"] = {"overlaying": "y", "range": [0, 1], "visible": False, "fixedrange": True}
         gaps = list(swept.gaps)
         heights = [0.04 + 0.05 * row for row, _ in gaps]
         chart.points(None, [x[column] for _, column in gaps], heights, _GAP, 10, yaxis="y2", **_pointing(swept, gaps))
-    return chart if now is None else chart.mark("x", now, f"now: {along.present}", style.ACTIVE)
+    if now is None:
+        return chart
+    if not math.isnan(swept.measure.value):
+        _ring(chart, f"This run: {swept.measure}", now, swept.measure.value)
+    return chart.mark("x", now, f"now: {along.present}" if along.numbers else "", style.ACTIVE)
+
+
+def _ring(chart: Chart, name: str, x: float, y: float) -> None:
+    ring = {"color": style.ACTIVE, "symbol": "circle-open", "size": 18, "line": {"width": 3}}
+    chart.add(name, [x], [y], type="scatter", mode="markers", marker=ring, hoverinfo="skip")
 
 
 def _lay_out(chart: Chart, along: SweptSetting) -> tuple[list[float], float | None]:
@@ -158,15 +168,19 @@ def _cells(chart: Chart, swept: SweptMeasure, across: SweptSetting) -> Chart:
         chart.points(None, gap_columns, gap_rows, _GAP, 10, hoverinfo="skip")
     x, y = (_index_of_present(setting) for setting in (swept.along, across))
     if x is not None and y is not None:
-        ring = {"color": style.ACTIVE, "symbol": "circle-open", "size": 20, "line": {"width": 3}}
-        chart.add("Now", [x], [y], type="scatter", mode="markers", marker=ring, hoverinfo="skip")
+        _ring(chart, "Now", x, y)
     return chart
 
 
 def _as_steps(setting: SweptSetting) -> Properties:
     """An axis on which the values are evenly spaced, at 0, 1, 2 and so on."""
     count = len(setting.labels)
-    ticks = {"tickvals": list(range(count)), "ticktext": setting.labels, "automargin": True}
+    ticks = {
+        "tickvals": list(range(count)),
+        "ticktext": setting.labels,
+        "automargin": True,
+        "ticklabeloverflow": "allow",
+    }
     return ticks | {"range": [-0.5, count - 0.5], "showgrid": False, "zeroline": False}
 
 

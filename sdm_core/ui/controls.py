@@ -89,7 +89,7 @@ class Setting(NamedTuple):
         elif plan.along.setting == self.path:
             plan = None
         else:
-            plan = plan.changed(along=along, across=None)
+            plan = plan.changed(along=along, across=None, heatmap=False)
         session.compare(self.view, comparisons.with_sweep(plan))
 
 

@@ -76,6 +76,8 @@ def lines(tab: Tab, view: str, comparisons: list[Comparison]) -> None:
             ),
             button(f"remove {name}", "Unpin", hint=f"Remove {name}"),
         ]
-        text = escape(comparison.sentence(_MOST_PHRASES))
+        text = escape(
+            comparison.sentence(_MOST_PHRASES) + ("" if comparison.settings else " Move a control to compare.")
+        )
         items.append(f"<li><b>{pin.letter}</b><span>{text}</span>{row(buttons)}</li>")
     components.markup("pins", f'<ul class="sdm-pins" aria-label="Pins">{"".join(items)}</ul>')

@@ -14,6 +14,7 @@ from sdm_core.ui.channel import Channel
 from sdm_core.ui.tab import Halt, Tab
 
 T = TypeVar("T")
+SWEEP_SLOT = "sweep"  # its job remembers the runs that are done, and so can carry on after Stop
 _PATIENCE = 0.3  # seconds before progress is shown
 
 
@@ -78,7 +79,7 @@ def _halted(channel: Channel, slot: str) -> Any:
         components.notes(f"stopped {slot}", ("problem", f"Stopped. {reason}"))
     else:
         tab.handlers[f"run again {slot}"] = lambda _: tab.halted.pop(slot, None)
-        again = components.button(f"run again {slot}", "Run again")
+        again = components.button(f"run again {slot}", "Carry on" if slot == SWEEP_SLOT else "Run again")
         components.markup(f"stopped {slot}", components.row([again], "Stopped."))
     if not job.so_far:
         raise Stopped

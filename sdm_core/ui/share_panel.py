@@ -54,8 +54,8 @@ def results(screen: Screen[Any, Any]) -> None:
     assert result
 
     def table() -> bytes:
-        pinned = {run.pin.letter: _result_of(tab, run.pin.settings).table() for run in screen.pinned if not run.problem}
-        return exports.table_csv(exports.with_pins(result.table(), pinned))
+        pinned = {run.pin.letter: _result_of(tab, run.pin.settings) for run in screen.pinned if not run.problem}
+        return exports.table_csv(exports.with_pins(result, pinned))
 
     def page() -> str:
         return report(result, screen.figures, screen.compared, screen.swept, screen.sweep_summary)

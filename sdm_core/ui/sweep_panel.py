@@ -8,7 +8,7 @@ from sdm_core.errors import InputError
 from sdm_core.experiments._shared.measures import Headline
 from sdm_core.explorer import sweep_findings
 from sdm_core.explorer.changes import title_of
-from sdm_core.explorer.sweep_plan import MOST_SEEDS, MOST_VALUES, Axis, SweepPlan, field_at, is_number, sweepable
+from sdm_core.explorer.sweep_plan import MOST_SEEDS, MOST_VALUES, Axis, SweepPlan, field_at, is_number, second_settings
 from sdm_core.explorer.sweep_run import SweepJob
 from sdm_core.figures.sweep import EVENT, sweep_chart
 from sdm_core.ui import components, running
@@ -16,8 +16,8 @@ from sdm_core.ui.components import button, entry, menu, row
 from sdm_core.ui.controls import Setting, numbers_in
 from sdm_core.ui.screen import Line, Screen
 
-_SLOT = "sweep"
 _PATIENCE = 0.08  # seconds. The live result is on the screen by now, and a drag should not wait for the sweep.
+_CLICK = " Click a point to go there; the full result is below."
 _SEEDS = (1, 2, 3, 5, 10, MOST_SEEDS)
 
 
@@ -25,7 +25,7 @@ def draw(screen: Screen[Any, Any]) -> None:
     """The view's sweep, if it has one. It runs once the live result and the pins are there."""
     tab, channel, settings = screen.tab, screen.channel, screen.settings
     if (plan := screen.comparisons.sweep) is None:
-        running.give_up(tab, _SLOT)
+        running.give_up(tab, running.SWEEP_SLOT)
         return
     if tab.sweep is None or (tab.sweep.settings, tab.sweep.plan) != (settings, plan):
         tab.sweep = SweepJob(settings, plan, tab.token)
@@ -33,8 +33,10 @@ def draw(screen: Screen[Any, Any]) -> None:
     with screen.above:
         try:
             if not channel.waiting_for:
-                screen.swept = running.result_of(channel, _SLOT, job.key, job.needs, job.run, _PATIENCE).outcomes
-                is_whole = _SLOT not in channel.unfinished
+                screen.swept = running.result_of(
+                    channel, running.SWEEP_SLOT, job.key, job.needs, job.run, _PATIENCE
+                ).outcomes
+                is_whole = running.SWEEP_SLOT not in channel.unfinished
         except running.Stopped:
             pass
 
@@ -45,7 +47,7 @@ def draw(screen: Screen[Any, Any]) -> None:
     screen.on(EVENT, lambda now, point: now.with_values(_values_at(job, point)), cause="Going to this point")
     runs = swept.seeds * swept.means.size
     said = sweep_findings.verdict(swept) if is_whole else f"Measured so far: {len(screen.swept)} of {runs} runs."
-    lines: list[Line] = [("note", f"{said} Click a point to go there.")]
+    lines: list[Line] = [("note", said + (_CLICK if swept.counts.any() else ""))]
     if gaps := sweep_findings.about_gaps(swept):
         lines.append(("problem", gaps))
     screen.sweep_summary = f"{said} {gaps}".strip()
@@ -84,11 +86,13 @@ class _Options:
 
     def _second_setting(self) -> list[str]:
         def choose(now: SweepPlan, path: str) -> SweepPlan:
-            return now.changed(across=Setting(self.tab, self.view, path).suggested_axis(few=True) if path else None)
+            if not path:
+                return now.changed(across=None, heatmap=False)
+            return now.changed(across=Setting(self.tab, self.view, path).suggested_axis(few=True))
 
         plan = self.plan
         chosen = [plan.across.setting] if plan.across else []
-        paths = [path for path in (*sweepable(self.settings), *chosen) if path != plan.along.setting]
+        paths = [*second_settings(self.settings, plan.along.setting), *chosen]
         titles = {"": "None"} | {path: title_of(self.settings, path) for path in paths}
         parts = ["<span>Second setting</span>", menu(self._event("second", choose), "Second setting", titles, *chosen)]
         if plan.across:

@@ -55,7 +55,8 @@ def sweep(
     -------
     DataFrame
         A row for each run, with the last setting changing fastest. The columns are the swept settings, and then the
-        measures. Sets of own patterns are numbered from 0. If some combinations are refused, their measures are NaN, and a last column ``refused`` says why.
+        measures. Sets of own patterns are numbered from 0. If some combinations are refused, their measures are NaN,
+        and a last column ``refused`` says why.
 
     Raises
     ------
@@ -112,7 +113,7 @@ def table_of(outcomes: Iterable[Outcome]) -> pd.DataFrame:
     """A row for each outcome, as `sweep` describes it."""
     rows, refusals = [], []
     for values, headline, refusal in outcomes:
-        swept = {path: _cell(value) for path, value in values.items()}
+        swept = {path: as_cell(value) for path, value in values.items()}
         rows.append(swept | {name: measure.value for name, measure in headline.items()})
         refusals.append(refusal)
     table = pd.DataFrame(rows)
@@ -163,8 +164,8 @@ def _check_names(settings: BaseSettings, axes: Mapping[str, Sequence[Any]]) -> N
             raise InputError(f"{path}: is not a setting here. These are: {', '.join(dict.fromkeys(known))}.")
 
 
-def _cell(value: object) -> object:
-    """Rules are named as in every other table."""
-    if isinstance(value, tuple) and value and isinstance(value[0], Rule):
+def as_cell(value: object) -> Any:
+    """A setting's value for a table. A rule is named as in every other table, and a list becomes one text."""
+    if isinstance(value, tuple | list):
         return ", ".join(map(str, value))
     return str(value) if isinstance(value, Rule) else value
