@@ -48,6 +48,7 @@ def test_every_package_that_is_imported_is_declared():
             re.findall(r"^ *(?:from (\w+)[\w.]* import |import (\w+))", path.read_text("utf-8"), re.MULTILINE)
         )
     outside = {"".join(match) for match in imported} - {"sdm_core", *sys.stdlib_module_names}
+    outside -= {"IPython"}  # imported only by code that IPython itself calls
     distributions = packages_distributions()
     needed = {distributions[name][0].lower().replace("_", "-") for name in outside}
     assert needed == set(re.findall(r"^(\S+)==", (ROOT / "requirements.txt").read_text(), re.MULTILINE))
