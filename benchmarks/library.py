@@ -11,6 +11,7 @@ from benchmarks.timing import ms, race, table
 from sdm_core import Memory, rules, theory
 from sdm_core._engine import threads
 from sdm_core._engine.streams import Stream
+from sdm_core.activation import Coordinates
 
 SIZES = {
     "S": (256, 10**4, 109),
@@ -78,6 +79,7 @@ def against_default() -> Iterator[list[object]]:
     nearest = round(count * theory.activation_probability(width, radius))
     memories = {str(rule): Memory(width, count, radius, rule=rule) for rule in rules.every_rule()}
     memories[f"nearest={nearest}"] = Memory(width, count, nearest=nearest)
+    memories["Coordinates(10)"] = Memory(width, count, activation=Coordinates(10))  # 98 rows a cue, against 107
     rivals = {name: peers.ours(memory, words_for(memory)) for name, memory in memories.items()}
     times = [race({name: each[operation] for name, each in rivals.items()}, 3) for operation in rivals["Exact"]]
     for name in list(rivals)[1:]:

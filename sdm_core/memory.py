@@ -32,7 +32,7 @@ True
 import threading
 from collections.abc import Sequence
 from os import PathLike
-from typing import Self
+from typing import Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -51,6 +51,7 @@ from sdm_core.rules import Exact, Rule, parse_rule
 
 MAX_LOCATIONS = 2**31 - 64
 _SCRATCH_BYTES = 2**24  # for the hit masks or distances of one part of a batch
+_SCRATCH_BITS_WITH_GAPS = 96  # for each location, and each cue that has unknown bits
 
 
 class Memory:
@@ -280,7 +281,7 @@ class Memory:
             raise _empty_write(addresses, lost, activation)
         reached = []
         with self._writing:
-            for part in self._parts(len(addresses), activation):
+            for part in self._parts(len(addresses), activation.scratch_bits):
                 hits = activation.hit_masks(self._locations, addresses[part])
                 if not allow_empty and single and not np.count_nonzero(hits):  # one word needs no scan in advance
                     raise _empty_write(addresses, [0], activation)
@@ -288,7 +289,13 @@ class Memory:
         return int(reached[0][0]) if single else np.concatenate(reached)
 
     def read(
-        self, cue: Words, *, radius: int | None = None, nearest: int | None = None, activation: Activation | None = None
+        self,
+        cue: Words,
+        *,
+        radius: int | None = None,
+        nearest: int | None = None,
+        activation: Activation | None = None,
+        known: ArrayLike | None = None,
     ) -> Bits:
         """The word that the activated rows vote for. A tie reads as 1.
 
@@ -297,6 +304,8 @@ class Memory:
         cue : (address_bits,) word, or (cues, address_bits) batch
         radius, nearest, activation : optional
             For this call alone.
+        known : boolean array, shaped as the cue or as one word, optional
+            Which bits of the cue are known. The others play no part in choosing the rows.
 
         Returns
         -------
@@ -315,7 +324,7 @@ class Memory:
         array([1, 0], dtype=uint8)
         """
         cues, single = as_batch(cue, self.address_bits, "cue")
-        sums, reached = self._add_up(cues, self._for_call(radius, nearest, activation))
+        sums, reached = self._add_up(cues, self._for_call(radius, nearest, activation), _as_known(known, cues))
         if np.count_nonzero(reached) < len(reached):
             raise _empty_read(cues, np.flatnonzero(reached == 0))
         return threshold(sums[0] if single else sums)
@@ -328,6 +337,7 @@ class Memory:
         radius: int | None = None,
         nearest: int | None = None,
         activation: Activation | None = None,
+        known: ArrayLike | None = None,
         allow_empty: bool = False,
     ) -> Recall:
         """Read, then read again from the output, until nothing changes or ``steps`` reads are done.
@@ -341,6 +351,9 @@ class Memory:
             The most reads to do.
         radius, nearest, activation : optional
             For this call alone.
+        known : boolean array, shaped as the cue or as one word, optional
+            Which bits of the cue are known. The first read fills in the others, and later reads start from the whole
+            word. The known bits are held fixed throughout.
         allow_empty : bool
             Whether a read that reaches no written row just ends that cue's path. Otherwise it is an `EmptyReadError`.
 
@@ -359,17 +372,22 @@ class Memory:
             raise InputError("Iterated reads need data as wide as the address.")
         cues, single = as_batch(cue, self.address_bits, "cue")
         activation = self._for_call(radius, nearest, activation)
+        mask = _as_known(known, cues)
         trajectory = [cues]
         converged, empty = np.zeros(len(cues), bool), np.zeros(len(cues), bool)
         for step in range(whole_number("steps", steps, 1)):
             words = trajectory[-1].copy()
             moving = np.flatnonzero(~converged & ~empty)
-            sums, reached = self._add_up(words[moving], activation)
+            gaps = mask if step == 0 else None
+            sums, reached = self._add_up(words[moving], activation, gaps)
             empty[moving] = reached == 0
             if empty.any() and not allow_empty:
                 raise _empty_read(words, np.flatnonzero(empty), f"At read {step + 1}: ")
             words[moving[reached > 0]] = threshold(sums[reached > 0])
-            converged = (words == trajectory[-1]).all(axis=1) & ~empty
+            if mask is not None:
+                words[mask] = cues[mask]
+            if gaps is None:  # a cue with gaps is no answer yet, whatever stood in them
+                converged = (words == trajectory[-1]).all(axis=1) & ~empty
             trajectory.append(words)
             if (converged | empty).all():
                 break
@@ -380,7 +398,13 @@ class Memory:
     # Looking inside a read
 
     def sums(
-        self, cue: Words, *, radius: int | None = None, nearest: int | None = None, activation: Activation | None = None
+        self,
+        cue: Words,
+        *,
+        radius: int | None = None,
+        nearest: int | None = None,
+        activation: Activation | None = None,
+        known: ArrayLike | None = None,
     ) -> Array:
         """The column sums of the activated rows, before the threshold; zeros for an empty read.
 
@@ -389,6 +413,8 @@ class Memory:
         cue : (address_bits,) word, or (cues, address_bits) batch
         radius, nearest, activation : optional
             For this call alone.
+        known : boolean array, shaped as the cue or as one word, optional
+            Which bits of the cue are known. The others play no part in choosing the rows.
 
         Returns
         -------
@@ -402,12 +428,18 @@ class Memory:
         [[2, -2], [1, -1]]
         """
         cues, single = as_batch(cue, self.address_bits, "cue")
-        sums, _ = self._add_up(cues, self._for_call(radius, nearest, activation))
+        sums, _ = self._add_up(cues, self._for_call(radius, nearest, activation), _as_known(known, cues))
         sums = sums.astype(self._counters.public_type, copy=False)
         return sums[0] if single else sums
 
     def reached(
-        self, cue: Words, *, radius: int | None = None, nearest: int | None = None, activation: Activation | None = None
+        self,
+        cue: Words,
+        *,
+        radius: int | None = None,
+        nearest: int | None = None,
+        activation: Activation | None = None,
+        known: ArrayLike | None = None,
     ) -> int | Array:
         """How many written rows each cue reaches. This tells an empty read from a tie.
 
@@ -416,6 +448,8 @@ class Memory:
         cue : (address_bits,) word, or (cues, address_bits) batch
         radius, nearest, activation : optional
             For this call alone.
+        known : boolean array, shaped as the cue or as one word, optional
+            Which bits of the cue are known. The others play no part in choosing the rows.
 
         Returns
         -------
@@ -429,11 +463,17 @@ class Memory:
         array([2, 0])
         """
         cues, single = as_batch(cue, self.address_bits, "cue")
-        _, reached = self._add_up(cues, self._for_call(radius, nearest, activation))
+        _, reached = self._add_up(cues, self._for_call(radius, nearest, activation), _as_known(known, cues))
         return int(reached[0]) if single else reached
 
     def activated(
-        self, cue: Words, *, radius: int | None = None, nearest: int | None = None, activation: Activation | None = None
+        self,
+        cue: Words,
+        *,
+        radius: int | None = None,
+        nearest: int | None = None,
+        activation: Activation | None = None,
+        known: ArrayLike | None = None,
     ) -> Array:
         """The rows that one cue activates, written or not.
 
@@ -442,6 +482,8 @@ class Memory:
         cue : (address_bits,) word
         radius, nearest, activation : optional
             For this call alone.
+        known : boolean array, shaped as the cue or as one word, optional
+            Which bits of the cue are known. The others play no part in choosing the rows.
 
         Returns
         -------
@@ -452,7 +494,8 @@ class Memory:
         >>> Memory.from_addresses(["000", "011", "111"], radius=1).activated("010")
         array([0, 1])
         """
-        return rows_of(self._for_call(radius, nearest, activation).hit_masks(self._locations, self._one(cue))[0])
+        cues = self._one(cue)
+        return rows_of(self._hit_masks(cues, self._for_call(radius, nearest, activation), _as_known(known, cues))[0])
 
     def distances(self, cue: Words) -> Array:
         """The Hamming distance from one cue to every location.
@@ -473,7 +516,13 @@ class Memory:
         return self._locations.distances(self._one(cue))
 
     def trace(
-        self, cue: Words, *, radius: int | None = None, nearest: int | None = None, activation: Activation | None = None
+        self,
+        cue: Words,
+        *,
+        radius: int | None = None,
+        nearest: int | None = None,
+        activation: Activation | None = None,
+        known: ArrayLike | None = None,
     ) -> Trace:
         """One read laid open: distances, rows, sums and ties.
 
@@ -482,6 +531,8 @@ class Memory:
         cue : (address_bits,) word
         radius, nearest, activation : optional
             For this call alone.
+        known : boolean array, shaped as the cue or as one word, optional
+            Which bits of the cue are known. The others play no part in choosing the rows.
 
         Returns
         -------
@@ -495,16 +546,18 @@ class Memory:
         Trace(distances=array([1, 1, 2]), rows=array([0, 1]), sums=array([ 2, -2]), reached=2)
         """
         activation, cues = self._for_call(radius, nearest, activation), self._one(cue)
-        hits = activation.hit_masks(self._locations, cues)
+        mask = _as_known(known, cues)
+        hits = self._hit_masks(cues, activation, mask)
         sums, reached = self._counters.add_up(hits)
-        distances, rows = self._locations.distances(cues), rows_of(hits[0])
+        distances, rows = self._locations.distances(cues, mask), rows_of(hits[0])
         return Trace(
             distances=distances,
             rows=rows,
             sums=sums[0].astype(self._counters.public_type),
             reached=int(reached[0]),
             cue=cues[0].copy(),
-            activation=activation,
+            activation=activation if mask is None else activation.on_fewer_bits(self.address_bits, int(mask.sum())),
+            known=None if mask is None else mask[0].copy(),
             _excerpt=self._excerpt(rows_of_read(distances, rows, rows_that_fit(self.address_bits, self.data_bits))),
         )
 
@@ -747,12 +800,19 @@ class Memory:
 
     # Steps that the methods above share
 
-    def _add_up(self, cues: Bits, activation: Activation) -> tuple[Array, Array]:
+    def _hit_masks(self, cues: Bits, activation: Activation, known: Array | None) -> Array:
+        if known is None:
+            return activation.hit_masks(self._locations, cues)
+        return activation.hit_masks_given(self._locations, cues, known)
+
+    def _add_up(self, cues: Bits, activation: Activation, known: Array | None) -> tuple[Array, Array]:
         """For each cue, the column sums of its rows, and how many of those rows have been written."""
         if len(cues) == 1:
-            return self._counters.add_up(activation.hit_masks(self._locations, cues))
-        parts = self._parts(len(cues), activation)
-        answers = [self._counters.add_up(activation.hit_masks(self._locations, cues[part])) for part in parts]
+            return self._counters.add_up(self._hit_masks(cues, activation, known))
+        answers = [
+            self._counters.add_up(self._hit_masks(cues[part], activation, None if known is None else known[part]))
+            for part in self._parts(len(cues), activation.scratch_bits if known is None else _SCRATCH_BITS_WITH_GAPS)
+        ]
         if len(answers) == 1:
             return answers[0]
         return np.concatenate([sums for sums, _ in answers]), np.concatenate([reached for _, reached in answers])
@@ -760,11 +820,11 @@ class Memory:
     def _excerpt(self, rows: Array) -> Excerpt:
         return Excerpt(rows, self._locations.packed(rows), self.address_bits, self._counters.at(rows))
 
-    def _parts(self, count: int, activation: Activation) -> Sequence[slice]:
+    def _parts(self, count: int, scratch_bits: int) -> Sequence[slice]:
         """Cut a batch into parts whose hit masks take bounded room. The scan likes cues in fours."""
         if count <= 4:
             return (slice(None),)
-        size = max(1, 8 * _SCRATCH_BYTES // activation.scratch_bits // self.locations // 4) * 4
+        size = max(1, 8 * _SCRATCH_BYTES // scratch_bits // self.locations // 4) * 4
         return [slice(start, start + size) for start in range(0, count, size)]
 
     def _for_call(self, radius: int | None, nearest: int | None, activation: Activation | None) -> Activation:
@@ -797,6 +857,18 @@ class Memory:
         if array.size and (array.dtype.kind not in "iu" or array.min() < 0 or array.max() >= self.locations):
             raise InputError(f"Rows must be whole numbers from 0 to {self.locations - 1:,}.")
         return array.astype(np.int64)
+
+
+def _as_known(known: ArrayLike | None, cues: Bits) -> Array | None:
+    """A boolean mask shaped as the cues, or None if every bit is known."""
+    if known is None:
+        return None
+    marks, _ = as_batch(cast(Words, known), cues.shape[1], "mask of known bits")
+    if len(marks) not in (1, len(cues)):
+        raise InputError(f"known must be one mask, or one for each of the {len(cues):,} cues, not {len(marks):,}.")
+    if not marks.any(axis=1).all():
+        raise InputError("A cue needs at least one known bit.")
+    return None if marks.all() else np.broadcast_to(marks.view(bool), cues.shape)
 
 
 def _empty_write(addresses: Bits, lost: Sequence[int] | Array, activation: Activation) -> EmptyWriteError:

@@ -45,6 +45,8 @@ class Trace:
     cue : (address_bits,) array
     activation : activation.Activation
         What chose the rows.
+    known : (address_bits,) boolean array, or None
+        The bits of the cue that counted, if some did not. The distances are over those alone.
 
     Examples
     --------
@@ -61,6 +63,7 @@ class Trace:
     reached: int
     cue: Bits = field(repr=False)
     activation: Activation = field(repr=False)
+    known: Array | None = field(repr=False)
     _excerpt: Excerpt = field(repr=False)  # the rows that the diagram shows, as they were at the read
 
     @property

@@ -12,7 +12,7 @@ from typing import BinaryIO, NamedTuple
 import numpy as np
 
 from sdm_core._engine.storage import WrittenRows
-from sdm_core.activation import Activation, Nearest, Radius, chosen
+from sdm_core.activation import Activation, Coordinates, Nearest, Radius, chosen
 from sdm_core.bits import MAX_BITS, Array
 from sdm_core.errors import InputError, whole_number
 from sdm_core.model import plain_errors
@@ -77,6 +77,8 @@ def _activation_fields(activation: Activation) -> dict[str, int | None]:
         return {"radius": activation.radius, "nearest": None}
     if type(activation) is Nearest:
         return {"radius": None, "nearest": activation.count}
+    if type(activation) is Coordinates:
+        return {"radius": None, "nearest": None, "coordinates": activation.count}
     raise InputError(f"A file cannot hold the activation {type(activation).__name__}, which is not built in.")
 
 
@@ -115,7 +117,8 @@ def _contents(header: object, arrays: dict[str, Array]) -> Contents:
         raise InputError(f"It has format version {header.get('version')}, and this release reads {VERSION}. Upgrade.")
     if not {"address_bits", "radius", "nearest", "rule", "clock"} <= set(header) or not set(arrays) >= _ARRAYS:
         raise InputError(_NOT_A_MEMORY)
-    activation = chosen(header["radius"], header["nearest"], None)
+    selected = Coordinates(header["coordinates"]) if "coordinates" in header else None
+    activation = chosen(header["radius"], header["nearest"], selected)
     if activation is None:
         raise InputError(_NOT_A_MEMORY)
     clock = whole_number("clock", header["clock"], 0, 2**62)

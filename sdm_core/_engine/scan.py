@@ -61,16 +61,20 @@ class Locations:
         )
         return hits
 
-    def nearest(self, cues: Bits, count: int) -> Array:
+    def within_given(self, cues: Bits, known: Array, radii: Array) -> Array:
+        """The same on only the ``known`` bits, with a radius for each cue."""
+        return to_hit_masks(self._padded_distances(cues, known)[:, : self.count] <= radii[:, None].astype(np.uint16))
+
+    def nearest(self, cues: Bits, count: int, known: Array | None = None) -> Array:
         """The hit mask of the ``count`` nearest locations, and of all that tie with the last."""
-        distances = self._padded_distances(cues)
+        distances = self._padded_distances(cues, known)
         hits = np.empty((len(cues), len(self.tiles)), np.uint32)
         threads.split(_mark_nearest, len(cues), 4 * distances.nbytes, distances, self.count, self.width, count, hits)
         return hits
 
-    def distances(self, cue: Bits) -> Array:
+    def distances(self, cue: Bits, known: Array | None = None) -> Array:
         """The distance from one cue, shaped (1, bits), to every location."""
-        return self._padded_distances(cue)[0, : self.count].astype(np.int64)
+        return self._padded_distances(cue, known)[0, : self.count].astype(np.int64)
 
     def unreached(self, cues: Bits, radius: int) -> Array:
         """The indices of the cues with no location within ``radius``. A cue is dropped once it finds one."""
@@ -81,7 +85,12 @@ class Locations:
             waiting, first = waiting[~part.within(cues[waiting], radius).any(axis=1)], last
         return waiting
 
-    def _padded_distances(self, cues: Bits) -> Array:
+    def _padded_distances(self, cues: Bits, known: Array | None = None) -> Array:
+        if known is not None:
+            # Flipping a cue's k known bits turns their distance d into k − d, and leaves that of the others as it is.
+            twice = self._padded_distances(cues).astype(np.int32) - self._padded_distances(cues ^ known)
+            twice += known.sum(axis=1, keepdims=True, dtype=np.int32)
+            return (twice >> 1).astype(np.uint16)
         tiles = self.tiles
         distances = np.empty((len(cues), len(tiles) * LANES), np.uint16)
         threads.split(

@@ -6,7 +6,7 @@ import numpy as np
 
 from sdm_core._excerpt import NUMBERED_BITS, Excerpt
 from sdm_core._wording import count_of
-from sdm_core.activation import Activation, Nearest, Radius
+from sdm_core.activation import Activation, Coordinates, Nearest, Radius
 from sdm_core.bits import Array, Bits
 from sdm_core.experiments.machine import Explanation, Result
 from sdm_core.figures import style
@@ -60,6 +60,7 @@ class _Scene(NamedTuple):
     before: Array | None = None  # the counters before a write; None for a read
     bit: int | None = None  # what is selected
     row: int | None = None
+    known: Array | None = None  # the bits of a cue that count, if some do not
 
 
 def machine(result: Result) -> Drawing:
@@ -142,8 +143,11 @@ def read(trace: Trace) -> Drawing:
         activated=len(trace.rows),
         sums=trace.sums[:_MOST_DRAWN_BITS],
         empty=trace.empty,
+        known=None if trace.known is None else trace.known[:_MOST_DRAWN_BITS],
     )
     legend = _rows_left_out(scene, len(trace.distances)) + _bits_left_out(excerpt) + _KEY
+    if trace.known is not None:
+        legend += " The cue's pale blue bits are unknown, and are left out of the distances."
     if trace.ties.any():
         legend += " A red mark under the output is a tie."
     return Drawing("One read", [_Addresses(scene).draw(), _Counters(scene).draw()], legend)
@@ -234,6 +238,8 @@ def _reach(activation: Activation) -> str:
         return f"≤ {count_of(activation.radius, 'bit')}"
     if isinstance(activation, Nearest):
         return f"nearest {activation.count:,}"
+    if isinstance(activation, Coordinates):
+        return count_of(activation.count, "coordinate")
     return shorten(type(activation).__name__, 24)
 
 
@@ -320,12 +326,14 @@ class _Addresses(_Half):
         self.is_write = scene.before is not None
         self.word = "address" if self.is_write else "cue"
         self.distances_left = self.left + self.grid_width
-        self.differences = scene.addresses != scene.address
+        self.differences = (scene.addresses != scene.address) & (True if scene.known is None else scene.known)
 
     def draw(self) -> Panel:
         """Draw every part, from top to bottom."""
         heading = "Address register" if self.is_write else "Address register: the cue"
         self._register("address", heading, self.scene.address)
+        if self.scene.known is not None:
+            self._marks(_REGISTERS_TOP, _REGISTER_HEIGHT, ~self.scene.known, style.SKY)
         self._headings("Hard addresses")
         self._bit_grid(_LOCATIONS_TOP, self.row_height, self.scene.addresses)
         with self.panel.during(_COMPARE, _COMPARE):
@@ -339,7 +347,7 @@ class _Addresses(_Half):
         self._pointing()
         return self.panel
 
-    def _marks(self, top: float, height: float, is_marked: Array) -> None:
+    def _marks(self, top: float, height: float, is_marked: Array, colour: str = style.PINK) -> None:
         """Shade some bits of a row. One dashed line does it, in far fewer bytes than a rectangle for each bit."""
         if self.bits > _MOST_MARKED_BITS:
             return
@@ -348,7 +356,7 @@ class _Addresses(_Half):
         y = top + height / 2
         dashes = {"pathLength": self.bits, "stroke_dasharray": " ".join(map(str, lengths.tolist()))}
         looks = {"stroke_width": height, "opacity": 0.5 if self.shows_values else 1}
-        self.panel.line(self.left, y, self.distances_left, y, style.PINK, **dashes, **looks)
+        self.panel.line(self.left, y, self.distances_left, y, colour, **dashes, **looks)
 
     def _distances(self) -> None:
         """Draw the column of distances, and point out those that are within the radius."""
