@@ -17,7 +17,7 @@ from sdm_core._wording import count_of, format_bytes
 from sdm_core.bits import Bits, distance
 from sdm_core.experiments._shared.pattern_set import squarest_shape
 from sdm_core.experiments._shared.results import BaseResult
-from sdm_core.figures import machine
+from sdm_core.figures import diagram
 from sdm_core.figures.chart import Chart, plotly_js
 from sdm_core.figures.drawing import Drawing, Panel, shorten
 from sdm_core.figures.gallery import figures_of
@@ -88,7 +88,7 @@ def memory_html(memory: Memory) -> str:
     else:
         rows = np.sort(written)[:most].astype(int)
         caption = f"{'All the' if len(written) <= most else f'The first {most}'} written rows."
-    return _output(_facts(facts.items()), machine.contents(memory._excerpt(rows), caption).html())
+    return _output(_facts(facts.items()), diagram.contents(memory._excerpt(rows), caption).html())
 
 
 def trace_html(trace: Trace) -> str:
@@ -100,7 +100,7 @@ def trace_html(trace: Trace) -> str:
         ties = np.count_nonzero(trace.ties)
         sentence += f", {trace.reached:,} of them written."
         sentence += f" The output has {count_of(ties, 'tie')}, read as 1." if ties else ""
-    return _output(_paragraph(sentence), machine.read(trace).html())
+    return _output(_paragraph(sentence), diagram.read(trace).html())
 
 
 def recall_html(recall: Recall) -> str:

@@ -27,8 +27,7 @@ from sdm_core.experiments._shared.measures import Measure
 from sdm_core.experiments._shared.pattern_set import PatternSet
 from sdm_core.explorer import links
 from sdm_core.explorer.catalogue import VIEWS
-from sdm_core.figures import machine as diagram
-from sdm_core.figures import style
+from sdm_core.figures import diagram, style
 from sdm_core.figures.chart import Chart
 from sdm_core.figures.gallery import figures_of
 from sdm_core.model import plain_errors
