@@ -136,7 +136,8 @@ def test_words_of_any_length_are_drawn_in_bounded_room(address_bits, data_bits, 
 def test_a_trace_and_the_app_draw_the_same_addresses():
     settings = machine.random_memory(256, 2000, 111, words=20)
     trace = machine.build(settings.recipe()).memory.trace(settings.address)
-    assert diagram.read(trace).panels[0].svg() == diagram.machine(machine.run(settings)).panels[0].svg()
+    in_the_app = re.sub(r"<rect[^>]*data-cells[^>]*></rect>", "", figures_of(machine.run(settings))[0].panels[0].svg())
+    assert diagram.read(trace).panels[0].svg() == in_the_app
 
 
 def test_a_recall_shows_each_read():

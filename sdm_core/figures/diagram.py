@@ -35,6 +35,17 @@ _MOST_DRAWN_BITS = 4096  # of a longer word, only the beginning is drawn
 KEY = "Blue counts for 1 and orange for 0."
 
 
+class Names(NamedTuple):
+    """What the diagram calls its parts. The defaults are a memory's."""
+
+    cue: str = "Address register: the cue"
+    addresses: str = "Hard addresses"
+    distances: str = "Distance"
+    activated: str = ""  # the line under the addresses, if it is not to count the activated rows
+    counters: str = "Counters"
+    output: str = "Output"
+
+
 class Scene(NamedTuple):
     """What the two halves show of one write or read. The arrays are as in `machine.Result`."""
 
@@ -53,6 +64,9 @@ class Scene(NamedTuple):
     bit: int | None = None  # what is selected
     row: int | None = None
     known: Array | None = None  # the bits of a cue that count, if some do not
+    names: Names = Names()
+    shown_distances: Array | None = None  # what the column has in place of the distances
+    clickable: tuple[str, ...] = ()  # of "address", "data", "counter" and "output", which are also their events
 
     @classmethod
     def of(cls, trace: Trace) -> "Scene":
@@ -190,6 +204,7 @@ class _Half:
         self, rows: Array, bits: int, least_margin: int = 0, width_beside: int = 0, top: int = _LOCATIONS_TOP
     ) -> None:
         self.rows = rows
+        self.clickable: tuple[str, ...] = ()
         self.top = top
         self.headings_y = top - 11
         self.bits = bits
@@ -238,7 +253,12 @@ class _Half:
         self.panel.text(self.left, 10, heading, 15, "start")
         self._bit_grid(_REGISTERS_TOP, _REGISTER_HEIGHT, word[np.newaxis])
         box = (self.left, _REGISTERS_TOP, self.grid_width, _REGISTER_HEIGHT)
-        self.panel.cells(name, f"{name.capitalize()} register: Enter flips a bit", box, rows=1, columns=self.bits)
+        self._cells(name, f"{name.capitalize()} register: Enter flips a bit", box, rows=1)
+
+    def _cells(self, name: str, label: str, box: tuple[float, float, float, float], rows: int) -> None:
+        """Let a grid be clicked, if its page listens to that."""
+        if name in self.clickable:
+            self.panel.cells(name, label, box, rows, self.bits)
 
     def _headings(self, heading: str) -> None:
         """Name the grid, and number its rows if there is room."""
@@ -262,7 +282,7 @@ class _Addresses(_Half):
 
     def __init__(self, scene: Scene) -> None:
         super().__init__(scene.rows, len(scene.address), width_beside=_DISTANCES_WIDTH)
-        self.scene = scene
+        self.scene, self.clickable = scene, scene.clickable
         self.is_write = scene.before is not None
         self.word = "address" if self.is_write else "cue"
         self.distances_left = self.left + self.grid_width
@@ -270,11 +290,11 @@ class _Addresses(_Half):
 
     def draw(self) -> Panel:
         """Draw every part, from top to bottom."""
-        heading = "Address register" if self.is_write else "Address register: the cue"
+        heading = "Address register" if self.is_write else self.scene.names.cue
         self._register("address", heading, self.scene.address)
         if self.scene.known is not None:
             self._marks(_REGISTERS_TOP, _REGISTER_HEIGHT, ~self.scene.known, style.SKY)
-        self._headings("Hard addresses")
+        self._headings(self.scene.names.addresses)
         self._bit_grid(_LOCATIONS_TOP, self.row_height, self.scene.addresses)
         with self.panel.during(COMPARE, COMPARE):
             for index in range(len(self.differences) if self.bits <= MOST_BITS_MARKED_AT_ONCE else 1):
@@ -282,7 +302,9 @@ class _Addresses(_Half):
         with self.panel.during(SELECT):
             self._bands(self.scene.active, self.distances_left, _DISTANCES_WIDTH)
             within = f"{self.scene.activated:,} activated ({_reach(self.scene.activation)})"
-            self.panel.text(self.right, self.bottom + 14, within, 14, "end", font_weight=600)
+            self.panel.text(
+                self.right, self.bottom + 14, self.scene.names.activated or within, 14, "end", font_weight=600
+            )
         self._distances()
         self._pointing()
         return self.panel
@@ -300,9 +322,9 @@ class _Addresses(_Half):
 
     def _distances(self) -> None:
         """Draw the column of distances, and point out those that are within the radius."""
-        distances = self.scene.distances
+        distances = self.scene.distances if self.scene.shown_distances is None else self.scene.shown_distances
         middle = self.distances_left + _DISTANCES_WIDTH // 2
-        self.panel.text(middle, self.headings_y, "Distance", 15)
+        self.panel.text(middle, self.headings_y, self.scene.names.distances, 15)
 
         # Where rows are thinner than a line of text, several share one label: that of the middle row.
         rows_per_label = int(np.ceil(15 / self.row_height))
@@ -310,7 +332,7 @@ class _Addresses(_Half):
         for first in range(0, len(distances), rows_per_label):
             y = self._top_of(first + rows_per_label / 2)
             labelled = min(first + rows_per_label // 2, len(distances) - 1)
-            self.panel.text(middle - 6, y, distances[labelled], size)
+            self.panel.text(middle - 6, y, signed(distances[labelled]), size)
             if self.scene.active[labelled]:
                 with self.panel.during(SELECT):
                     self.panel.text(middle + 22, y, "▶", 11)
@@ -336,7 +358,7 @@ class _Counters(_Half):
 
     def __init__(self, scene: Scene) -> None:
         super().__init__(scene.rows, len(scene.sums), least_margin=_SUMS_LABEL_WIDTH)
-        self.scene = scene
+        self.scene, self.clickable = scene, scene.clickable
         self.is_write = scene.before is not None
         self.sums_top = self.bottom + _GAP_ABOVE_SUMS
         self.output_top = self.sums_top + _REGISTER_HEIGHT + _GAP_ABOVE_OUTPUT
@@ -346,7 +368,7 @@ class _Counters(_Half):
         scene = self.scene
         if scene.data is not None:
             self._register("data", "Data register" if self.is_write else "Data (a read ignores it)", scene.data)
-        self._headings("Counters")
+        self._headings(scene.names.counters)
         if scene.data is not None and scene.before is not None:
             self._write(scene.data, scene.before)
         else:
@@ -354,7 +376,7 @@ class _Counters(_Half):
         with self.panel.during(SELECT):
             self._bands(self.scene.active, 0, self.left)
         box = (self.left, _LOCATIONS_TOP, self.grid_width, self.grid_height)
-        self.panel.cells("counter", "Counters: Enter explains one", box, rows=len(scene.rows), columns=self.bits)
+        self._cells("counter", "Counters: Enter explains one", box, rows=len(scene.rows))
         self._selection()
         return self.panel
 
@@ -394,12 +416,12 @@ class _Counters(_Half):
             self._output()
         if not scene.empty:
             box = (self.left, self.sums_top, self.grid_width, _SUMS_AND_OUTPUT_HEIGHT)
-            panel.cells("output", "Output: Enter explains a bit", box, rows=1, columns=self.bits)
+            self._cells("output", "Output: Enter explains a bit", box, rows=1)
 
     def _output(self) -> None:
         """Draw the bits that the sums give, and underline each tie."""
         sums, top = self.scene.sums, self.output_top
-        self._label(top, "Output", weight=700)
+        self._label(top, self.scene.names.output, weight=700)
         if self.scene.empty:
             self._remark("none: the read is empty")
             return

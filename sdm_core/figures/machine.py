@@ -59,6 +59,7 @@ def machine(result: Result) -> Drawing:
         before=result.counters_before if settings.step else None,
         bit=settings.bit,
         row=settings.row,
+        clickable=("address", "data", "counter", "output"),
     )
     addresses, counters = halves(scene)
     bars = _why(result.explanation, counters.height) if result.explanation else _held(result)
