@@ -4,7 +4,7 @@ from pathlib import Path
 
 from sdm_core.explorer.catalogue import PAGE_OF, VIEWS, view_name
 from sdm_core.explorer.glossary import GLOSSARY
-from sdm_core.explorer.lesson import TASKS
+from sdm_core.explorer.lessons.first import TASKS
 from sdm_core.explorer.links import link
 
 INTRODUCTION = f"""\
@@ -19,7 +19,7 @@ task on `localhost:8501`; for a [shared server](hosting.md), replace that with i
 hand in **Share and save → Report as HTML**.
 
 {GLOSSARY}
-This page is generated from `sdm_core/explorer/lesson.py` by `make lesson`, and its numbers come from running each task.
+This page is generated from `sdm_core/explorer/lessons/first.py` by `make lesson`, and its numbers come from running each task.
 """
 
 

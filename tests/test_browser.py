@@ -14,7 +14,7 @@ from test_import import xlsx
 
 from sdm_core.explorer import links
 from sdm_core.explorer.catalogue import PAGE_OF, VIEWS, view_name
-from sdm_core.explorer.lesson import TASKS
+from sdm_core.explorer.lessons.first import TASKS
 
 INPUTS = Path(__file__).parent / "inputs"
 pytestmark = pytest.mark.slow

@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from docs import teaching
-from sdm_core.explorer.lesson import TASKS, run
+from sdm_core.explorer.lessons.first import TASKS
+from sdm_core.explorer.lessons.lesson import run
 from sdm_core.explorer.links import open_link
 
 ROOT = Path(__file__).parent.parent

@@ -18,7 +18,7 @@ from sdm_core.explorer import exports
 from sdm_core.explorer.budget import JOBS
 from sdm_core.explorer.catalogue import PAGE_OF, VIEWS, default, view_name
 from sdm_core.explorer.changes import off_default
-from sdm_core.explorer.lesson import TASKS
+from sdm_core.explorer.lessons.first import TASKS
 from sdm_core.explorer.report import report
 from sdm_core.explorer.session import Session
 from sdm_core.figures import style

@@ -17,7 +17,7 @@ from sdm_core.experiments._shared import pattern_set
 from sdm_core.experiments._shared.pattern_set import PatternSet
 from sdm_core.explorer import history, links, saved_work
 from sdm_core.explorer.catalogue import PAGE_OF, PAGES, VIEWS, default, shared_by, view_name
-from sdm_core.explorer.lesson import TASKS
+from sdm_core.explorer.lessons.first import TASKS
 from sdm_core.explorer.mirror import Mirror
 from sdm_core.explorer.page_work import untouched
 from sdm_core.explorer.session import Session

@@ -17,7 +17,7 @@ from sdm_core.explorer import saved_work
 from sdm_core.explorer.catalogue import PAGE_OF, PAGES, VIEWS, Page, shared_by, view_name
 from sdm_core.explorer.comparisons import NO_COMPARISONS, Comparisons
 from sdm_core.explorer.history import History
-from sdm_core.explorer.lesson import TASKS
+from sdm_core.explorer.lessons.first import TASKS
 from sdm_core.explorer.opening import steps_to_open
 from sdm_core.explorer.page_work import Fields, PageWork, pins_of, untouched
 from sdm_core.explorer.work import Work

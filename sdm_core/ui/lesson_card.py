@@ -4,7 +4,7 @@ from functools import partial
 from html import escape
 
 from sdm_core.explorer.catalogue import view_name
-from sdm_core.explorer.lesson import TASKS
+from sdm_core.explorer.lessons.first import TASKS
 from sdm_core.ui import components
 from sdm_core.ui.components import button, row
 from sdm_core.ui.tab import Tab
