@@ -19,7 +19,7 @@ task on `localhost:8501`; for a [shared server](hosting.md), replace that with i
 hand in **Share and save → Report as HTML**.
 
 {GLOSSARY}
-This page is generated from `sdm_core/explorer/lessons/first.py` by `make lesson`, and its numbers come from running each task.
+`make lesson` generates this page from `sdm_core/explorer/lessons/`, and its numbers come from running each task.
 """
 
 

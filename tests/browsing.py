@@ -6,7 +6,8 @@ from playwright.sync_api import expect
 
 from sdm_core.explorer.catalogue import PAGES
 
-IDLE = """window.sdm?.runs && !sdm.queue.length && document.querySelector('.sdm-note, [class*=st-key-stopped]')
+IDLE = """window.sdm?.runs && !sdm.queue.length
+    && document.querySelector('.sdm-note, .sdm-veil, [class*=st-key-stopped]')
     && !document.querySelector('[class*=st-key-progress]')
     && document.querySelector('[data-testid=stApp]').dataset.testScriptState == 'notRunning'"""
 FOLD = "Bulk writes, import and rules"  # on Write and read
@@ -47,6 +48,12 @@ class Tab:
         box = self.page.get_by_label(label, exact=True).and_(self.page.locator("input, textarea"))
         box.fill(str(text))
         box.press("Enter")
+
+    def write(self, label, text):
+        box = self.page.get_by_label(label, exact=True)
+        box.fill(text)
+        box.blur()
+        self.idle()
 
     def set(self, slider, value):
         self.type(f"{slider}: exact value", value)

@@ -295,17 +295,22 @@ def test_the_tour_visits_every_task(visit):
     for number, task in enumerate(TASKS, 1):
         tab.says(task.predict)
         expect(tab.page.get_by_role("heading", level=1)).to_have_text(VIEWS[view_name(task.start)].question)
+        expect(tab.page.locator(".sdm-figure")).to_have_count(0)
+        tab.press("Show the picture")
+        if task.homework:
+            expect(tab.page.get_by_role("button", name="Answer", exact=True)).to_be_disabled()
+            tab.write("Your explanation", "Because.")
         tab.press("Answer")
         tab.says(task.answer())
         summary = tab.page.locator(".st-key-summary").bounding_box()
         assert summary["y"] + summary["height"] <= 720
         tab.press("Next" if number < len(TASKS) else "Back")
     tab.page.reload()
-    tab.says(TASKS[-2].predict)
+    tab.says(TASKS[-2].do)
     tab.press("Lesson")
     expect(tab.page.locator(".sdm-lesson")).to_have_count(0)
     tab.press("Lesson")
-    tab.says(TASKS[-2].predict)
+    tab.says(TASKS[-2].do)
 
 
 @pytest.mark.parametrize("name", [name for name in VIEWS if name != "guard"])

@@ -194,7 +194,7 @@ def test_back_past_a_link_rolls_nothing_back(visit, server):
 def test_the_lesson_runs_on_a_copy(visit):
     tab = visit()
     choose_pictures(tab, "Import words…", 3)
-    tab.press("Write 3 patterns", "Lesson")
+    tab.press("Write 3 patterns", "Lesson", "Show the picture")
     shows(tab, "Write 1 of 2")
     tab.press("Next", "Share and save")
     assert json.loads(tab.download("Save all my work"))["views"]["machine"]["address_bits"] == 784

@@ -17,7 +17,8 @@ from sdm_core.experiments._shared import pattern_set
 from sdm_core.experiments._shared.pattern_set import PatternSet
 from sdm_core.explorer import history, links, saved_work
 from sdm_core.explorer.catalogue import PAGE_OF, PAGES, VIEWS, default, shared_by, view_name
-from sdm_core.explorer.lessons.first import TASKS
+from sdm_core.explorer.lessons import playing
+from sdm_core.explorer.lessons.first import LESSON, TASKS
 from sdm_core.explorer.mirror import Mirror
 from sdm_core.explorer.page_work import untouched
 from sdm_core.explorer.session import Session
@@ -183,18 +184,18 @@ class Visitor(RuleBasedStateMachine):
         self.act(lambda: session.compare(view, session.comparisons(view).with_pin(session.get(view))), agree=False)
         assert session.comparisons(view).has_pinned(session.get(view)) or len(session.comparisons(view).pins) == 3
 
-    @precondition(lambda self: self.session.task is not None)
+    @precondition(lambda self: self.session.course.sheet)
     @rule()
     def toggle_the_lesson(self):
         own = own_views(self.session)
-        self.session.toggle_lesson()
+        playing.toggle(self.session)
         assert own_views(self.session) == own
         assert self.session.in_lesson or all_views(self.session) == own
 
     @rule(task=st.integers(0, len(TASKS) - 1), agree=st.booleans())
     def start_a_task(self, task, agree):
         self.session.in_lesson = True
-        self.act(lambda: self.session.start_task(task), agree)
+        self.act(lambda: playing.open_lesson(self.session, LESSON, task), agree)
         assert not agree or self.session.get(view_name(TASKS[task].start)) == TASKS[task].start
 
     @precondition(
@@ -358,8 +359,8 @@ def test_a_file_whose_views_disagree_opens_whole():
 
 def test_the_sample_of_what_a_browser_keeps_opens_whole():
     session = Session.from_entries(json.loads((SAMPLES / "v1/browser.json").read_text("utf-8")))
-    assert (session.in_lesson, session.task) == (True, 1)
-    session.toggle_lesson()
+    assert (session.in_lesson, session.course.sheet.at) == (True, 1)
+    playing.toggle(session)
     assert session.get("damage").own == patterns(3)
     session.undo(PAGE_OF["damage"])
     assert session.get("damage").own is None

@@ -33,12 +33,10 @@ def query(settings: BaseSettings, comparisons: Comparisons = NO_COMPARISONS) -> 
         if len(text) <= _LONG:
             fields[name] = text
             continue
-        data, packer = text.encode(), zlib.compressobj()
-        packed, room = b"", room - len(data)
-        for start in range(0, len(data), 2**14):  # give up as soon as it is too long
-            if len(packed := packed + packer.compress(data[start : start + 2**14])) > MAX_LENGTH or room < 0:
-                return None
-        fields[name + _PACKED] = base64.urlsafe_b64encode(packed + packer.flush()).decode().rstrip("=")
+        room -= len(text.encode())
+        if room < 0 or (packed := pack(text)) is None:
+            return None
+        fields[name + _PACKED] = packed
     encoded = urlencode(fields | {"end": 1})
     return encoded if len(encoded) <= MAX_LENGTH else None
 
@@ -96,18 +94,31 @@ def from_parameters(parameters: Mapping[str, str], default_view: str) -> Linked:
         raise InputError(f"view: there is no view called {view[:40]!r}.")
     kind = VIEWS[view].settings
     texts = {
-        name.removesuffix(_PACKED): _unpack(name, text) if name.endswith(_PACKED) else text
+        name.removesuffix(_PACKED): unpack(name, text) if name.endswith(_PACKED) else text
         for name, text in fields.items()
     }
     plain = {name for name, field in kind.model_fields.items() if isinstance(field.default, str)}
-    values = {name: text if name in plain else _from_json(text) for name, text in texts.items()}
+    values = {name: text if name in plain else from_json(text) for name, text in texts.items()}
     compared = {name: values.pop(name) for name in ("pins", "sweep") if name in values}
     with plain_errors():
         settings = kind(**kind.migrated(values) if "v" in parameters else values)
     return Linked(settings, Comparisons.from_json(compared, settings))
 
 
-def _unpack(name: str, text: str) -> str:
+def pack(text: str) -> str | None:
+    """A long text as a link holds it, or None as soon as it turns out too long for one."""
+    data, packer, packed = text.encode(), zlib.compressobj(), b""
+    for start in range(0, len(data), 2**14):
+        if (
+            len(packed := packed + packer.compress(data[start : start + 2**14])) > MAX_LENGTH
+            or len(data) > MAX_UNPACKED
+        ):
+            return None
+    return base64.urlsafe_b64encode(packed + packer.flush()).decode().rstrip("=")
+
+
+def unpack(name: str, text: str) -> str:
+    """Undo `pack`, for the parameter of that name."""
     unpacker = zlib.decompressobj()
     try:
         data = unpacker.decompress(base64.urlsafe_b64decode(text + "=="), MAX_UNPACKED + 1)
@@ -119,7 +130,8 @@ def _unpack(name: str, text: str) -> str:
     raise InputError(f"{name[:40].removesuffix(_PACKED)}: this part of the link {fault}.")
 
 
-def _from_json(text: str) -> Any:
+def from_json(text: str) -> Any:
+    """A text that is not JSON stays a text."""
     try:
         return json.loads(text)
     except (ValueError, RecursionError):

@@ -16,20 +16,21 @@ from sdm_core.figures.chart import Chart, plotly_js
 from sdm_core.figures.drawing import Drawing, shorten
 
 ROWS = 500
-_PAGE = Template("""<!doctype html>
-<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
-<title>$title</title>
-<style>
+STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #222; max-width: 920px; margin: 2em auto; padding: 0 1em }
 table { border-collapse: collapse } td, th { border: 1px solid #ccc; padding: 2px 10px; text-align: left }
 td { overflow-wrap: anywhere } figure { margin: 1em 0 } figcaption { color: #555; font-size: 14px }
 .sdm-panels { display: flex; flex-wrap: wrap; gap: 8px; align-items: flex-start } .sdm-panels svg { max-width: 100% }
-</style>
+"""
+_PAGE = Template("""<!doctype html>
+<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
+<title>$title</title>
+<style>$style</style>
 $plotly
 <p>SDM Explorer · $page</p><h1>$title</h1><p>$summary</p>
 $pins
 $figures
-<h2>Settings</h2><table>$settings</table>
+<h2>Settings</h2>$settings
 <h2>Numbers</h2>$table
 $sweep
 </html>
@@ -52,7 +53,8 @@ def report(
         summary=escape(result.summary),
         plotly=f"<script>{plotly_js()}</script>" if charts else "",
         figures="\n".join(map(_html, figures)),
-        settings="".join(_rows(result.settings)),
+        style=STYLE,
+        settings=settings_table(result.settings),
         pins="".join(
             f"<p><b>From pin {each.pin.letter} to now.</b> {escape(each.sentence())}</p>" for each in compared
         ),
@@ -61,8 +63,12 @@ def report(
     )
 
 
-def _rows(settings: BaseSettings) -> Iterator[str]:
+def settings_table(settings: BaseSettings) -> str:
     """Every control's value, and whatever else the visitor has made or chosen."""
+    return f"<table>{''.join(_rows(settings))}</table>"
+
+
+def _rows(settings: BaseSettings) -> Iterator[str]:
     spelt_out = settings.model_dump(mode="json")
     for name, value in settings:
         if type(settings).model_fields[name].title:

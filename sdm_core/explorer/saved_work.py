@@ -1,4 +1,4 @@
-"""Saved work: the settings of every view, with its pins and its sweep, as one JSON file."""
+"""Saved work: the settings of every view, with its pins and its sweep, and lessons and answers, as one JSON file."""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -10,6 +10,7 @@ from sdm_core.errors import InputError
 from sdm_core.experiments._shared.settings import BaseSettings
 from sdm_core.explorer.catalogue import VIEWS, view_name
 from sdm_core.explorer.comparisons import Comparisons
+from sdm_core.explorer.lessons.course import NO_COURSE, Course
 from sdm_core.model import plain_errors
 
 FORMAT, VERSION = "sdm-work", 1
@@ -21,15 +22,22 @@ class SavedWork(NamedTuple):
     views: dict[str, BaseSettings]
     shown: str  # the view that was open
     comparisons: dict[str, Comparisons]  # by view
+    course: Course
 
 
-def dumps(views: Iterable[BaseSettings], shown: str, comparisons: Mapping[str, Comparisons] | None = None) -> str:
+def dumps(
+    views: Iterable[BaseSettings],
+    shown: str,
+    comparisons: Mapping[str, Comparisons] | None = None,
+    course: Course = NO_COURSE,
+) -> str:
     """The file for these settings, which opens on the view ``shown``."""
     by_name = {view_name(settings): settings for settings in views}
     lines = ",\n".join(f' "{view}": {settings.model_dump_json()}' for view, settings in by_name.items())
     compared = to_json({view: each.as_json(by_name[view]) for view, each in (comparisons or {}).items()}).decode()
     opening = f'"format": "{FORMAT}", "version": {VERSION}, "shown": "{shown}"'
-    return f'{{{opening}, "views": {{\n{lines}\n}}, "comparisons": {compared}}}\n'
+    closing = f'"comparisons": {compared},\n"course": {to_json(course.as_json).decode()}'
+    return f'{{{opening}, "views": {{\n{lines}\n}},\n{closing}}}\n'
 
 
 def loads(data: bytes | str) -> SavedWork:
@@ -53,7 +61,8 @@ def loads(data: bytes | str) -> SavedWork:
     for view, stored in compared.items():
         with plain_errors(f"In the view {view!r}: "):
             comparisons[view] = Comparisons.from_json(stored, views[view])
-    return SavedWork(views, saved["shown"], comparisons)
+    course = Course.from_json(saved["course"]) if "course" in saved else NO_COURSE
+    return SavedWork(views, saved["shown"], comparisons, course)
 
 
 def settings_of(view: str, fields: object) -> BaseSettings:

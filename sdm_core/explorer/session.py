@@ -13,14 +13,16 @@ from sdm_core.errors import InputError
 from sdm_core.experiments._shared.material import Material
 from sdm_core.experiments._shared.settings import BaseSettings
 from sdm_core.experiments._shared.uniform_memory import UniformMemorySettings
-from sdm_core.explorer import saved_work
+from sdm_core.explorer import pieces, saved_work
 from sdm_core.explorer.catalogue import PAGE_OF, PAGES, VIEWS, Page, shared_by, view_name
 from sdm_core.explorer.comparisons import NO_COMPARISONS, Comparisons
 from sdm_core.explorer.history import History
-from sdm_core.explorer.lessons.first import TASKS
+from sdm_core.explorer.lessons import first
+from sdm_core.explorer.lessons.course import NO_COURSE, Course, Sheet
+from sdm_core.explorer.lessons.lesson import Task
 from sdm_core.explorer.opening import steps_to_open
 from sdm_core.explorer.page_work import Fields, PageWork, pins_of, untouched
-from sdm_core.explorer.work import Work
+from sdm_core.explorer.work import PIECE, Work, pieces_in
 
 STORED_VERSION = 1
 _FILE_OVERHEAD = 10_000  # bytes; more than a file of saved work has besides its pages
@@ -54,11 +56,11 @@ class Session:
     def __init__(self) -> None:
         self.own, self.copy = Work(), Work()
         self.in_lesson = False
-        self.task: int | None = None
+        self.course = NO_COURSE
+        self.is_set_up = False  # whether the copy has been set up for the course's open task
         self.is_edited = False  # whether it holds more than the link that opened it
         self.notice: Notice | None = None
         self.question: Question | None = None
-        self.veiled = False  # the picture waits until the visitor has made a prediction
         self.jumps = 0  # to quite other settings, as by a preset. A chart's zoom lasts until the next.
         self._gesture: Hashable = None
         self._before_resizing: dict[Hashable, PageWork] = {}  # where each run of changes to a word length began
@@ -182,12 +184,11 @@ class Session:
         gesture: Hashable = None,
         done: Notice | None = None,
     ) -> None:
-        _check_room([new], self.work)
+        _check_room([new], self.work, self.course)
         lost = self._lost_in(new)
 
         def go_ahead() -> None:
             self._take(new, view, gesture)
-            self.veiled = False
             if done:
                 self.notice = done
             elif removed := [made for made in lost.values() if made.countable]:
@@ -195,9 +196,13 @@ class Session:
 
         self._unless_lost([made for name, made in lost.items() if name not in agreed], cause, go_ahead)
 
-    def _unless_lost(self, lost: Sequence[Material], cause: str, go_ahead: Callable[[], None]) -> None:
-        if lost:
-            self.question = Question(f"{cause} would remove {listing(lost)}. You could undo it.", go_ahead)
+    def _unless_lost(
+        self, lost: Sequence[Material], cause: str, go_ahead: Callable[[], None], for_good: Sequence[Material] = ()
+    ) -> None:
+        """Undo is for pages, so answers and lesson tasks would be lost ``for_good``."""
+        if lost or for_good:
+            outlook = "That cannot be undone." if for_good else "You could undo it."
+            self.question = Question(f"{cause} would remove {listing([*for_good, *lost])}. {outlook}", go_ahead)
         else:
             go_ahead()
 
@@ -233,6 +238,7 @@ class Session:
         cause: str,
         done: Notice | None = None,
         comparisons: Mapping[str, Comparisons] | None = None,
+        course: Course = NO_COURSE,
     ) -> None:
         """Lay a link's or a file's settings over the visitor's own work, as a step to undo on each page."""
         steps: list[tuple[PageWork, str]] = []
@@ -245,46 +251,59 @@ class Session:
                     opened = opened.with_comparisons(name, (comparisons or {}).get(name, NO_COMPARISONS))
                 steps += [*overruled, (opened, view)]
                 lost += opened.lacks_of(mine.material).values()
-        _check_room([work for work, _ in steps], self.own)
+        course = self.course.overlaid_by(course) if course != NO_COURSE else self.course
+        _check_room([work for work, _ in steps], self.own, course)
 
         def go_ahead() -> None:
             self.in_lesson, self.notice = (
                 False,
                 _DISAGREED if len(steps) > len({work.page for work, _ in steps}) else done,
             )
+            if course != self.course:
+                self.change_course(course)
+                self.is_set_up = False
             for work, view in steps:
                 self._take(work, view)
             self.show(shown)
 
-        self._unless_lost(lost, cause, go_ahead)
+        self._unless_lost(lost, cause, go_ahead, self.course.lacking_in(course))
 
     def saved(self) -> str:
         """The visitor's own work as a file, even while the lesson is on the screen."""
-        return saved_work.dumps(self.own.all_settings(), self.own.shown, self.own.all_comparisons())
+        return saved_work.dumps(self.own.all_settings(), self.own.shown, self.own.all_comparisons(), self.course)
 
-    # The lesson
+    # Lessons
 
-    def toggle_lesson(self) -> None:
-        """The lesson comes back at the task where it was left, and the visitor's own work where they left that."""
-        self.in_lesson, self.veiled = not self.in_lesson, False
-        self.show(self.work.shown)
-        if self.task is None:
-            self.start_task(0)
-
-    def start_task(self, index: int) -> None:
-        """Set a task up on the lesson's copy."""
-        if not self.in_lesson:
-            return
-        task, view = TASKS[index], view_name(TASKS[index].start)
-        new = self.page_work(PAGE_OF[view]).with_settings(task.start).with_comparisons(view, NO_COMPARISONS)
+    def change_course(self, new: Course, cause: str = "") -> None:
+        """Take other answers, or another lesson of the visitor's own. Given a ``cause``, ask before any goes."""
+        _check_room([], self.own, new)
 
         def go_ahead() -> None:
-            self._take(new, view)
-            self.copy.histories.setdefault(new.page, History.starting_at(new))
-            self.task, self.veiled, self.is_edited = index, task.veiled, True
-            self.show(view)
+            self.course, self.is_edited, self.question = new, True, None
 
-        self._unless_lost(list(self._lost_in(new).values()), f"Setting up task {index + 1}", go_ahead)
+        self._unless_lost([], cause, go_ahead, self.course.lacking_in(new) if cause else [])
+
+    def set_up(self, task: Task, cause: str, note_it: Callable[[Course], Course]) -> None:
+        """Open a task's view on the lesson's copy. What a task or an answer holds is not lost by that."""
+        page = PAGE_OF[task.view]
+        history = self.copy.histories.get(page) or self.own.histories.get(page)
+        old = history.now if history else untouched(page)
+        new = old.with_settings(task.start).with_comparisons(task.view, task.comparisons)
+        lost = new.lacks_of(old.material)
+        if page in self.own.histories:
+            lost = self.own.histories[page].now.lacks_of(lost)
+        for state in self.course.states() if lost else ():
+            if PAGE_OF[state.view] is page:
+                lost = new.with_settings(state.start).with_comparisons(state.view, state.comparisons).lacks_of(lost)
+
+        def go_ahead() -> None:
+            self.change_course(note_it(self.course))
+            self.in_lesson = self.is_set_up = True
+            self._take(new, task.view)
+            self.copy.histories.setdefault(page, History.starting_at(new))
+            self.show(task.view)
+
+        self._unless_lost(list(lost.values()), cause, go_ahead)
 
     # The browser's copy
 
@@ -293,12 +312,12 @@ class Session:
         if not self.is_edited:
             return ""
         titles = [self.own.histories[page].now.describe() for page in PAGES if page in self.own.histories]
-        return listing(titles if self.task is None else [*titles, "the lesson"], 4)
+        return listing([*titles[:2], *self.course.describe(), *titles[2:]], 4)
 
     def mark(self) -> str:
         """A text that two sessions share if their work is the same, so that a copy is not offered twice."""
         roots = (history.now_in_pieces.root for work in (self.own, self.copy) for history in work.histories.values())
-        return " ".join(sorted(roots))
+        return " ".join([*sorted(roots), self.course.in_pieces.root])
 
     def entries(self) -> dict[str, str]:
         """All that the browser has to keep, as named texts."""
@@ -307,10 +326,12 @@ class Session:
             "own": self.own.visited,
             "copy": self.copy.visited,
             "in_lesson": self.in_lesson,
-            "task": self.task,
+            "course": self.course.in_pieces.root if self.course != NO_COURSE else None,
+            "is_set_up": self.is_set_up,
             "is_edited": self.is_edited,
         }
-        return {"place": json.dumps(place)} | self.own.entries("own") | self.copy.entries("copy")
+        course = {PIECE + name: text for name, text in self.course.in_pieces.texts.items() if self.course != NO_COURSE}
+        return {"place": json.dumps(place)} | course | self.own.entries("own") | self.copy.entries("copy")
 
     @classmethod
     def from_entries(cls, entries: dict[str, str]) -> "Session":
@@ -320,16 +341,21 @@ class Session:
             raise InputError(f"It has format version {place.get('version')}, and this release reads {STORED_VERSION}.")
         session.own = Work.from_entries(entries, "own", place["own"])
         session.copy = Work.from_entries(entries, "copy", place["copy"])
-        session.in_lesson, session.task, session.is_edited = place["in_lesson"], place["task"], place["is_edited"]
+        session.in_lesson, session.is_edited = place["in_lesson"], place["is_edited"]
+        session.is_set_up = place.get("is_set_up", place.get("task") is not None)
+        if root := place.get("course"):
+            session.course = Course.from_json(pieces.join(pieces.gather(root, pieces_in(entries), {})))
+        elif place.get("task") is not None:  # from a release that had one lesson, and kept no answers
+            session.course = Course((Sheet(first.LESSON, at=place["task"]),))
         return session
 
 
-def _check_room(changed: Sequence[PageWork], work: Work) -> None:
+def _check_room(changed: Sequence[PageWork], work: Work, course: Course) -> None:
     """Refuse changed pages with which the work would not fit a file."""
     sizes = {each.page: each.file_bytes for each in [*(history.now for history in work.histories.values()), *changed]}
     limits = (
         ("this page", max(sizes.values(), default=0), saved_work.MAX_PAGE_BYTES, "a page"),
-        ("your work", sum(sizes.values()), saved_work.MAX_BYTES - _FILE_OVERHEAD, "in all"),
+        ("your work", sum(sizes.values()) + course.file_bytes, saved_work.MAX_BYTES - _FILE_OVERHEAD, "in all"),
     )
     for what, size, most, scope in limits:
         if size > most:

@@ -9,7 +9,7 @@ from sdm_core.explorer.catalogue import PAGE_OF, PAGES, Page
 from sdm_core.explorer.comparisons import Comparisons
 from sdm_core.explorer.history import History
 
-_PIECE = "piece/"
+PIECE = "piece/"
 
 
 @dataclass
@@ -45,16 +45,21 @@ class Work:
         entries = {}
         for page, history in self.histories.items():
             entries[f"{prefix}/{page.path}"] = json.dumps(history.outline())
-            entries |= {_PIECE + name: text for name, text in history.texts.items()}
+            entries |= {PIECE + name: text for name, text in history.texts.items()}
         return entries
 
     @classmethod
     def from_entries(cls, entries: dict[str, str], prefix: str, visited: list[str]) -> Self:
         """From what `entries` gave."""
-        texts = {name.removeprefix(_PIECE): text for name, text in entries.items() if name.startswith(_PIECE)}
+        texts = pieces_in(entries)
         histories = {
             page: History.from_outline(page, json.loads(outline), texts)
             for page in PAGES
             if (outline := entries.get(f"{prefix}/{page.path}"))
         }
         return cls(histories, [view for view in visited if view in PAGE_OF])
+
+
+def pieces_in(entries: dict[str, str]) -> dict[str, str]:
+    """The texts of the pieces among what a browser kept, by their names."""
+    return {name.removeprefix(PIECE): text for name, text in entries.items() if name.startswith(PIECE)}

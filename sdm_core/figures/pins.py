@@ -110,6 +110,42 @@ class _Curve:
         )
 
 
+def with_pins(
+    live: Figure, pins: Sequence[Sequence[PinnedFigure]], is_first: bool
+) -> tuple[Figure, list[PinnedFigure]]:
+    """Bring one figure of a view together with each pin's counterpart of it.
+
+    Parameters
+    ----------
+    live : Chart or Drawing
+    pins : sequence of sequences of PinnedFigure
+        All the figures of each pin.
+    is_first : bool
+        Whether it is the view's first figure. A copy takes much room, so only that one gets any.
+
+    Returns
+    -------
+    figure : Chart or Drawing
+        The live one, with whatever fits under it.
+    beside : list of PinnedFigure
+        The copies that go next to it.
+
+    Examples
+    --------
+    >>> _, beside = with_pins(Drawing("Tiles", []), [[PinnedFigure("A", Drawing("Tiles", []))]], is_first=True)
+    >>> beside[0].still.title
+    'Pin A: Tiles'
+    """
+    counterparts = []
+    for figures in pins:
+        same = [pin for pin in figures if pin.figure.title == live.title]
+        counterparts += (same or list(figures) if is_first else same)[:1]
+    beside = [pin for pin in counterparts if is_first and not pin.fits_under(live)]
+    if isinstance(live, Chart):
+        live = underlaid(live, [pin for pin in counterparts if pin.fits_under(live)])
+    return live, beside
+
+
 def underlaid(live: Chart, pinned: Sequence[PinnedFigure]) -> Chart:
     """Lay faint curves under a chart's own, or faint bars beside its own, each with its pin's letter.
 

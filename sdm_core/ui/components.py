@@ -1,6 +1,7 @@
 """The few components that Streamlit's own are too slow or too limited for. Their JavaScript is in ``web/``."""
 
-from collections.abc import Iterable, Mapping
+import mimetypes
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict
 from functools import cache
 from html import escape
@@ -11,6 +12,7 @@ from typing import Any, Literal, TypeAlias, TypedDict, Unpack
 import streamlit as st
 from streamlit import runtime
 
+from sdm_core.explorer.catalogue import Page
 from sdm_core.figures.chart import Chart
 from sdm_core.figures.drawing import Drawing
 
@@ -56,7 +58,7 @@ def figure(key: str, shown: Chart | Drawing, framing: int = 0, replays: int = 0)
     playing = {"film": asdict(shown.film) if shown.film else None, "replay": replays}
     if isinstance(shown, Chart):
         about = {"title": shown.title, "framing": framing, "library": PLOTLY_FILE}
-        mount(("player", "chart"), f"{key}.chart", shown.spec() | about | playing)
+        mount(("plotly", "player", "chart"), f"{key}.chart", shown.spec() | about | playing)
     elif shown.film:
         mount(("player", "markup"), f"{key}.film", {"html": shown.html()} | playing)
     else:
@@ -115,12 +117,30 @@ def menu(event: str, label: str, options: Mapping[str, str], chosen: str = "") -
     return f'<select data-enter="{escape(event)}" aria-label="{escape(label)}">{items}</select>'
 
 
-def entry(event: str, label: str, text: str) -> str:
+def entry(event: str, label: str, text: str, longest: int = 1000) -> str:
     """The markup of a box that sends its text on Enter, or when it is left."""
-    return f'<input data-enter="{escape(event)}" aria-label="{escape(label)}" value="{escape(text)}">'
+    return f'<input data-enter="{escape(event)}" aria-label="{escape(label)}" value="{escape(text)}" maxlength="{longest}">'
 
 
-def row(buttons: Iterable[str], caption: str = "") -> str:
-    """The markup of some buttons in a row that wraps."""
-    label = f"<span>{escape(caption)}</span>" if caption else ""
-    return f'<div class="sdm-buttons">{label}{"".join(buttons)}</div>'
+def text_box(event: str, label: str, text: str, longest: int, rows: int = 2, placeholder: bool = True) -> str:
+    """The same for several lines. It sends them on Ctrl+Enter, or when it is left."""
+    named = f'aria-label="{escape(label)}" placeholder="{escape(label) if placeholder else ""}"'
+    size = f'rows="{rows}" maxlength="{longest}"'
+    return f'<textarea data-enter="{escape(event)}" {named} {size}>{escape(text)}</textarea>'
+
+
+def row(buttons: Iterable[str], caption: str = "", after: str = "") -> str:
+    """The markup of some buttons in a row that wraps, with any words before and after them."""
+    first, last = (f"<span>{escape(text)}</span>" if text else "" for text in (caption, after))
+    return f'<div class="sdm-buttons">{first}{"".join(buttons)}{last}</div>'
+
+
+def download(label: str, build: Callable[[], str | bytes], file_name: str) -> None:
+    """A button for a file that is built only when it is pressed."""
+    mime = mimetypes.guess_type(file_name)[0] or "application/octet-stream"
+    st.download_button(label, build, file_name, mime, on_click="ignore", size="small")
+
+
+def server_address(page: Page) -> str:
+    """The app's address as this visitor reaches it, without a slash at the end."""
+    return (st.context.url or "").rstrip("/").removesuffix(f"/{page.path}")

@@ -14,11 +14,14 @@ from sdm_core.errors import InputError
 from sdm_core.explorer import links
 from sdm_core.explorer.catalogue import PAGE_OF, PAGES, VIEWS, Page, R, S, View, default
 from sdm_core.explorer.glossary import GLOSSARY
+from sdm_core.explorer.lessons import lesson_file, playing, shelf
+from sdm_core.explorer.lessons.lesson import Lesson
 from sdm_core.explorer.session import Notice
 from sdm_core.model import plain_errors
-from sdm_core.ui import components, lesson_card, notices, pins, running, share_panel, sweep_panel
+from sdm_core.ui import components, lesson_card, lesson_editor, notices, panels, pins, running, share_panel, sweep_panel
 from sdm_core.ui.channel import Channel
 from sdm_core.ui.components import button, row
+from sdm_core.ui.embedded import EmbeddedScreen
 from sdm_core.ui.screen import Screen
 from sdm_core.ui.tab import Tab
 
@@ -62,13 +65,21 @@ def _arrive(page: Page) -> Tab:
     tab.session.show(page.views[0].name)
     if parameters := links.ours((name, text) for name in st.query_params for text in st.query_params.get_all(name)):
         try:
-            tab.link = links.from_parameters(parameters, links.view_at(page.path))
+            tab.link = _linked(parameters, page)
         except InputError as error:
             tab.session.notice = Notice("problem", f"The link was not opened. {error}")
         else:
             tab.open_link()
             tab.session.is_edited = False
     return tab
+
+
+def _linked(parameters: dict[str, str], page: Page) -> links.Linked | Lesson:
+    if "lesson" in parameters:
+        return shelf.named(parameters["lesson"])
+    if "lesson.z" in parameters:
+        return lesson_file.from_packed(parameters["lesson.z"])
+    return links.from_parameters(parameters, links.view_at(page.path))
 
 
 class Script(NamedTuple):
@@ -88,18 +99,28 @@ def page(*scripts: Script) -> None:
     channel = _channel.get()
     tab = channel.tab
     view, draw = {script.view.name: script for script in scripts}[tab.session.work.shown]
-    _header(tab, channel.page, view)
+    is_embedded = st.context.is_embedded
+    if not is_embedded:
+        _header(tab, channel.page, view)
     above = st.container(key="above")
     with above:
         notices.draw(tab)
         exports = share_panel.panel(tab, view.name) if tab.panel == "share" else None
-    screen = Screen(channel, view, above)
+        panel = st.container(key="panel", border=True) if tab.panel in panels.PANELS else None
+    screen = (EmbeddedScreen if is_embedded else Screen)(channel, view, above)
     with screen.side:
-        _safely(screen, lambda _: lesson_card.card(tab, view.name))
-    for part in draw, Screen.compare_with_pins, sweep_panel.draw:
-        _safely(screen, part)
-    if channel.page.chapter:
-        _footer(screen)
+        _safely(screen, lambda _: lesson_card.card(tab))
+    if playing.is_veiled(tab.session):
+        with screen.stage:
+            lesson_card.veil()
+    else:
+        for part in draw, Screen.compare_with_pins, sweep_panel.draw:
+            _safely(screen, part)
+        if channel.page.chapter and not is_embedded:
+            _footer(screen)
+    if panel:
+        with panel:
+            _safely(screen, lambda _: panels.draw(channel))
     if exports and screen.result and not channel.unfinished:
         with exports:
             share_panel.results(screen)
@@ -125,8 +146,9 @@ def _footer(screen: Screen[Any, Any]) -> None:
     views = list(VIEWS.values())
     following = views[(views.index(screen.view) + 1) % len(views)]
     label = f"Next: {following.question}" if PAGE_OF[following.name].chapter else "Back to the introduction"
+    buttons = row([lesson_editor.add_button(screen.tab)]) + row([screen.link(f"{label} →", following)])
     with screen.stage:
-        components.markup("next", f'<div class="sdm-next">{row([screen.link(f"{label} →", following)])}</div>')
+        components.markup("next", f'<div class="sdm-next">{buttons}</div>')
 
 
 def _header(tab: Tab, page: Page, view: View[Any, Any]) -> None:
@@ -157,25 +179,28 @@ def _tools(tab: Tab, page: Page, view: str) -> str:
         tab.forget_refusals()
         tab.session.reset(view)
 
-    def toggle_share(_: object) -> None:
-        tab.panel = None if tab.panel == "share" else "share"
+    def toggle_teaching(_: object) -> None:
+        tab.panel = None if tab.panel in panels.TEACHING else "write"
 
     def toggle_lesson(_: object) -> None:
-        tab.panel = None
+        tab.panel = tab.answer_shown = None
         tab.forget_refusals()
-        tab.session.toggle_lesson()
+        playing.toggle(tab.session)
 
     session, refused = tab.session, tab.refused(view)
     history = session.work.histories.get(page)
     tab.handlers |= {"undo": undo, "redo": lambda _: tab.session.redo(page), "reset": reset}
-    tab.handlers |= {"share": toggle_share, "lesson": toggle_lesson}
+    tab.handlers |= {"teach": toggle_teaching, "lesson": toggle_lesson}
     return row(
         [
             button("undo", "Undo", enabled=refused or bool(history and history.undo)),
             button("redo", "Redo", enabled=bool(history and history.redo)),
             button("reset", "Reset", enabled=refused or session.get(view) != default(view)),
             pins.pin_button(tab, view),
-            button("share", "Share and save", pressed=tab.panel == "share"),
+            tab.panel_button("share", "Share and save"),
             button("lesson", "Lesson", pressed=session.in_lesson),
+            button(
+                "teach", "Teach", pressed=tab.panel in panels.TEACHING, hint="Write a lesson, or read a class's answers"
+            ),
         ]
     )

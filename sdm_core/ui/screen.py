@@ -16,9 +16,8 @@ from sdm_core.experiments._shared.sweeping import Outcome
 from sdm_core.explorer.budget import check_budget, key_for, key_of
 from sdm_core.explorer.catalogue import R, S, View
 from sdm_core.explorer.changes import Comparison, off_default
-from sdm_core.figures.chart import Chart
 from sdm_core.figures.gallery import Figure
-from sdm_core.figures.pins import PinnedFigure, underlaid
+from sdm_core.figures.pins import with_pins
 from sdm_core.model import Model, hints_of
 from sdm_core.ui import components, pins, running
 from sdm_core.ui.channel import Channel
@@ -29,6 +28,7 @@ Action: TypeAlias = Callable[[S], S | None]  # from the settings as they are by 
 Line: TypeAlias = tuple[components.Level, str]
 Other = TypeVar("Other", bound=BaseSettings)
 T = TypeVar("T")
+_CLICK = " Click a point to go there; the full result is below."
 _LIVE = "live"  # the slot of the view's own job
 
 
@@ -49,7 +49,7 @@ class Screen(Generic[S, R]):
             self.side, self.stage, self.extras = (st.container(key=key) for key in ("controls", "stage", "extras"))
         self._changes = self.stage.container(key="also changed")
         self.sweep_place = self.stage.container(key="sweep place") if self.comparisons.sweep else self.stage
-        self._pins_place = self.stage.container(key="pins place") if self.comparisons.pins else self.stage
+        self.pins_place = self.stage.container(key="pins place") if self.comparisons.pins else self.stage
         self._drawn: set[str] = set()
         self._shown = self._said = 0  # figures, and groups of sentences
 
@@ -209,10 +209,8 @@ class Screen(Generic[S, R]):
         """Figures side by side. Pinned curves go under a chart's own, and other pinned figures next to the live one."""
         where = where or self.stage
         for place, figure in zip(where.columns(len(figures)) if len(figures) > 1 else [where], figures, strict=True):
-            key, pinned = f"{self.name}.figure{self._shown}", self._pinned_with(figure)
-            if isinstance(figure, Chart):
-                figure = underlaid(figure, [pin for pin in pinned if pin.fits_under(figure)])
-            beside = [pin for pin in pinned if not pin.fits_under(figure)]
+            key = f"{self.name}.figure{self._shown}"
+            figure, beside = with_pins(figure, [run.figures for run in self.pinned], is_first=self._shown == 0)
             layout = "beside strip" if all(pin.is_strip for pin in beside) else "beside"
             with place.container(key=f"{layout} {key}") if beside else place:
                 components.figure(key, figure, self.tab.session.jumps, self.tab.replays)
@@ -226,23 +224,12 @@ class Screen(Generic[S, R]):
         """What the view's pins gave."""
         return pins.pinned_runs(self.channel, self.name, self.above)
 
-    def _pinned_with(self, live: Figure) -> list[PinnedFigure]:
-        """Each pin's counterpart of a figure. A copy takes much room, so only the view's first figure gets one."""
-        counterparts = []
-        for run in self.pinned:
-            same = [pin for pin in run.figures if pin.figure.title == live.title]
-            if self._shown == 0:
-                counterparts += (same or list(run.figures))[:1]
-            else:
-                counterparts += [pin for pin in same if pin.fits_under(live)]
-        return counterparts
-
     def compare_with_pins(self) -> None:
         """Say, above the figures, how the result differs from each pin's."""
         live = self.result.headline if self.result and _LIVE not in self.channel.unfinished else {}
         self.compared = [Comparison.of(run.pin, run.headline, self.settings, live, run.problem) for run in self.pinned]
         if self.compared:
-            with self._pins_place:
+            with self.pins_place:
                 pins.lines(self.tab, self.name, self.compared)
             if fold := self.fold("All differences from the pins", self.stage):
                 with fold:
@@ -265,7 +252,7 @@ class Screen(Generic[S, R]):
         tab = self.tab
         return self.button(label, lambda _: tab.session.show(view.name), f"go to {view.name}", **looks)
 
-    def say(self, *lines: Line) -> None:
+    def say(self, *lines: Line, where: DeltaGenerator | None = None) -> None:
         """Sentences, each with its level. By default, the result's summary."""
         if _LIVE in self.channel.unfinished and all(level != "problem" for level, _ in lines):
             state = "Stopped" if _LIVE in self.tab.halted else "Still running"
@@ -273,9 +260,18 @@ class Screen(Generic[S, R]):
         elif not lines:
             assert self.result, "Run the experiment first."
             lines = (("note", self.result.summary),)
-        with self.stage:
+        with where or self.stage:
             components.notes(f"summary{self._said or ''}", *lines)
         self._said += 1
+
+    def say_of_sweep(self, *lines: Line) -> None:
+        """Sentences under the sweep's chart. The first gets a word on clicking."""
+        (level, first), *others = lines
+        components.notes(
+            "sweep summary",
+            (level, first + (_CLICK if any(not outcome.refusal for outcome in self.swept) else "")),
+            *others,
+        )
 
 
 def _titled_fields(model: Model) -> list[str]:

@@ -17,6 +17,8 @@ from starlette.routing import Route
 from threadpoolctl import threadpool_limits
 
 import sdm_core
+from sdm_core.errors import InputError
+from sdm_core.explorer.lessons import shelf
 from sdm_core.explorer.warm_up import warm_up
 from sdm_core.figures.chart import plotly_js
 from sdm_core.ui.components import PLOTLY_FILE
@@ -27,6 +29,7 @@ async def lifespan(_: Any) -> AsyncIterator[None]:
     """Visitors who arrive together must not race to import a module, nor wait for the compiler."""
     for module in pkgutil.walk_packages(sdm_core.__path__, "sdm_core."):
         import_module(module.name)
+    _check_lessons()
     print("  Preparing the compiled code. The first start takes about half a minute; later ones reuse it.", flush=True)
     warm_up()
     _plotly_zipped()
@@ -37,6 +40,16 @@ async def lifespan(_: Any) -> AsyncIterator[None]:
     collector = asyncio.create_task(_collect_garbage())
     yield
     collector.cancel()
+
+
+def _check_lessons() -> None:
+    """Tell the host now, and not the first student, what is wrong with the folder of lessons."""
+    try:
+        faults = [each for each in shelf.offered().values() if isinstance(each, str)]
+    except InputError as error:
+        faults = [f"{error} ({shelf.FOLDER_VARIABLE})"]
+    for fault in faults:
+        print(f"  {fault}", file=sys.stderr, flush=True)
 
 
 async def _collect_garbage() -> None:

@@ -1,13 +1,12 @@
 """The panel "Share and save". Files are built only when their button is pressed."""
 
-from collections.abc import Callable
 from functools import partial
+from html import escape
 from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from sdm_core.errors import InputError
 from sdm_core.experiments._shared.results import BaseResult
 from sdm_core.experiments._shared.settings import BaseSettings
 from sdm_core.experiments._shared.sweeping import table_of
@@ -19,6 +18,7 @@ from sdm_core.explorer.session import Notice
 from sdm_core.ui import components, notices, running
 from sdm_core.ui.screen import Screen
 from sdm_core.ui.tab import Tab
+from sdm_core.ui.uploading import open_once
 
 _LONGEST_SCRIPT_SHOWN = 20_000
 _OPENED = Notice("good", "Opened. On each page, Undo brings back what was there.")
@@ -35,15 +35,17 @@ def panel(tab: Tab, name: str) -> DeltaGenerator:
             components.notes(
                 "no link", ("note", "This work is too large for a link. Save it as a file, and share that.")
             )
-        _download("Save all my work", tab.session.saved, "sdm-work.json", "application/json")
-        _open(tab)
+        components.download("Save all my work", tab.session.saved, "sdm-work.json")
+        open_once(tab, "Open saved work", partial(_open, tab))
     with take:
         place, script = st.container(), st.expander("The same in Python", key="snippet", on_change="rerun")
         if script.open:
             with script:
                 if len(code := exports.snippet(settings, comparisons)) < _LONGEST_SCRIPT_SHOWN:
                     components.copyable("script", "A script that gives the same table", code)
-                _download("Download the script", lambda: code, f"sdm_{name}.py", "text/x-python")
+                components.download("Download the script", lambda: code, f"sdm_{name}.py")
+        if query:
+            _embedding(f"{st.context.url}?{query}", name)
         _in_this_browser(tab)
     return place
 
@@ -61,13 +63,13 @@ def results(screen: Screen[Any, Any]) -> None:
         return report(result, screen.figures, screen.compared, screen.swept, screen.sweep_summary)
 
     with st.container(horizontal=True):
-        _download("Table as CSV", table, f"sdm-{name}.csv", "text/csv")
+        components.download("Table as CSV", table, f"sdm-{name}.csv")
         if screen.swept:
-            _download(
-                "Sweep as CSV", lambda: exports.table_csv(table_of(screen.swept)), f"sdm-{name}-sweep.csv", "text/csv"
+            components.download(
+                "Sweep as CSV", lambda: exports.table_csv(table_of(screen.swept)), f"sdm-{name}-sweep.csv"
             )
-        _download("Report as HTML", page, f"sdm-{name}.html", "text/html")
-    components.mount("export", "export", {"titles": [figure.title for figure in screen.figures]})
+        components.download("Report as HTML", page, f"sdm-{name}.html")
+    components.mount(("saving", "export"), "export", {"titles": [figure.title for figure in screen.figures]})
 
 
 def _result_of(tab: Tab, settings: BaseSettings) -> BaseResult[Any]:
@@ -75,24 +77,19 @@ def _result_of(tab: Tab, settings: BaseSettings) -> BaseResult[Any]:
     return running.wait_for(tab, key_for(settings, tab.token), check_budget(settings), run)
 
 
-def _download(label: str, build: Callable[[], str | bytes], file_name: str, mime: str) -> None:
-    st.download_button(label, build, file_name, mime, on_click="ignore", size="small")
+def _open(tab: Tab, data: bytes) -> None:
+    saved = saved_work.loads(data)
+    views = list(saved.views.values())
+    tab.session.open(views, saved.shown, "Opening this file", _OPENED, saved.comparisons, saved.course)
+    tab.panel = None
 
 
-def _open(tab: Tab) -> None:
-    """The uploader is replaced once its file is read, so that a file is opened only once."""
-    upload = st.file_uploader("Open saved work", key=f"open#{tab.uploads}")
-    if upload is None:
-        return
-    tab.uploads += 1
-    try:
-        saved = saved_work.loads(upload.getvalue())
-        tab.session.open(list(saved.views.values()), saved.shown, "Opening this file", _OPENED, saved.comparisons)
-    except InputError as error:
-        tab.session.notice = Notice("problem", f"The file was not opened, and your work is as it was. {error}")
-    else:
-        tab.panel = None
-    st.rerun()
+def _embedding(address: str, name: str) -> None:
+    if (fold := st.expander("Embed in a slide or a page", key="embedding", on_change="rerun")).open:
+        source, title = escape(f"{address}&embed=true"), escape(VIEWS[name].question)
+        code = f'<iframe src="{source}" title="{title}" width="800" height="450" style="border: 0"></iframe>'
+        with fold:
+            components.copyable("iframe code", "The figure, its main control and its sentence", code)
 
 
 def _in_this_browser(tab: Tab) -> None:

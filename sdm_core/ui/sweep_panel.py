@@ -17,7 +17,6 @@ from sdm_core.ui.controls import Setting, numbers_in
 from sdm_core.ui.screen import Line, Screen
 
 _PATIENCE = 0.08  # seconds. The live result is on the screen by now, and a drag should not wait for the sweep.
-_CLICK = " Click a point to go there; the full result is below."
 _SEEDS = (1, 2, 3, 5, 10, MOST_SEEDS)
 
 
@@ -47,14 +46,14 @@ def draw(screen: Screen[Any, Any]) -> None:
     screen.on(EVENT, lambda now, point: now.with_values(_values_at(job, point)), cause="Going to this point")
     runs = swept.seeds * swept.means.size
     said = sweep_findings.verdict(swept) if is_whole else f"Measured so far: {len(screen.swept)} of {runs} runs."
-    lines: list[Line] = [("note", said + (_CLICK if swept.counts.any() else ""))]
+    lines: list[Line] = [("note", said)]
     if gaps := sweep_findings.about_gaps(swept):
         lines.append(("problem", gaps))
     screen.sweep_summary = f"{said} {gaps}".strip()
     with screen.sweep_place.container(key="sweep", border=True):
         components.markup("sweep options", _Options(screen, plan).html(measures))
         components.figure("sweep", chart, tab.session.jumps)
-        components.notes("sweep summary", *lines)
+        screen.say_of_sweep(*lines)
 
 
 def _values_at(job: SweepJob, point: str) -> dict[str, Any]:

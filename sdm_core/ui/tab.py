@@ -11,12 +11,15 @@ from sdm_core.experiments._shared.measures import Headline
 from sdm_core.explorer.catalogue import Page, view_name
 from sdm_core.explorer.comparisons import Pin
 from sdm_core.explorer.jobs import Job
+from sdm_core.explorer.lessons import playing
+from sdm_core.explorer.lessons.lesson import Lesson
 from sdm_core.explorer.links import Linked
 from sdm_core.explorer.mirror import Mirror
 from sdm_core.explorer.session import Session
 from sdm_core.explorer.sweep_run import SweepJob
 from sdm_core.figures.pins import PinnedFigure
 from sdm_core.model import plain_errors
+from sdm_core.ui.components import button
 
 
 @dataclass
@@ -63,7 +66,7 @@ class Tab:
         self.token = secrets.token_hex(8)
         self.lock = threading.RLock()
         self.session = Session()
-        self.link: Linked | None = None  # what the address held on arrival
+        self.link: Linked | Lesson | None = None  # what the address held on arrival
         self.page: Page | None = None  # of the last run
         # The screen:
         self.handlers: dict[str, Callable[[Any], object]] = {}  # by event
@@ -76,6 +79,11 @@ class Tab:
         self.sweep: SweepJob | None = None
         self.uploads = 0
         self.replays = 0  # how often the visitor has asked to see a figure play
+        # Lessons on the screen:
+        self.answer_shown: tuple[str, int] | None = None  # the lesson's key, and the task's index
+        self.edited_task: int | None = None
+        self.links_answers = False  # whether the link to the visitor's own lesson has its answers
+        self.reviewed_task = ""  # the number of the one task that the class's table shows
         # The browser:
         self.mirror = Mirror()
         self.applied = 0  # events
@@ -88,11 +96,22 @@ class Tab:
 
     def open_link(self) -> None:
         """Lay what the address held over the work."""
-        if self.link:
+        if isinstance(self.link, Lesson):
+            playing.open_lesson(self.session, self.link)
+        elif self.link:
             view = view_name(self.link.settings)
             self.session.open(
                 [self.link.settings], view, "Opening this link", comparisons={view: self.link.comparisons}
             )
+
+    def panel_button(self, panel: str, label: str, is_switch: bool = True) -> str:
+        """The markup of a button that opens and closes a panel above the view."""
+        self.handlers[f"panel {panel}"] = lambda _: setattr(self, "panel", None if self.panel == panel else panel)
+        return (
+            button(f"panel {panel}", label, pressed=self.panel == panel)
+            if is_switch
+            else button(f"panel {panel}", label)
+        )
 
     def refused(self, view: str) -> bool:
         """Whether one of the view's widgets holds a refused entry."""

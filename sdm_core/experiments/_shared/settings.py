@@ -12,7 +12,7 @@ from sdm_core.rules import Rule
 
 # A link has a parameter for each setting, so no setting may share a name with the link's own parameters,
 # or with what mail programs and embedding pages add.
-LINK_PARAMETERS = ("v", "view", "pins", "sweep", "end")
+LINK_PARAMETERS = ("v", "view", "pins", "sweep", "lesson", "end")
 FOREIGN_PREFIXES = ("utm_", "fbclid", "gclid", "embed")
 
 

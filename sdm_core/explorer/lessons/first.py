@@ -1,7 +1,4 @@
-"""The lesson's tasks, written once for the guided tour and for docs/teaching.md.
-
-An answer's numbers come from running the task's settings, so they cannot drift from what the app shows.
-"""
+"""The first lesson: ten tasks for a class of 90 minutes, and two for homework."""
 
 from typing import Any
 
@@ -18,7 +15,7 @@ from sdm_core.experiments import (
     prior_change,
     prototype,
 )
-from sdm_core.explorer.lessons.lesson import Task, run
+from sdm_core.explorer.lessons.lesson import ComputedTask, Lesson, run
 from sdm_core.rules import Clamped, Exact, Leaky, Sarsa, Wrapping
 
 
@@ -126,115 +123,113 @@ def _changing(before: prior_change.Result, after: prior_change.Result) -> str:
 
 
 TASKS = (
-    Task(
+    ComputedTask(
         "Recall is a vote",
-        14,
         machine.Settings().at_step(1),
-        {"step": 0, "address": "0101010110", "bit": 0},
         "Two different words will both be written to row 9. Can the second still be read back?",
         "Press Later twice, and watch row 9. Then click the first output bit.",
-        _vote,
+        changes={"step": 0, "address": "0101010110", "bit": 0},
+        explain=_vote,
+        minutes=14,
     ),
-    Task(
+    ComputedTask(
         "In high dimensions everything is far away",
-        7,
         geometry.Settings(address_bits=10),
-        {"address_bits": 10_000},
         "As words get longer, will more of the locations lie near the cue, or fewer?",
         "Drag the word length from 10 bits to 10,000.",
-        _far,
+        changes={"address_bits": 10_000},
+        explain=_far,
+        minutes=7,
     ),
-    Task(
+    ComputedTask(
         "The radius decides how sparse it is",
-        6,
         geometry.Settings(),
-        {"radius": 121},
         "How many more rows will be activated if the radius grows by a tenth?",
         "Move the radius from 111 to 121.",
-        _sparse,
+        changes={"radius": 121},
+        explain=_sparse,
+        minutes=6,
     ),
-    Task(
+    ComputedTask(
         "Shared rows are similarity",
-        7,
         overlap.Settings(distance=0),
-        {"distance": 26},
         "Two cues agree in nine bits out of ten. Will they share nine rows out of ten?",
         "Move the distance from 0 to 26.",
-        _shared,
-        veiled=True,
+        changes={"distance": 26},
+        explain=_shared,
+        minutes=7,
     ),
-    Task(
+    ComputedTask(
         "Recall reaches only so far",
-        12,
         capacity.Settings(words=50),
-        {"words": 100},
         "Will reading again and again clean up any cue? What will more words do to that?",
         "Find where the share recalled falls through 50%. Then raise the stored words from 50 to 100.",
-        _recall,
+        changes={"words": 100},
+        explain=_recall,
+        minutes=12,
     ),
-    Task(
+    ComputedTask(
         "Load hurts; damage barely does",
-        8,
         damage.Settings(deleted=0),
-        {"deleted": 0.5},
         "If half of the locations are deleted, how many of the digits are lost?",
         "Delete half of them, and then more. Compare with Overload on the Capacity page.",
-        _damage,
-        veiled=True,
+        changes={"deleted": 0.5},
+        explain=_damage,
+        minutes=8,
     ),
-    Task(
+    ComputedTask(
         "A prototype emerges",
-        7,
         prototype.Settings(copies=1),
-        {"copies": 9},
         "Can the output be cleaner than everything that was stored?",
         "Raise the number of noisy copies from 1 to 9.",
-        _prototype,
+        changes={"copies": 9},
+        explain=_prototype,
+        minutes=7,
     ),
-    Task(
+    ComputedTask(
         "Similar patterns collapse unless locations follow the data",
-        8,
         pictures.Settings(),
-        {"placement": "uniform"},
         "2,000 uniform locations hold about 100 random words. Will they hold ten digits?",
         "Switch the locations from Near to Uniform.",
-        _collapse,
+        changes={"placement": "uniform"},
+        explain=_collapse,
+        minutes=8,
     ),
-    Task(
+    ComputedTask(
         "Overflow inverts a memory; the cure forgets",
-        10,
         overflow.Settings(rules=(Exact(), Wrapping(), Clamped(), Sarsa(target=80)), votes=100),
-        {"votes": 400, "pattern": "up then down"},
         "What will an 8-bit counter read after 200 votes for 1? How soon will the others give in to votes for 0?",
         "Under More settings, raise the votes to 400 and choose Up then down. Then press Play.",
-        _overflow,
+        changes={"votes": 400, "pattern": "up then down"},
+        explain=_overflow,
+        minutes=10,
     ),
-    Task(
+    ComputedTask(
         "Write frequency is the prior, and the read rule is the likelihood",
-        11,
         letter_cue.Settings(cue="11100010000000", locations=2**14, write_radius=0),
-        {"prior": "flat"},
         "The cue looks like an F. Why does the memory add a bottom stroke, and what would stop it?",
         "Compare the memory (SDM) with exact Bayes, and read E's prior and posterior. Then switch the prior to Flat.",
-        _bayes,
+        changes={"prior": "flat"},
+        explain=_bayes,
+        minutes=11,
     ),
-    Task(
+    ComputedTask(
         "The size principle",
-        0,
         argument.Settings(examples=("cow",), locations=1024),
-        {"examples": ("cow",) * 3},
         "One cow has the property. Do two more cows make it more likely that horses have it, or less?",
         "Click the cow twice more. Then try the same with weak sampling.",
-        _size,
+        changes={"examples": ("cow",) * 3},
+        explain=_size,
+        homework=True,
     ),
-    Task(
+    ComputedTask(
         "One counter can learn a changing prior",
-        0,
         prior_change.Settings(),
-        {"rules": prior_change.Settings().with_rule_tuned(Leaky(half_life=20)).rules},
         "Which counter can learn a changing prior? Is a shorter memory always better at it?",
         "Compare the curves after the change. Then lower the half-life to 20.",
-        _changing,
-        veiled=True,
+        changes={"rules": prior_change.Settings().with_rule_tuned(Leaky(half_life=20)).rules},
+        explain=_changing,
+        homework=True,
     ),
 )
+LESSON = Lesson("A first lesson on SDM", TASKS, built_in="first")

@@ -8,7 +8,7 @@ const state = (window.sdm = { queue: [], runs: 0 });
 const continued = location.hash.match(/^#continue=([\d-]+)$/)?.[1];
 let transmit, session, retry, addressTimer, isNewLink, toldProblem, erased, last, others = [], first = 0, sent = 0, saved = 0;
 
-const ready = takeUp(continued).then((found) => {
+const ready = (isEmbedded ? Promise.resolve({ others: [] }) : takeUp(continued)).then((found) => {
   // After a reload or Back, the address is only an older picture of the work.
   isNewLink = arrival === "navigate" && location.search !== found.note?.address;
   if (continued || !isNewLink) state.queue.unshift(...(found.note?.events ?? []));

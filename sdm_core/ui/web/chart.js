@@ -1,11 +1,4 @@
 // A Plotly chart that is updated in place, so it keeps its zoom for as long as that shows anything.
-let loading;
-const plotly = (file) =>
-  (loading ??= new Promise((onload, onerror) => {
-    const src = new URL(file, performance.getEntriesByType("navigation")[0].name); // beside the page, under any sub-path
-    document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
-  }).catch(() => (loading = undefined)));
-
 const CONFIG = { displaylogo: false, showTips: false, modeBarButtons: [["zoom2d", "pan2d", "resetScale2d"]] };
 
 const LETTER = 7.2, LINE = 19; // pixels, in an axis's title

@@ -1,12 +1,7 @@
-// Buttons that save each figure on the page as SVG or PNG, always dark on white.
-const INK = "#222";
-
+// Buttons that save each figure on the page as SVG or PNG. It follows saving.js.
 async function svgOf(figure) {
   const { x, y, width, height } = (figure.querySelector(".sdm-panels") ?? figure).getBoundingClientRect();
-  if (figure.layout) {
-    const layout = { ...figure.layout, font: { ...figure.layout.font, color: INK, family: "sans-serif" }, paper_bgcolor: "white" };
-    return decodeURIComponent((await Plotly.toImage({ data: figure.data, layout }, { format: "svg", width, height })).replace(/^.*?,/, ""));
-  }
+  if (figure.layout) return decodeURIComponent((await chartAsUrl(figure, width, height)).replace(/^.*?,/, ""));
   const panels = [...figure.querySelectorAll("svg")].map((panel) => {
     const box = panel.getBoundingClientRect(), copy = panel.cloneNode(true);
     copy.querySelector(".sdm-cursor")?.remove();
@@ -26,8 +21,7 @@ async function save(figure, format) {
     canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
     blob = await canvas.convertToBlob();
   }
-  const download = `${figure.ariaLabel.toLowerCase().replace(/\W+/g, "-")}.${format}`;
-  Object.assign(document.createElement("a"), { href: URL.createObjectURL(blob), download }).click();
+  saveAs(blob, `${figure.ariaLabel.toLowerCase().replace(/\W+/g, "-")}.${format}`);
 }
 
 export default function ({ data, parentElement }) {

@@ -16,7 +16,12 @@ function moveCursor(root, grid, row, column) {
   grid.after(cursor);
 }
 
+// Whether a box holds typing that has not been sent.
+const isUnsent = (box) => box?.dataset?.enter && "defaultValue" in box && box.value !== (box.sent ?? box.defaultValue);
+const enter = (box) => send(box.dataset.enter, (box.sent = box.value));
+
 function choose(root, { dataset, disabled }) {
+  if (isUnsent(document.activeElement)) enter(document.activeElement); // a finger presses a button without leaving the box
   if (dataset.cells) send(dataset.cells, root.cursors[dataset.cells]);
   else if (!disabled) send(dataset.send, dataset.value, "once" in dataset);
 }
@@ -47,10 +52,11 @@ function build(parent) {
     choose(root, target);
   };
   root.onclick = (event) => event.detail === 0 && targetOf(event) && choose(root, targetOf(event));
-  root.onchange = ({ target }) => target.dataset.enter && send(target.dataset.enter, target.value);
+  root.onchange = ({ target }) => (isUnsent(target) || target.matches("select")) && enter(target);
   root.addEventListener("click", ({ target }) => target.matches("[data-copy]") && copy(root, target));
   root.addEventListener("focusin", ({ target }) => target.dataset.cells && moveCursor(root, target, ...(root.cursors[target.dataset.cells] ?? [0, 0])));
   root.onkeydown = (event) => {
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && isUnsent(event.target)) enter(event.target);
     const target = targetOf(event), move = MOVES[event.key], stride = event.shiftKey ? 10 : 1;
     if (target?.dataset.cells && move) moveCursor(root, target, ...root.cursors[target.dataset.cells].map((at, axis) => at + stride * move[axis]));
     else if (target && ["Enter", " "].includes(event.key)) choose(root, target);
@@ -62,11 +68,14 @@ function build(parent) {
 
 function fill(root, html) {
   const focused = root.contains(document.activeElement) && root.identity(document.activeElement);
+  const { selectionStart, selectionEnd } = document.activeElement, scrolled = root.querySelector(".sdm-list")?.scrollTop;
   const viewIn = () => root.querySelector("[data-view]")?.dataset.view, before = viewIn();
   root.innerHTML = root.html = html;
   if (before !== viewIn()) root.closest("[data-testid=stMain]")?.scrollTo(0, 0); // another view starts at its top
   root.querySelector(".sdm-reveal")?.scrollIntoView({ block: "nearest" });
   if (focused) [...root.querySelectorAll("[data-send], [data-cells], [data-enter]")].find((each) => root.identity(each) === focused)?.focus({ preventScroll: true });
+  if (focused && typeof selectionStart === "number") document.activeElement.setSelectionRange?.(selectionStart, selectionEnd);
+  if (scrolled) root.querySelector(".sdm-list")?.scrollTo(0, scrolled);
 }
 
 function showFrame(root, frame) {
@@ -76,6 +85,7 @@ function showFrame(root, frame) {
 export default function ({ data, parentElement }) {
   const root = parentElement.querySelector(".sdm-markup") ?? build(parentElement);
   if (root.html === data.html && root.replay === data.replay) return;
+  if (root.contains(document.activeElement) && isUnsent(document.activeElement)) return; // sending it will bring this again
   if (root.html !== data.html) fill(root, data.html);
   if (data.film) player(root, data.film, data.replay, (frame) => showFrame(root, frame));
 }

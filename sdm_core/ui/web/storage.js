@@ -6,8 +6,10 @@
 const TAB = "sdm:tab", NOTE = "sdm:closed:", ERASED = "sdm:erased", WEEK = 7 * 24 * 3600 * 1000;
 const kept = { id: null, entries: {}, unsaved: new Set(), summary: "", mark: "", problem: "" };
 const arrival = performance.getEntriesByType("navigation")[0].type;
-const forgetting = attempt(() => new BroadcastChannel("sdm:forget")) ?? {};
-const lastErased = () => attempt(() => localStorage.getItem(ERASED)), erasedBefore = lastErased();
+// A view that is embedded in another page gets no id, so it neither reads nor writes any of the visitor's work.
+const isEmbedded = new URLSearchParams(location.search).getAll("embed").some((value) => value.toLowerCase() === "true");
+const forgetting = (!isEmbedded && attempt(() => new BroadcastChannel("sdm:forget"))) || {};
+const lastErased = () => isEmbedded || attempt(() => localStorage.getItem(ERASED)), erasedBefore = lastErased();
 let database, saving;
 
 function attempt(action) {
