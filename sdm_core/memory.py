@@ -32,7 +32,7 @@ True
 import threading
 from collections.abc import Sequence
 from os import PathLike
-from typing import Self, cast
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -43,9 +43,10 @@ from sdm_core._engine.packing import pack
 from sdm_core._engine.scan import Locations, rows_of
 from sdm_core._engine.storage import Counters, bytes_per_location
 from sdm_core._excerpt import Excerpt, rows_of_read, rows_that_fit
+from sdm_core._reading import as_known, empty_read, first_of, iterate
 from sdm_core.activation import Activation, Nearest, Radius, chosen
-from sdm_core.bits import MAX_BITS, Array, Bits, Words, as_batch, format_bits
-from sdm_core.errors import EmptyReadError, EmptyWriteError, InputError, check_fits_machine, whole_number
+from sdm_core.bits import MAX_BITS, Array, Bits, Words, as_batch
+from sdm_core.errors import EmptyWriteError, InputError, check_fits_machine, whole_number
 from sdm_core.reads import Recall, Trace, threshold
 from sdm_core.rules import Exact, Rule, parse_rule
 
@@ -93,6 +94,7 @@ class Memory:
 
     Examples
     --------
+    >>> from sdm_core import format_bits
     >>> memory = Memory(address_bits=16, locations=1000, radius=5)
     >>> rows = memory.write("1111000011110000")
     >>> format_bits(memory.read("0011000011110000"))
@@ -324,9 +326,9 @@ class Memory:
         array([1, 0], dtype=uint8)
         """
         cues, single = as_batch(cue, self.address_bits, "cue")
-        sums, reached = self._add_up(cues, self._for_call(radius, nearest, activation), _as_known(known, cues))
+        sums, reached = self._add_up(cues, self._for_call(radius, nearest, activation), as_known(known, cues))
         if np.count_nonzero(reached) < len(reached):
-            raise _empty_read(cues, np.flatnonzero(reached == 0))
+            raise empty_read(cues, np.flatnonzero(reached == 0))
         return threshold(sums[0] if single else sums)
 
     def recall(
@@ -363,6 +365,7 @@ class Memory:
 
         Examples
         --------
+        >>> from sdm_core import format_bits
         >>> memory = Memory(16, 1000, radius=5)
         >>> rows = memory.write("1111000011110000")
         >>> [format_bits(word) for word in memory.recall("0011000011110000").trajectory]
@@ -372,28 +375,10 @@ class Memory:
             raise InputError("Iterated reads need data as wide as the address.")
         cues, single = as_batch(cue, self.address_bits, "cue")
         activation = self._for_call(radius, nearest, activation)
-        mask = _as_known(known, cues)
-        trajectory = [cues]
-        converged, empty = np.zeros(len(cues), bool), np.zeros(len(cues), bool)
-        for step in range(whole_number("steps", steps, 1)):
-            words = trajectory[-1].copy()
-            moving = np.flatnonzero(~converged & ~empty)
-            gaps = mask if step == 0 else None
-            sums, reached = self._add_up(words[moving], activation, gaps)
-            empty[moving] = reached == 0
-            if empty.any() and not allow_empty:
-                raise _empty_read(words, np.flatnonzero(empty), f"At read {step + 1}: ")
-            words[moving[reached > 0]] = threshold(sums[reached > 0])
-            if mask is not None:
-                words[mask] = cues[mask]
-            if gaps is None:  # a cue with gaps is no answer yet, whatever stood in them
-                converged = (words == trajectory[-1]).all(axis=1) & ~empty
-            trajectory.append(words)
-            if (converged | empty).all():
-                break
-        if single:
-            return Recall(np.stack(trajectory)[:, 0], converged[0], empty[0])
-        return Recall(np.stack(trajectory), converged, empty)
+        mask = as_known(known, cues)
+        return iterate(
+            lambda words, gaps: self._add_up(words, activation, gaps), cues, single, steps, mask, allow_empty
+        )
 
     # Looking inside a read
 
@@ -428,7 +413,7 @@ class Memory:
         [[2, -2], [1, -1]]
         """
         cues, single = as_batch(cue, self.address_bits, "cue")
-        sums, _ = self._add_up(cues, self._for_call(radius, nearest, activation), _as_known(known, cues))
+        sums, _ = self._add_up(cues, self._for_call(radius, nearest, activation), as_known(known, cues))
         sums = sums.astype(self._counters.public_type, copy=False)
         return sums[0] if single else sums
 
@@ -463,7 +448,7 @@ class Memory:
         array([2, 0])
         """
         cues, single = as_batch(cue, self.address_bits, "cue")
-        _, reached = self._add_up(cues, self._for_call(radius, nearest, activation), _as_known(known, cues))
+        _, reached = self._add_up(cues, self._for_call(radius, nearest, activation), as_known(known, cues))
         return int(reached[0]) if single else reached
 
     def activated(
@@ -495,7 +480,7 @@ class Memory:
         array([0, 1])
         """
         cues = self._one(cue)
-        return rows_of(self._hit_masks(cues, self._for_call(radius, nearest, activation), _as_known(known, cues))[0])
+        return rows_of(self._hit_masks(cues, self._for_call(radius, nearest, activation), as_known(known, cues))[0])
 
     def distances(self, cue: Words) -> Array:
         """The Hamming distance from one cue to every location.
@@ -546,7 +531,7 @@ class Memory:
         Trace(distances=array([1, 1, 2]), rows=array([0, 1]), sums=array([ 2, -2]), reached=2)
         """
         activation, cues = self._for_call(radius, nearest, activation), self._one(cue)
-        mask = _as_known(known, cues)
+        mask = as_known(known, cues)
         hits = self._hit_masks(cues, activation, mask)
         sums, reached = self._counters.add_up(hits)
         distances, rows = self._locations.distances(cues, mask), rows_of(hits[0])
@@ -687,6 +672,7 @@ class Memory:
 
         Examples
         --------
+        >>> from sdm_core import format_bits
         >>> memory = Memory(16, 1000, radius=5)
         >>> rows = memory.write("1111000011110000")
         >>> format_bits(memory.without(range(900)).read("1111000011110000"))
@@ -859,36 +845,8 @@ class Memory:
         return array.astype(np.int64)
 
 
-def _as_known(known: ArrayLike | None, cues: Bits) -> Array | None:
-    """A boolean mask shaped as the cues, or None if every bit is known."""
-    if known is None:
-        return None
-    marks, _ = as_batch(cast(Words, known), cues.shape[1], "mask of known bits")
-    if len(marks) not in (1, len(cues)):
-        raise InputError(f"known must be one mask, or one for each of the {len(cues):,} cues, not {len(marks):,}.")
-    if not marks.any(axis=1).all():
-        raise InputError("A cue needs at least one known bit.")
-    return None if marks.all() else np.broadcast_to(marks.view(bool), cues.shape)
-
-
 def _empty_write(addresses: Bits, lost: Sequence[int] | Array, activation: Activation) -> EmptyWriteError:
     return EmptyWriteError(
-        f"The address {_first_of(addresses, lost)} has no location within {activation}. "
+        f"The address {first_of(addresses, lost)} has no location within {activation}. "
         "Nothing was written. Use a larger radius or nearest=, or pass allow_empty=True."
     )
-
-
-def _empty_read(cues: Bits, empty: Array, when: str = "") -> EmptyReadError:
-    return EmptyReadError(
-        f"{when}The cue {_first_of(cues, empty)} reaches no written row, so there is nothing to recall."
-    )
-
-
-def _first_of(words: Bits, at_fault: Sequence[int] | Array) -> str:
-    """Name the first word at fault, and its place in the batch."""
-    text = format_bits(words[at_fault[0]])
-    if len(text) > 64:
-        text = text[:60] + "…"
-    if len(words) == 1:
-        return text
-    return f"{text} (index {at_fault[0]}; {len(at_fault)} of {len(words)} in this batch)"
