@@ -2,6 +2,15 @@
 
 Write exemplars drawn from the prior, and let the read play the likelihood. One extra data bit, always 1, adds up the
 total weight that a read reached; the other sums, divided by it, estimate the posterior mean.
+
+`compare` does it all in one call. To build a memory once and ask it many times, take its steps yourself:
+
+>>> patterns, prior = np.array([[0, 0], [1, 0], [1, 1]], np.uint8), [4, 3, 1]
+>>> exemplars = patterns[draw_exemplars(prior, 10_000)]
+>>> memory = store(draw_locations(patterns, prior, 3), exemplars, exemplars)
+>>> likelihood = memory.addresses[:, 0]  # the first bit is seen to be 1
+>>> means(memory.weighted_sums(likelihood))
+array([1.        , 0.2...])
 """
 
 from collections.abc import Callable
@@ -20,6 +29,65 @@ from sdm_core.memory import Memory
 
 _DIGITS = 48  # binary digits that hold one real value
 _MOST_EXEMPLARS = 10**7
+
+
+def draw_exemplars(prior: ArrayLike, count: int, seed: int = 0) -> Array:
+    """Draw hypotheses from the prior, with repeats. Asking for more keeps the first ones the same.
+
+    Parameters
+    ----------
+    prior : array, shape (patterns,)
+        Weights, which need not add up to 1.
+    count : int
+    seed : int
+
+    Returns
+    -------
+    ndarray of int, shape (count,)
+        The index of each hypothesis that was drawn.
+
+    Examples
+    --------
+    >>> draw_exemplars([0, 5, 0], 3).tolist()
+    [1, 1, 1]
+    """
+    weights = _checked_prior(prior, np.size(prior))
+    return Stream(seed, "exemplars").sample(weights, whole_number("exemplars", count, 1, _MOST_EXEMPLARS))
+
+
+def draw_locations(patterns: Words, prior: ArrayLike, count: int, seed: int = 0) -> Bits:
+    """Draw hard addresses from the prior, without repeats. Asking for more keeps the first ones the same.
+
+    Long words need this: a uniform address is then unlike any pattern, so its likelihood says little about them.
+
+    Parameters
+    ----------
+    patterns : words, shape (patterns, bits)
+    prior : array, shape (patterns,)
+        Weights, which need not add up to 1.
+    count : int
+    seed : int
+
+    Returns
+    -------
+    ndarray, shape (locations, bits)
+        The first ``count`` distinct patterns that turn up, or all that can, if those are fewer.
+
+    Examples
+    --------
+    >>> draw_locations(["00", "01", "11"], [1, 0, 1000], count=3).tolist()
+    [[1, 1], [0, 0]]
+    """
+    words, _ = as_batch(patterns, name="pattern")
+    weights = _checked_prior(prior, len(words))
+    count = whole_number("locations", count, 1)
+    possible = np.flatnonzero(weights)
+    # Each word first turns up after an exponential wait, with its weight as the rate. So no repeat need be drawn.
+    waits = -np.log1p(-Stream(seed, "locations").uniform(len(possible))) / weights[possible]
+    in_turn = words[possible[np.argsort(waits)]]
+    packed = np.ascontiguousarray(np.packbits(in_turn, axis=1))
+    _, first_places = np.unique(packed.view(f"V{packed.shape[1]}"), return_index=True)  # each word as one item
+    return in_turn[np.sort(first_places)[:count]]
 
 
 def with_total(data: Bits) -> Bits:
@@ -41,7 +109,15 @@ def with_total(data: Bits) -> Bits:
     return np.column_stack([data, np.ones(len(data), np.uint8)])
 
 
-def store(locations: Bits, addresses: Bits, data: Bits, write_radius: int | None, progress: Progress = quiet) -> Memory:
+def store(
+    locations: Bits,
+    addresses: Bits,
+    data: Bits,
+    write_radius: int | None = None,
+    progress: Progress = quiet,
+    *,
+    nearest: int | None = None,
+) -> Memory:
     """Make a memory and write exemplars to it. Those that reach no location are lost, as in the paper.
 
     Parameters
@@ -49,10 +125,12 @@ def store(locations: Bits, addresses: Bits, data: Bits, write_radius: int | None
     locations : ndarray, shape (locations, address bits)
     addresses : ndarray, shape (exemplars, address bits)
     data : ndarray, shape (exemplars, data bits)
-    write_radius : int or None
-        With None, each exemplar goes to its nearest location, and to all that tie with it, so none is lost.
+    write_radius : int, optional
+        Without one, each exemplar goes to its nearest location, and to all that tie with it, so none is lost.
     progress : callable, optional
         Is told the share that is done, from 0 to 1.
+    nearest : int, optional
+        In place of a radius: write to so many of the nearest locations, and to all that tie with the last of them.
 
     Returns
     -------
@@ -67,7 +145,8 @@ def store(locations: Bits, addresses: Bits, data: Bits, write_radius: int | None
     >>> memory.sums("01").tolist()
     [-2, 2, 2]
     """
-    nearest = 1 if write_radius is None else None
+    if write_radius is None and nearest is None:
+        nearest = 1
     memory = Memory.from_addresses(locations, write_radius, nearest=nearest, data_bits=data.shape[1] + 1)
     write_all(memory, addresses, with_total(data), progress)
     return memory
@@ -195,20 +274,17 @@ def compare(
     0.75 0.7
     """
     words, _ = as_batch(patterns, name="pattern")
-    prior_weights = _checked_weights("prior", prior, len(words))
+    prior_weights = _checked_prior(prior, len(words))
     f = np.asarray(words if values is None else values, float)
-    if prior_weights.ndim != 1 or not prior_weights.any():
-        raise InputError("The prior must give some pattern a positive weight.")
     if f.ndim not in (1, 2) or len(f) != len(words) or not np.isfinite(f).all():
         raise InputError(f"values must be finite, with a number or a row for each of the {len(words)} patterns.")
     value_rows = f.reshape(len(f), -1)
     pattern_likelihood = _checked_weights("likelihood", likelihood(words), len(words))
 
-    stream = Stream(seed, "exemplars")
-    drawn = stream.sample(prior_weights, whole_number("exemplars", exemplars, 1, _MOST_EXEMPLARS))
+    drawn = draw_exemplars(prior_weights, exemplars, seed)
 
     if isinstance(locations, Integral | float):
-        hard_addresses = _distinct_draws(words, prior_weights, whole_number("locations", locations, 1), seed)
+        hard_addresses = draw_locations(words, prior_weights, cast(int, locations), seed)
     else:
         hard_addresses, _ = as_batch(cast(Words, locations), words.shape[1], "location")
         write_radius = 0 if write_radius is None else write_radius
@@ -241,14 +317,12 @@ def compare(
     )
 
 
-def _distinct_draws(words: Bits, prior: Array, count: int, seed: int) -> Bits:
-    """The first ``count`` distinct words that turn up in draws from the prior, or all that can."""
-    possible = np.flatnonzero(prior)
-    # Each word first turns up after an exponential wait, with its weight as the rate. So no repeat need be drawn.
-    waits = -np.log1p(-Stream(seed, "locations").uniform(len(possible))) / prior[possible]
-    in_turn = words[possible[np.argsort(waits)]]
-    _, first_places = np.unique(np.packbits(in_turn, axis=1), axis=0, return_index=True)
-    return in_turn[np.sort(first_places)[:count]]
+def _checked_prior(prior: ArrayLike, count: int) -> Array:
+    """A prior as floats, if it is one weight for each of ``count`` words, and they are not all 0."""
+    weights = _checked_weights("prior", prior, count)
+    if weights.ndim != 1 or not weights.any():
+        raise InputError("The prior must give some pattern a positive weight.")
+    return weights
 
 
 def _checked_weights(name: str, weights: ArrayLike, count: int) -> Array:
