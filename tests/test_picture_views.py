@@ -27,6 +27,16 @@ def right_reads(result):
     return (result.film == result.expected).all(axis=1)[1:].sum()
 
 
+def blends(result):
+    return result.measures["fork_errors"] > 10 and "No fold looks back past the crossing" in result.summary
+
+
+def all_right(result):
+    return all(
+        np.array_equal(each.film[1:], truth[1:]) for each, truth in zip(result.replays, result.pictures, strict=True)
+    )
+
+
 def recalled_now(result):
     return result.table().set_index("deleted").recalled[result.deleted]
 
@@ -35,7 +45,7 @@ CLAIMS = {
     pictures: {
         DEFAULT: lambda result, _: is_restored(result),
         "Uniform locations": lambda result, _: result.recalled.sum() <= 1 and "blur together" in result.summary,
-        "Erase the top": lambda result, _: not result.film[0][: 5 * 16].any() and is_restored(result),
+        "Erase the top": lambda result, _: not result.known[: 5 * 16].any() and is_restored(result),
         "Heavy noise": lambda result, _: (
             result.recalled.mean() <= 0.7 and (result.film[-1] != result.pictures[3]).any()
         ),
@@ -51,6 +61,10 @@ CLAIMS = {
     },
     sequence: {
         DEFAULT: lambda result, _: right_reads(result) == sequence.READS,
+        "Two sequences cross": lambda result, _: blends(result),
+        "Cure: two folds": lambda result, _: all_right(result),
+        "A longer crossing": lambda result, _: blends(result),
+        "Cure: three folds": lambda result, _: all_right(result),
         "Uniform locations": lambda result, _: right_reads(result) <= 1 and "blur together" in result.summary,
         "Heavy noise": lambda result, _: right_reads(result) <= 1,
     },
@@ -81,6 +95,8 @@ def advised(summary):
         changes["placement"] = "near"
     if "noise" in words:
         changes["noise"] = float(words.split()[-1])
+    if "unknown" in words:
+        changes["gap_is_white"] = False
     if "erased" in words:
         changes["erase"] = "nothing"
     return changes, int(promised)
@@ -101,7 +117,8 @@ TROUBLES = [
     [
         *((experiment, trouble) for experiment in (pictures, sequence) for trouble in TROUBLES),
         (pictures, {"nearest": 1}),
-        (pictures, {"builtin": "letters", "erase": "bottom", "noise": 0}),
+        (pictures, {"builtin": "letters", "erase": "bottom", "noise": 0, "gap_is_white": True}),
+        (pictures, {"builtin": "letters", "erase": "bottom", "noise": 0.35}),
     ],
     ids=name_of_case,
 )

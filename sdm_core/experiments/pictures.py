@@ -14,6 +14,7 @@ from sdm_core.datasets import glyphs
 from sdm_core.errors import InputError
 from sdm_core.experiments._shared import picture_advice
 from sdm_core.experiments._shared.ballot import MOST_OTHERS, MOST_VOTERS, Ballot, ballot_of
+from sdm_core.experiments._shared.gaps import clean_up, known_part
 from sdm_core.experiments._shared.material import Material
 from sdm_core.experiments._shared.measures import Headline, Measure
 from sdm_core.experiments._shared.one_rule import is_exact
@@ -43,7 +44,9 @@ class Settings(PictureSettings):
     Parameters
     ----------
     erase : {"nothing", "top", "bottom", "left", "right"}
-        The third of the cue that is blanked, after the noise.
+        The third of the cue that is erased, after the noise. Its pixels are unknown: the first read leaves them out.
+    gap_is_white : bool
+        Whether erased pixels count as blank instead.
     canvas : str
         The drawing in progress, as a bit string.
     from_canvas : bool
@@ -57,7 +60,10 @@ class Settings(PictureSettings):
     viewing = frozenset({"picture", "from_canvas", "read", "opened"})
 
     erase: Literal["nothing", "top", "bottom", "left", "right"] = option(
-        "nothing", "Erase", "Blank a third of the cue."
+        "nothing", "Erase", "Make a third of the cue unknown. The first read goes by the rest."
+    )
+    gap_is_white: bool = option(
+        False, "Treat the gap as white", "Erased pixels then count as blank, and not as unknown."
     )
     canvas: Annotated[str, Field(pattern="^[01]*$", max_length=4096)] = ""
     from_canvas: bool = False
@@ -66,13 +72,41 @@ class Settings(PictureSettings):
 
     def consequences(self, changes: dict[str, Any]) -> dict[str, Any]:
         """Choosing or spoiling a picture makes it the cue again."""
-        if any(name in changes for name in ("picture", "noise", "erase")):
+        if any(name in changes for name in ("picture", "noise", "erase", "gap_is_white")):
             return {"from_canvas": False}
         return {}
 
     def material(self) -> dict[str, Material]:
         """The visitor's own pictures, and the drawing in progress."""
         return super().material() | {"canvas": Material.one("drawing", self.canvas, bool(self.drawing().any()))}
+
+    def kept(self) -> Array:
+        """Which pixels are not erased: those whose centres lie over a third of the way from the chosen edge.
+
+        Examples
+        --------
+        >>> int(Settings(erase="top").kept().sum())
+        176
+        """
+        if self.erase == "nothing":
+            return np.ones(self.width, bool)
+        height, width = self.shape
+        rows, columns = np.indices(self.shape)
+        from_top = (rows + 0.5) / height
+        from_left = (columns + 0.5) / width
+        from_edge = {"top": from_top, "bottom": 1 - from_top, "left": from_left, "right": 1 - from_left}
+        return np.asarray(from_edge[self.erase].ravel() > 1 / 3)
+
+    def known(self) -> Array | None:
+        """Which pixels of a spoilt picture are known, or None if all are taken as they stand.
+
+        Examples
+        --------
+        >>> Settings(erase="top").known().shape, Settings(erase="top", gap_is_white=True).known()
+        ((256,), None)
+        """
+        kept = self.kept()
+        return None if self.gap_is_white or kept.all() else kept
 
     def drawing(self) -> Bits:
         """The canvas as bits, shaped (width,). It is blank unless it has the size of the pictures.
@@ -161,7 +195,8 @@ class Result(BaseResult[Settings]):
     """The clean-up of one cue, read by read, and the outcome for every picture.
 
     The table has a row for each ``picture`` of the first 200: its wrong bits in the cue (``cue_errors``) and at the
-    end (``final_errors``), whether a read was ``empty``, and whether it was ``recalled`` exactly.
+    end (``final_errors``), whether a read was ``empty``, and whether it was ``recalled`` exactly. A cue's unknown bits
+    are not counted as wrong.
 
     Measures: ``recalled``, the number of pictures that come back exactly; and for the film, ``final_errors`` (NaN after
     an empty read), ``cue_errors`` and ``reads``.
@@ -174,6 +209,8 @@ class Result(BaseResult[Settings]):
         The picture that the film is scored against.
     film : ndarray, shape (frames, bits)
         The cue, then each read that changed it.
+    known : ndarray of bool, shape (bits,), or None
+        Which bits of that cue are known, if some are not. The film has 0 for the others.
     empty : bool
         Whether the film ends in an empty read.
     recalled : ndarray of bool, shape (tested,)
@@ -187,6 +224,7 @@ class Result(BaseResult[Settings]):
     pictures: Bits
     target: int
     film: Bits
+    known: Array | None
     empty: bool
     recalled: Array
     read: int
@@ -232,37 +270,40 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     spoilt_count = max(TESTED, settings.picture + 1)  # the chosen picture may lie beyond the tested ones
     spoilt = _spoilt(settings, pictures[:spoilt_count])
     if settings.from_canvas:
-        cue = settings.drawing()
+        cue, known = settings.drawing(), None
         target = int(distance(pictures, cue).argmin())
     else:
-        cue = spoilt[settings.picture]
+        cue, known = spoilt[settings.picture], settings.known()
         target = settings.picture
-    recall = memory.recall(cue, READS, allow_empty=True)
+    recall = clean_up(memory, cue, known, READS)
     film = _film(recall)
     read_cues = film if recall.empty else film[:-1]
     read = min(settings.read, len(read_cues))
 
     tested = pictures[:TESTED]
     cues = spoilt[:TESTED]
-    recalls = memory.recall(cues, READS, allow_empty=True)
+    progress(0.5)
+    recalls = _recalls(settings, memory, cues)
     recalled = recalls.found(tested)
     columns: Block = {
         "picture": settings.labels[:TESTED],
-        "cue_errors": distance(cues, tested),
+        "cue_errors": _known_errors(cues, tested, settings.known()),
         "final_errors": distance(recalls.output, tested),
         "empty": recalls.empty,
         "recalled": recalled,
     }
 
-    errors = distance(film, pictures[target])
+    truth = pictures[target]
     found = {
         "recalled": Measure("Pictures recalled exactly", recalled.sum(), "pictures"),
-        "final_errors": Measure("Bits wrong at the end", np.nan if recall.empty else errors[-1], "bits"),
-        "cue_errors": Measure("Bits wrong in the cue", errors[0], "bits"),
+        "final_errors": Measure(
+            "Bits wrong at the end", np.nan if recall.empty else int(distance(film[-1], truth)), "bits"
+        ),
+        "cue_errors": Measure("Bits wrong in the cue", int(_known_errors(cue, truth, known)), "bits"),
         "reads": Measure("Reads made", len(read_cues), "reads"),
     }
 
-    sentences = [_about_film(settings, found, film[-1], pictures, target), _about_all(found, len(pictures))]
+    sentences = [_about_film(settings, found, film[-1], pictures, target, known), _about_all(found, len(pictures))]
     if not recalled.all():
         sentences.append(_whose_fault(settings, memory, pictures, cues, ~recalled, stage(progress, 0.5, 0.6)))
         sentences.append(_advice(settings, memory, recalled, stage(progress, 0.6, 1)))
@@ -274,10 +315,11 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
         pictures=pictures,
         target=target,
         film=film,
+        known=known,
         empty=bool(recall.empty),
         recalled=recalled,
         read=read,
-        ballot=ballot_of(memory, read_cues[read - 1]),
+        ballot=ballot_of(memory, read_cues[read - 1], known if read == 1 else None),
     )
 
 
@@ -286,20 +328,16 @@ def _stored(settings: Settings, pictures: Bits, progress: Progress = quiet) -> M
 
 
 def _spoilt(settings: Settings, pictures: Bits) -> Bits:
-    return _erased(settings.noisy(pictures), settings)
+    """Noisy cues, with 0 in place of what is erased."""
+    return np.where(settings.kept(), settings.noisy(pictures), 0)
 
 
-def _erased(cues: Bits, settings: Settings) -> Bits:
-    """Blank the pixels whose centres lie within a third of the way from the chosen edge."""
-    if settings.erase == "nothing":
-        return cues
-    height, width = settings.shape
-    rows, columns = np.indices(settings.shape)
-    from_top = (rows + 0.5) / height
-    from_left = (columns + 0.5) / width
-    from_edge = {"top": from_top, "bottom": 1 - from_top, "left": from_left, "right": 1 - from_left}
-    is_kept = from_edge[settings.erase].ravel() > 1 / 3
-    return np.where(is_kept, cues, 0)
+def _recalls(settings: Settings, memory: Memory, cues: Bits) -> Recall:
+    return clean_up(memory, cues, settings.known(), READS)
+
+
+def _known_errors(cues: Bits, truths: Bits, known: Array | None) -> Array:
+    return distance(known_part(cues, known), known_part(truths, known))
 
 
 def _film(recall: Recall) -> Bits:
@@ -311,12 +349,18 @@ def _film(recall: Recall) -> Bits:
     return frames
 
 
-def _about_film(settings: Settings, found: Headline, output: Bits, pictures: Bits, target: int) -> str:
+def _about_film(
+    settings: Settings, found: Headline, output: Bits, pictures: Bits, target: int, known: Array | None
+) -> str:
     name = f"“{settings.labels[target]}”"
     if settings.from_canvas:
         name += " (the nearest stored picture)"
     errors = found["final_errors"]
     start = f"The cue is {found['cue_errors']} off {name}."
+    if known is not None:
+        start = (
+            f"The cue has {count_of((~known).sum(), 'unknown bit')}, and the rest is {found['cue_errors']} off {name}."
+        )
     if np.isnan(errors.value):
         return f"{start} A read reached no written row, so nothing is recalled."
     end = f"After {found['reads']} it is {errors} off"
@@ -347,7 +391,7 @@ def _whose_fault(
     if is_exact(settings.rule):
         return _why_not(settings, memory, pictures, cues[failed], failed)
     exact = _stored(settings.with_exact_counters(), pictures, progress)
-    failed_anyway = failed[~exact.recall(cues[failed], READS, allow_empty=True).found(pictures[failed])]
+    failed_anyway = failed[~_recalls(settings, exact, cues[failed]).found(pictures[failed])]
     lost = f"The rule {settings.rule} loses {count_of(len(failed) - len(failed_anyway), 'picture')}"
     if len(failed_anyway) == 0:
         return f"{lost}."
@@ -368,19 +412,22 @@ def _why_not(settings: Settings, memory: Memory, pictures: Bits, cues: Bits, sou
         return picture_advice.about_blur(settings, pictures) or "Pictures that share rows outvote each other."
 
     is_another = bayes.distances(originals, pictures) > 0
-    is_as_near = bayes.distances(cues, pictures) <= distance(cues, originals)[:, None]
+    known = settings.known()
+    to_each = bayes.distances(known_part(cues, known), known_part(pictures, known))
+    is_as_near = to_each <= _known_errors(cues, originals, known)[:, None]
     ambiguous = np.count_nonzero((is_another & is_as_near).any(axis=1))
     if ambiguous == 0:
         return ""
-    return (
-        f"{count_of(ambiguous, 'failed cue')} {'is' if ambiguous == 1 else 'are'} at least as near to another picture."
-    )
+    subject = f"{count_of(ambiguous, 'failed cue')} {'is' if ambiguous == 1 else 'are'}"
+    return f"{subject} at least as near to another picture{'' if known is None else ', going by the known bits'}."
 
 
 def _advice(settings: Settings, memory: Memory, recalled: Array, progress: Progress) -> str:
     """A change that was tried, and brought more pictures back. Empty if none did."""
     remedies = list(picture_advice.remedies(settings, memory))
-    if settings.erase != "nothing":
+    if not settings.kept().all():
+        if settings.gap_is_white:
+            remedies.insert(0, ("the gap treated as unknown", {"gap_is_white": False}))
         remedies.append(("nothing erased", {"erase": "nothing"}))
     best = picture_advice.best_remedy(settings, remedies, _count_recalled, recalled.sum(), len(recalled), progress)
     if best is None:
@@ -389,8 +436,8 @@ def _advice(settings: Settings, memory: Memory, recalled: Array, progress: Progr
     return f"With {change}, {_come_back(count)}."
 
 
-def _count_recalled(settings: Settings) -> int:
+def _count_recalled(settings: Settings, progress: Progress) -> int:
     pictures = settings.pictures()
     tested = pictures[:TESTED]
-    recalls = _stored(settings, pictures).recall(_spoilt(settings, tested), READS, allow_empty=True)
+    recalls = _recalls(settings, _stored(settings, pictures, progress), _spoilt(settings, tested))
     return int(recalls.found(tested).sum())

@@ -5,15 +5,16 @@ from sdm_core.bits import Bits, distance
 from sdm_core.experiments import damage, pictures, prototype, sequence
 from sdm_core.figures import style
 from sdm_core.figures.chart import PERCENT, Chart
+from sdm_core.figures.crossing import FOLDS, crossing_panels
 from sdm_core.figures.drawing import INK, Drawing, Panel, button
 from sdm_core.figures.film import Film
-from sdm_core.figures.tiles import MARKS, SHADES, Slot, slots, tile
+from sdm_core.figures.tiles import GAP, MARKS, SHADES, Slot, slots, tile
 from sdm_core.figures.voters import draw_map
 
 SHELF = 40  # pictures on show at once
 
 _STAGE_WIDTH = 900  # pixels that a row of pictures may take
-_GAP = 9  # between panels
+_SPACE = 9  # between panels
 
 
 def filmstrip(result: pictures.Result) -> Drawing:
@@ -40,7 +41,7 @@ def filmstrip(result: pictures.Result) -> Drawing:
     truth = result.pictures[result.target]
     shape = result.settings.shape
     count = result.reads + 4
-    size = min(156, _STAGE_WIDTH // count - _GAP)
+    size = min(156, _STAGE_WIDTH // count - _SPACE)
     places = [slot for _ in range(count) for slot in slots(1, shape, size)]
     for slot in places:
         slot.panel.grow = True
@@ -49,25 +50,30 @@ def filmstrip(result: pictures.Result) -> Drawing:
 
     stages = [_frame_title(reads) for reads in range(result.reads + 1)]
     stages[result.read : result.read] = ["Select", "Vote"]
-    words = iter([*result.film, None])  # None is reached only after an empty read
+    words = iter([*result.film[1:], None])  # None is reached only after an empty read
     captions = []
     for frame, (stage, slot) in enumerate(zip(stages, played, strict=True)):
         _outline(slot)
         with slot.panel.during(frame):
             if stage == "Select":
                 draw_map(slot, result.ballot)
-                captions.append(f"The cue activates its {count_of(len(result.ballot.activated), 'nearest location')}.")
+                nearest = count_of(len(result.ballot.activated), "nearest location")
+                subject = "The cue" if result.ballot.known_bits is None else "The known part of the cue"
+                captions.append(f"{subject} activates its {nearest}.")
             elif stage == "Vote":
                 slot.counters("Vote totals", result.ballot.sums)
                 captions.append(f"Their counters are added up. Of them, {result.ballot.written:,} had been written to.")
+            elif stage == "Cue":
+                slot.bits(stage, result.film[0], truth, known=result.known)
+                where = "" if result.known is None else " where it is known"
+                captions.append(f"The cue is {result.headline['cue_errors']} off{where}.")
             else:
                 word = next(words)
                 slot.bits(stage, word, truth)
-                captions.append(
-                    _about_read(word, truth) if frame else f"The cue is {_bits_off(result.film[0], truth)}."
-                )
+                captions.append(_about_read(word, truth))
     film = Film(len(stages), seconds=1.3, captions=tuple(captions), stages=tuple(stages))
-    return Drawing("Iterated reads", [slot.panel for slot in places], f"{MARKS} {SHADES}", film)
+    legend = f"{MARKS} {SHADES}" if result.known is None else f"{GAP} {MARKS} {SHADES}"
+    return Drawing("Iterated reads", [slot.panel for slot in places], legend, film)
 
 
 def _outline(slot: Slot) -> None:
@@ -190,6 +196,8 @@ def emergence(result: prototype.Result) -> Drawing:
 def chain(result: sequence.Result) -> Drawing:
     """Draw a sequence as it is replayed from a noisy cue: each read gives the next picture.
 
+    Two sequences that cross are both drawn, with the votes of each fold where they part.
+
     Parameters
     ----------
     result : sequence.Result
@@ -206,6 +214,9 @@ def chain(result: sequence.Result) -> Drawing:
     >>> drawing.html()
     '...>Cue<...>Read 1<...>Read 2<...'
     """
+    title = "A sequence replayed"
+    if result.settings.crossing:
+        return Drawing(title, crossing_panels(result), f"{FOLDS} {SHADES} A tie becomes ink. {MARKS}")
     labels = result.table().expected.tolist()
     words = [*result.film, None][: sequence.READS + 1]  # None stands for an empty read, which ends the chain early
     pairs = [slots(2, result.settings.shape, size=176, gap=46) for _ in range(0, len(words), 2)]
@@ -227,7 +238,8 @@ def chain(result: sequence.Result) -> Drawing:
             with slot.panel.during(reads + 1):
                 slot.panel.text(slot.left + slot.size + 25, top + height / 2, "→", 26)
     film = Film(len(words), captions=tuple(captions))
-    return Drawing("A sequence replayed", [first.panel for first, _ in pairs], MARKS, film)
+    legend = MARKS if result.settings.folds == 1 else f"{FOLDS} {MARKS}"
+    return Drawing(title, [first.panel for first, _ in pairs], legend, film)
 
 
 def survivors(result: damage.Result) -> Drawing:

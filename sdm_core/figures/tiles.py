@@ -11,11 +11,13 @@ from sdm_core.figures.drawing import INK, Attributes, Panel, shorten, signed
 
 MARKS = "Wrong bits: a dot is ink that should not be there, and a cross is ink that is missing."
 SHADES = "Blue counts for ink, and orange against."
+GAP = "Hatched pixels are unknown."
 
 # SVG paths that start at the top left corner of a cell that is 1 wide.
 _SQUARE = "h1v1h-1z"
 _DOT = "m.5 .5h0"  # a line of no length, which its round ends make a dot
 _CROSS = "m.2 .2l.6 .6m0-.6l-.6 .6"
+_HATCH = "m0 1l1-1"
 
 _TOP = 20  # of the picture, under its title
 _NOTE_HEIGHT = 20  # under the picture
@@ -79,6 +81,10 @@ class Slot:
         Where the place starts, and how wide it is, in pixels.
     shape : tuple of int
         The picture's rows and columns.
+    top : int
+        How far down the panel the place starts.
+    room : int, optional
+        How wide its title may be, if that is more than ``size``.
 
     Examples
     --------
@@ -92,42 +98,51 @@ class Slot:
     left: int
     size: int
     shape: tuple[int, int]
+    top: int = 0
+    room: int | None = None
 
     @property
     def box(self) -> tuple[float, float, float, float]:
         """The picture's x, y, width and height."""
         width, height = _extent(self.shape, self.size)
-        return self.left + (self.size - width) / 2, _TOP, width, height
+        return self.left + (self.size - width) / 2, self.top + _TOP, width, height
 
     def label(self, title: str, note: str = "", least_height: float = 0) -> None:
         """Draw the outline, with a title above it and a note below."""
         x, y, width, height = self.box
         height = max(height, least_height)
         middle = self.left + self.size / 2
-        self.panel.text(middle, 9, shorten(title, self.size // _LETTER_WIDTH), 13)
-        self.panel.text(middle, height + 31, note, 13)
+        self.panel.text(middle, self.top + 9, shorten(title, (self.room or self.size) // _LETTER_WIDTH), 13)
+        self.panel.text(middle, self.top + height + 31, note, 13)
         self.panel.frame(x, y, width, height)
 
-    def bits(self, title: str, bits: Array | None, truth: Array | None = None, note: str = "") -> None:
-        """Draw a pattern, as `tile` does."""
+    def bits(
+        self, title: str, bits: Array | None, truth: Array | None = None, note: str = "", known: Array | None = None
+    ) -> None:
+        """Draw a pattern, as `tile` does. Bits outside the mask ``known`` are hatched, and never count as wrong."""
         x, y, width, height = self.box
         if bits is None:
             self.label(title, note, _EMPTY_HEIGHT)
             self.panel.text(x + width / 2, y + max(height, _EMPTY_HEIGHT) / 2, "empty read", 12)
             return
+        if known is not None:
+            bits = bits & known
+            truth = None if truth is None else truth & known
         if truth is not None and not note:
             wrong = np.count_nonzero(bits != truth)
-            note = f"{count_of(wrong, 'bit')} off" if wrong else "exact"
+            note = f"{count_of(wrong, 'bit')} off" if wrong or known is not None else "exact"
         self.label(title, note)
         _, columns = self.shape
         transform = f"translate({x:.2f} {y}) scale({width / columns:.3f})"
         _draw_bits(self.panel, bits, bits if truth is None else truth, columns, transform)
+        if known is not None:
+            _draw_gap(self.panel, ~known, columns, transform)
 
-    def counters(self, title: str, values: Array) -> None:
-        """Draw a number for each pixel, as `SHADES` explains, with their range below."""
+    def counters(self, title: str, values: Array, note: str = "") -> None:
+        """Draw a number for each pixel, as `SHADES` explains, with a note or else their range below."""
         strongest = np.abs(values).max()
         self.panel.heatmap(*self.box, values.reshape(self.shape) / (strongest or 1), opacity=0.85)
-        self.label(title, _range_of(values) if strongest else "all 0")
+        self.label(title, note or (_range_of(values) if strongest else "all 0"))
 
 
 def _range_of(values: Array) -> str:
@@ -173,6 +188,13 @@ def _draw_bits(panel: Panel, bits: Array, truth: Array, columns: int, transform:
         pen: Attributes = {"transform": transform, "stroke": style.WRONG, "stroke_linecap": "round"}
         panel.add("path", d=_path(extra, columns, _DOT), stroke_width=0.85, **pen)
         panel.add("path", d=_path(missing, columns, _CROSS), stroke_width=0.2, **pen)
+
+
+def _draw_gap(panel: Panel, unknown: Array, columns: int, transform: str) -> None:
+    """Hatch these cells, on a grey ground."""
+    ground: Attributes = {"fill": style.GREY, "fill_opacity": 0.3, "shape_rendering": "crispEdges"}
+    panel.add("path", d=_path(unknown, columns, _SQUARE), transform=transform, **ground)
+    panel.add("path", d=_path(unknown, columns, _HATCH), transform=transform, stroke=style.GREY, stroke_width=0.18)
 
 
 def shade(panel: Panel, box: tuple[float, float, float], shares: Array, shape: tuple[int, int]) -> None:

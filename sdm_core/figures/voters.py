@@ -82,7 +82,10 @@ def _gallery(title: str, ballot: Ballot, places: Array, room: int, opened: int, 
 
 
 def _about_location(ballot: Ballot, place: int, rule: Rule) -> str:
-    start = f"Location {ballot.rows[place]:,} is {count_of(ballot.distances[place], 'bit')} from this read's cue"
+    cue = "this read's cue"
+    if ballot.known_bits is not None:
+        cue = f"the {count_of(ballot.known_bits, 'known bit')} of {cue}"
+    start = f"Location {ballot.rows[place]:,} is {count_of(ballot.distances[place], 'bit')} from {cue}"
     if not ballot.voted[place]:
         return f"{start}. Only those within {ballot.distances[ballot.voted].max()} voted."
     if not ballot.counters[place].any():

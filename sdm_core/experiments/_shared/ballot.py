@@ -31,6 +31,8 @@ class Ballot:
         Whether each of those was activated, and how far it is from the cue.
     addresses, counters : ndarray, shape (sampled, bits)
         What each of those holds.
+    known_bits : int or None
+        If the cue had a gap, how many bits it had outside it. The distances are over those alone.
     """
 
     locations: int
@@ -42,6 +44,7 @@ class Ballot:
     distances: Array
     addresses: Bits
     counters: Array
+    known_bits: int | None
 
     def __post_init__(self) -> None:
         for array in self._arrays():
@@ -56,7 +59,7 @@ class Ballot:
         return [value for value in vars(self).values() if isinstance(value, np.ndarray)]
 
 
-def ballot_of(memory: Memory, cue: Bits) -> Ballot:
+def ballot_of(memory: Memory, cue: Bits, known: Array | None = None) -> Ballot:
     """Read once, and keep a sample of the voters and of the other locations, each from nearest to farthest.
 
     Examples
@@ -65,7 +68,7 @@ def ballot_of(memory: Memory, cue: Bits) -> Ballot:
     >>> ballot.rows.tolist(), ballot.voted.tolist()
     ([1, 2, 0], [True, True, False])
     """
-    trace = memory.trace(cue)
+    trace = memory.trace(cue, known=known)
     nearest_first = np.argsort(trace.distances, kind="stable")
     is_voter = np.isin(nearest_first, trace.rows)
     voters = _evenly(nearest_first[is_voter], MOST_VOTERS)
@@ -81,6 +84,7 @@ def ballot_of(memory: Memory, cue: Bits) -> Ballot:
         distances=trace.distances[rows],
         addresses=memory.addresses_at(rows),
         counters=memory.counters_at(rows),
+        known_bits=None if trace.known is None else int(trace.known.sum()),
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
-from sdm_core._engine.progress import Progress, quiet
+from sdm_core._engine.progress import Progress, nth_of, quiet
 from sdm_core._wording import count_of
 from sdm_core.bits import Bits
 from sdm_core.experiments._shared.one_rule import is_exact
@@ -22,7 +22,7 @@ _TRIAL_BYTES = 2**24  # the most that a trial with more locations may take, wide
 def best_remedy(
     settings: S,
     remedies: list[Remedy],
-    successes: Callable[[S], int],
+    successes: Callable[[S, Progress], int],
     now: int,
     out_of: int,
     progress: Progress = quiet,
@@ -34,7 +34,7 @@ def best_remedy(
     best, most = None, now
     for index, (words, changes) in enumerate(remedies):
         progress(index / len(remedies))
-        count = successes(settings.changed(**changes))
+        count = successes(settings.changed(**changes), nth_of(progress, index, len(remedies)))
         if count > most:
             best, most = (words, count), count
         if 2 * (most - now) >= out_of - now:
