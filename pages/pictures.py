@@ -63,7 +63,7 @@ def draw_pictures(screen: ui.Screen[pictures.Settings, pictures.Result]) -> None
         pick_a_picture(screen)
     screen.presets(pictures.PRESETS)
     draw_canvas(screen)
-    screen.more("picture")
+    screen.more("picture", idle=["gap_is_white"] if settings.erase == "nothing" else [])
     importer.patterns(screen, "Store", pictures.Settings.with_imported, settings.shape, uses_weights=False)
     screen.on("picture", lambda now, index: now.changed(picture=int(index)))
     screen.on("location", lambda now, place: now.changed(opened=int(place)))
@@ -96,12 +96,21 @@ def draw_prototype(screen: ui.Screen[prototype.Settings, prototype.Result]) -> N
 
 @ui.draws(catalogue.SEQUENCE)
 def draw_sequence(screen: ui.Screen[sequence.Settings, sequence.Result]) -> None:
-    screen.controls("noise", "builtin")
+    screen.controls("noise", "crossing", "folds")
     pick_a_picture(screen)
     screen.presets(sequence.PRESETS)
     screen.more()
     screen.show(figures.chain(screen.run()))
     screen.say()
+    screen.maths(r"""
+A **k-fold memory** (Kanerva 1988) is $k$ memories. At the address of each picture, fold $j$ stores the picture $j$
+steps ahead. A read adds the sums $s_j$ of all the folds, each cued by the picture $j$ steps back:
+
+$$x_t = \operatorname{sign} \sum_{j=1}^{k} s_j(x_{t-j})$$
+
+A fold that is cued by a shared picture votes for both successors. Where those differ the votes cancel, and a tie reads
+as ink. So sequences that share $n$ pictures in a row need $n + 1$ folds, and as many times the counters.
+""")
 
 
 @ui.draws(catalogue.DAMAGE)

@@ -1,9 +1,11 @@
 """Relatives: SDM beside Jaeckel's design, Hopfield's network and attention."""
 
 from sdm_core import ui
-from sdm_core.experiments import attention_weights, relatives_load, side_by_side
+from sdm_core.bits import flip_bit
+from sdm_core.experiments import attention_weights, readings, relatives_load, side_by_side
 from sdm_core.explorer import catalogue
 from sdm_core.figures import relatives as figures
+from sdm_core.figures.readings import relabelled
 
 
 @ui.draws(catalogue.SIDE_BY_SIDE)
@@ -75,4 +77,27 @@ Pehlevan 2021). It fits the logarithms, so another β may leave a smaller gap.
 """)
 
 
-ui.page(draw_side_by_side, draw_relatives_load, draw_attention_weights)
+@ui.draws(catalogue.READINGS)
+def draw_readings(screen: ui.Screen[readings.Settings, readings.Result]) -> None:
+    screen.controls("reading", "radius")
+    screen.presets(readings.PRESETS)
+    screen.on("address", lambda now, cell: now.changed(cue=flip_bit(now.cue, cell[1])))
+    screen.show(relabelled(screen.run()))
+    screen.say()
+    screen.maths(r"""
+Write bits as $\pm 1$. A hidden unit whose weights are a hard address $a$ gets the input $a \cdot c = N - 2d$ from a cue
+$d$ bits away. So it fires at a threshold of $N - 2r$ exactly when its row is activated. A write is Hebbian learning:
+each weight from a firing unit grows by its target output.
+
+| Memory | Network | Cerebellum |
+|---|---|---|
+| Address bits | Input units | Mossy fibres |
+| Hard locations | Hidden units, with fixed weights | Granule cells |
+| Counters | Output weights | Synapses on Purkinje cells |
+| The data of a write | Target outputs | Climbing fibres |
+
+The likeness to the cerebellum is one of wiring (Kanerva 1993). This page does not model real neurons.
+""")
+
+
+ui.page(draw_side_by_side, draw_relatives_load, draw_attention_weights, draw_readings)

@@ -12,6 +12,7 @@ from sdm_core._wording import count_of
 from sdm_core.bits import Array, Bits, distance
 from sdm_core.experiments._shared.fields import own_address_option, rule_option, words_knob
 from sdm_core.experiments._shared.footprint import MOST_WORDS_AT_ONCE, filled_memory_bytes
+from sdm_core.experiments._shared.halfway import half_recalled_at
 from sdm_core.experiments._shared.measures import SHARE, Headline, Measure
 from sdm_core.experiments._shared.one_rule import against_exact, is_exact, mixed_order
 from sdm_core.experiments._shared.recalling import share_recalled
@@ -223,22 +224,11 @@ def _measure(settings: Settings, progress: Progress) -> _Curves:
 
 def _headline(curves: _Curves, critical: float | None) -> Headline:
     return {
-        "recall_distance": Measure("Recall distance", _half_recalled_at(curves.before, curves.recalled), "bits"),
+        "recall_distance": Measure("Recall distance", half_recalled_at(curves.before, curves.recalled), "bits"),
         "clean_recalled": Measure("Clean cues recalled", curves.recalled[0], SHARE),
         "clean_errors": Measure("Bits wrong from a clean cue", curves.after[0], "bits"),
         "critical_distance": Measure("Critical distance, by theory", np.nan if critical is None else critical, "bits"),
     }
-
-
-def _half_recalled_at(distances: Array, recalled: Array) -> float:
-    """Where the share recalled first falls below one half, on a straight line between the two distances around it."""
-    if recalled[0] < 0.5:
-        return 0.0
-    failing = np.flatnonzero(recalled < 0.5)
-    if len(failing) == 0:
-        return float(distances[-1])
-    either_side = [failing[0], failing[0] - 1]  # so that the shares rise, as `interp` needs
-    return float(np.interp(0.5, recalled[either_side], distances[either_side]))
 
 
 def _paths(memory: Memory, words: Bits, noise: Stream, progress: Progress) -> Array:

@@ -11,6 +11,7 @@ from typing import Any, Generic, Protocol, TypeVar
 from sdm_core._engine.progress import Progress
 from sdm_core.experiments import (
     argument,
+    attention_weights,
     capacity,
     damage,
     designer,
@@ -26,6 +27,8 @@ from sdm_core.experiments import (
     letters,
     load,
     machine,
+    number_game,
+    number_game_size,
     overflow,
     overlap,
     overwrite,
@@ -35,10 +38,13 @@ from sdm_core.experiments import (
     prior_change,
     prior_step,
     prototype,
+    readings,
     rehearsal,
+    relatives_load,
     retention,
     saturation,
     sequence,
+    side_by_side,
 )
 from sdm_core.experiments._shared.results import BaseResult
 from sdm_core.experiments._shared.settings import BaseSettings
@@ -208,6 +214,50 @@ DESIGNER = View(
         "iterated reads."
     ),
 )
+SIDE_BY_SIDE = View(
+    "side_by_side",
+    side_by_side.Settings,
+    side_by_side.run,
+    label="Side by side",
+    question="What do four memories make of one cue?",
+    introduction=(
+        "Jaeckel's design is an SDM whose rows each check only a few bits of the cue. A Hopfield network keeps a weight"
+        " for each pair of bits. Attention keeps every word, and blends those most like the cue."
+    ),
+)
+RELATIVES_LOAD = View(
+    "relatives_load",
+    relatives_load.Settings,
+    relatives_load.run,
+    label="Load",
+    question="Which memory holds the most words?",
+    introduction=(
+        "All four get the same random words of 256 bits. A Hopfield network's size is fixed by that length. SDM and "
+        "Jaeckel's design can have more locations, and attention grows with every word."
+    ),
+)
+ATTENTION_WEIGHTS = View(
+    "attention_weights",
+    attention_weights.Settings,
+    attention_weights.run,
+    label="Attention",
+    question="Is a read a kind of attention?",
+    introduction=(
+        "Both blend the stored words. SDM weighs each by the rows that it shares with the cue. Attention uses a "
+        "softmax: weights that fall exponentially with distance, more steeply as β grows."
+    ),
+)
+READINGS = View(
+    "readings",
+    readings.Settings,
+    readings.run,
+    label="Network and brain",
+    question="Is it a neural network, or a cerebellum?",
+    introduction=(
+        "This is Kanerva's worked example again. Its locations can be seen as a layer of hidden units, or as the "
+        "granule cells of the cerebellum, the part of the brain that tunes movement."
+    ),
+)
 OVERFLOW = View(
     "overflow",
     overflow.Settings,
@@ -375,6 +425,28 @@ PEOPLE = View(
         "Bayes and the memory do. Or load a whole class's ratings."
     ),
 )
+NUMBER_GAME = View(
+    "number_game",
+    number_game.Settings,
+    number_game.run,
+    label="Play",
+    question="These numbers fit. Which others do?",
+    introduction=(
+        "A hypothesis is a set of numbers: a rule or an interval. The prior says how likely each is beforehand, and "
+        "exemplars are random draws from it. Small sets that hold all the examples explain them best."
+    ),
+)
+NUMBER_GAME_SIZE = View(
+    "number_game_size",
+    number_game_size.Settings,
+    number_game_size.run,
+    label="Memory size",
+    question="Does inference scale to 100 bits?",
+    introduction=(
+        "This goes beyond the poster of Abbott, Hamrick & Griffiths (2013), whose words have 10 and 14 bits. Its "
+        "locations are uniform: random words. Here they are also drawn from the prior, so that each is a hypothesis."
+    ),
+)
 PRIOR = View(
     "prior",
     prior.Settings,
@@ -421,6 +493,7 @@ PAGES = (
     ),
     Page("geometry", "Geometry", "2. Why it works", (GEOMETRY, OVERLAP), shared=("address_bits", "radius")),
     Page("capacity", "Capacity", "2. Why it works", (CAPACITY, LOAD, DESIGNER), shared=("rule",)),
+    Page("relatives", "Relatives", "2. Why it works", (SIDE_BY_SIDE, RELATIVES_LOAD, ATTENTION_WEIGHTS, READINGS)),
     Page("overflow", "Overflow", "3. Counters", (OVERFLOW, SATURATION, GUARD)),
     Page(
         "forgetting",
@@ -453,6 +526,13 @@ PAGES = (
         "4. Inference",
         (ARGUMENT, INDUCTION, PEOPLE),
         shared=("prior", "rate", "penalty", "exemplars", "sampling", "locations", "write_radius", "ratings", "seed"),
+    ),
+    Page(
+        "number_game",
+        "The number game",
+        "4. Inference",
+        (NUMBER_GAME, NUMBER_GAME_SIZE),
+        shared=("exemplars", "seed"),
     ),
     Page("prior", "Learning the prior", "4. Inference", (PRIOR, PRIOR_STEP, PRIOR_CHANGE), shared=("rules", "seed")),
 )

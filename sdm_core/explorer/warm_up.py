@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from sdm_core.activation import Coordinates
 from sdm_core.counters import follow
 from sdm_core.memory import Memory
 from sdm_core.rules import Clamped, Geometric, Leaky, Sarsa, Wrapping, every_rule
@@ -23,6 +24,7 @@ def warm_up() -> None:
             if rule.widens:
                 memory.weighted_sums([1])
         follow(rule, [1])
+    Memory(1, 1, activation=Coordinates(1)).sums(words[0])
     memory = Memory(1, 2**16, 1, rule=Wrapping(bits=16))  # sums over very many 16-bit rows have a loop of their own
     memory.write(words[0])
     memory.sums(words[0])

@@ -119,7 +119,8 @@ def menu(event: str, label: str, options: Mapping[str, str], chosen: str = "") -
 
 def entry(event: str, label: str, text: str, longest: int = 1000) -> str:
     """The markup of a box that sends its text on Enter, or when it is left."""
-    return f'<input data-enter="{escape(event)}" aria-label="{escape(label)}" value="{escape(text)}" maxlength="{longest}">'
+    named = f'data-enter="{escape(event)}" aria-label="{escape(label)}"'
+    return f'<input {named} value="{escape(text)}" maxlength="{longest}">'
 
 
 def text_box(event: str, label: str, text: str, longest: int, rows: int = 2, placeholder: bool = True) -> str:
