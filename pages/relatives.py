@@ -11,7 +11,7 @@ from sdm_core.figures.readings import relabelled
 @ui.draws(catalogue.SIDE_BY_SIDE)
 def draw_side_by_side(screen: ui.Screen[side_by_side.Settings, side_by_side.Result]) -> None:
     is_random = screen.settings.stored == side_by_side.RANDOM
-    screen.controls("stored", *(["words"] if is_random else []), "noise", "unknown")
+    screen.controls("noise", "stored", *(["words"] if is_random else []), "unknown")
     screen.presets(side_by_side.PRESETS)
     screen.more("placement" if is_random else "words")
     screen.show(figures.four_reads(screen.run()))
