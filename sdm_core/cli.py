@@ -1,14 +1,26 @@
 """The ``sdm-explorer`` command."""
 
+import os
 import sys
+from argparse import ArgumentParser
 from pathlib import Path
 
 
 def main() -> None:
-    """Start the app, and pass any flags on to Streamlit, as in ``sdm-explorer --server.port 8600``."""
+    """Start the app. Flags that are not its own go to Streamlit, as in ``sdm-explorer --server.port 8600``."""
+    parser = ArgumentParser(
+        "sdm-explorer", description="Start SDM Explorer.", epilog="Other flags go to Streamlit.", allow_abbrev=False
+    )
+    parser.add_argument("--lessons", type=Path, metavar="FOLDER", help="offer the lessons (.toml) in this folder")
+    own, streamlits = parser.parse_known_args(sys.argv[1:])
+    if own.lessons:
+        if not own.lessons.is_dir():
+            parser.error(f"there is no folder {own.lessons}")
+        os.environ["SDM_LESSONS"] = str(own.lessons.resolve())
+
     from streamlit.web import cli
 
-    cli.main(["run", str(_app_script()), *sys.argv[1:]], prog_name="sdm-explorer")
+    cli.main(["run", str(_app_script()), *streamlits], prog_name="sdm-explorer")
 
 
 def _app_script() -> Path:

@@ -8,12 +8,14 @@ from pathlib import Path
 import pytest
 
 from docs import teaching
-from sdm_core.explorer.lessons.first import TASKS
 from sdm_core.explorer.lessons.lesson import run
 from sdm_core.explorer.links import open_link
+from sdm_core.explorer.lessons import lesson_file
+from sdm_core.explorer.lessons.shelf import BUILT_IN
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+TASKS = [task for lesson in BUILT_IN.values() for task in lesson.tasks]
 LINK = re.compile(r"^\[\d+\]: (\S+)$", re.MULTILINE)
 
 
@@ -48,12 +50,32 @@ def test_the_memory_follows_the_prior_in_the_lesson_on_letters():
 
 def test_the_lessons_links_open_its_tasks_and_its_numbers_are_the_librarys():
     text = (ROOT / "docs/teaching.md").read_text("utf-8")
-    assert sum(task.minutes for task in TASKS) == 90
+    assert [sum(task.minutes for task in lesson.tasks) for lesson in BUILT_IN.values()] == [90, 45]
     for url, task in zip(LINK.findall(text), TASKS, strict=True):
         opened = open_link(url)
         assert opened == task.start
         assert task.explain(run(opened), run(opened.changed(**task.changes))) in text
     assert LINK.sub("", text) == LINK.sub("", teaching.markdown()), "run: make lesson"
+
+
+def test_the_lesson_in_the_manual_opens():
+    (text,) = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/formats.md").read_text("utf-8"), re.DOTALL)
+    (task,) = lesson_file.loads(text.encode()).tasks
+    assert (task.start.words, task.comparisons.pins[0].settings.words, task.comparisons.sweep.seeds) == (50, 20, 5)
+
+
+@pytest.mark.slow
+def test_what_the_second_lesson_claims_in_words_is_what_its_runs_give():
+    storage, growth, attention, crossing, digits, numbers = (
+        (run(task.start).measures, run(task.end).measures) for task in BUILT_IN["second"].tasks
+    )
+    assert storage[0]["hopfield_recalled"] > storage[0]["sdm_recalled"] < storage[1]["sdm_recalled"]
+    assert all(growth[0][name] < growth[1][name] < growth[1]["attention_words"] for name in ("sdm_words", "jaeckel_words"))
+    assert growth[0]["hopfield_words"] == growth[1]["hopfield_words"]
+    assert attention[1]["gap"] < 0.1 < attention[0]["gap"]
+    assert crossing[0]["fork_errors"] > crossing[1]["fork_errors"] == 0
+    assert digits[1]["accuracy"] < digits[0]["accuracy"] - 0.02
+    assert numbers[1]["memory_score"] < numbers[1]["examples_score"] < numbers[0]["memory_score"]
 
 
 def public_definitions():

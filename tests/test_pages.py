@@ -18,7 +18,7 @@ from sdm_core.explorer import exports
 from sdm_core.explorer.budget import JOBS
 from sdm_core.explorer.catalogue import PAGE_OF, VIEWS, default, view_name
 from sdm_core.explorer.changes import off_default
-from sdm_core.explorer.lessons.first import TASKS
+from sdm_core.explorer.lessons.shelf import BUILT_IN
 from sdm_core.explorer.report import report
 from sdm_core.explorer.session import Session
 from sdm_core.figures import style
@@ -137,7 +137,7 @@ def test_own_patterns_work_and_their_labels_stay_text(name, draw):
     assert script["settings"] == settings
 
 
-@pytest.mark.parametrize("task", TASKS, ids=lambda task: view_name(task.start))
+@pytest.mark.parametrize("task", [task for lesson in BUILT_IN.values() for task in lesson.tasks], ids=lambda task: view_name(task.start))
 def test_each_task_of_the_lesson_draws(task, draw):
     for settings in task.start, task.end:
         assert draw(settings).figures

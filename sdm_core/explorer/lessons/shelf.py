@@ -5,11 +5,11 @@ from functools import lru_cache
 from pathlib import Path
 
 from sdm_core.errors import InputError
-from sdm_core.explorer.lessons import first, lesson_file
+from sdm_core.explorer.lessons import first, lesson_file, second
 from sdm_core.explorer.lessons.lesson import Lesson
 
 FOLDER_VARIABLE = "SDM_LESSONS"
-BUILT_IN = {lesson.built_in: lesson for lesson in (first.LESSON,)}
+BUILT_IN = {lesson.built_in: lesson for lesson in (first.LESSON, second.LESSON)}
 _MOST_FILES = 100
 
 
