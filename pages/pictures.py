@@ -1,11 +1,13 @@
-"""Pictures: clean-up, prototypes, sequences and damage."""
+"""Pictures: clean-up, prototypes, sequences, damage and classification."""
 
 from functools import partial
 from typing import Any
 
 from sdm_core import ui
-from sdm_core.experiments import damage, pictures, prototype, sequence
+from sdm_core.datasets import handwriting
+from sdm_core.experiments import classify, damage, pictures, prototype, sequence
 from sdm_core.explorer import catalogue
+from sdm_core.figures import classify as classify_figures
 from sdm_core.figures import pictures as figures
 from sdm_core.figures.voters import voters
 from sdm_core.ui import importer
@@ -115,4 +117,41 @@ def draw_damage(screen: ui.Screen[damage.Settings, damage.Result]) -> None:
     screen.show(figures.recall_by_damage(result))
 
 
-ui.page(draw_pictures, draw_prototype, draw_sequence, draw_damage)
+@ui.draws(catalogue.CLASSIFY)
+def draw_classify(screen: ui.Screen[classify.Settings, classify.Result]) -> None:
+    settings = screen.settings
+    label = "Draw a pattern" if settings.labelled else "Draw a digit"
+    screen.bit_grid("sketch", label, classify.Settings.drawing, settings.grid[1], screen.side, pen=True)
+    screen.buttons(
+        "sketch.buttons",
+        screen.button("Wipe", lambda now: now.changed(sketch=""), replaces=["sketch"]),
+        screen.button("Next example", classify.Settings.with_next_example, replaces=["sketch"]),
+    )
+    screen.controls("locations")
+    screen.presets(classify.PRESETS)
+    back = screen.button("Back to the digits", lambda now: now.changed(labelled=None))
+    opener = importer.opener(screen, "Import labelled patterns…")
+    screen.buttons("labelled", opener, *([back] if settings.labelled else []), where=screen.extras)
+    screen.more()
+    importer.patterns(screen, "Learn", lambda now, new: now.changed(labelled=new), (16, 16), uses_weights=False)
+    result = screen.run()
+    screen.show(classify_figures.vote(result))
+    screen.say()
+    screen.show(classify_figures.accuracy(result), classify_figures.confusions(result))
+    screen.say(("note", classify.MORAL))
+    if not settings.labelled:
+        screen.stage.caption(handwriting.CREDIT)
+    screen.maths(r"""
+**Encode.** A picture is measured along 256 directions. Each of its address's 4,096 bits says whether one reading
+exceeds one mark, as on a thermometer, so similar pictures get similar addresses.
+
+**Write.** A training example votes +1 for its class and −1 for the others, in the nearest row or rows.
+
+**Read.** The activated rows are added up, and the class with the largest sum wins. The bars count the votes in favour.
+
+**A drawn digit** is first made to look like the scanned ones: set nearly upright, centred, scaled to fill 32 × 32
+pixels, and thickened. The ink in each block of 4 × 4 is then counted.
+""")
+
+
+ui.page(draw_pictures, draw_prototype, draw_sequence, draw_damage, draw_classify)
