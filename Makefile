@@ -22,6 +22,7 @@ lint: $(VENV)/.lint
 bench: $(VENV)/.test
 	$(BIN)/python -m benchmarks.library
 	$(BIN)/python -m benchmarks.operations
+	$(BIN)/python -m benchmarks.classifier
 	$(BIN)/python -m benchmarks.browser
 	$(BIN)/python -m benchmarks.comparing
 	$(BIN)/python -m benchmarks.classroom

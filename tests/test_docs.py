@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 
 from docs import teaching
-from sdm_core.explorer.lessons.lesson import run
-from sdm_core.explorer.links import open_link
 from sdm_core.explorer.lessons import lesson_file
+from sdm_core.explorer.lessons.lesson import run
 from sdm_core.explorer.lessons.shelf import BUILT_IN
+from sdm_core.explorer.links import open_link
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -70,7 +70,9 @@ def test_what_the_second_lesson_claims_in_words_is_what_its_runs_give():
         (run(task.start).measures, run(task.end).measures) for task in BUILT_IN["second"].tasks
     )
     assert storage[0]["hopfield_recalled"] > storage[0]["sdm_recalled"] < storage[1]["sdm_recalled"]
-    assert all(growth[0][name] < growth[1][name] < growth[1]["attention_words"] for name in ("sdm_words", "jaeckel_words"))
+    assert all(
+        growth[0][name] < growth[1][name] < growth[1]["attention_words"] for name in ("sdm_words", "jaeckel_words")
+    )
     assert growth[0]["hopfield_words"] == growth[1]["hopfield_words"]
     assert attention[1]["gap"] < 0.1 < attention[0]["gap"]
     assert crossing[0]["fork_errors"] > crossing[1]["fork_errors"] == 0

@@ -124,6 +124,8 @@ def test_own_patterns_work_and_their_labels_stay_text(name, draw):
     settings = start(name)
     if name == "machine":
         settings = settings.after_patterns(AWKWARD).changed(step=0, bit=3)
+    elif name == "classify":
+        settings = settings.changed(labelled=AWKWARD.followed_by(AWKWARD))
     elif PAGE_OF[name].path == "pictures":
         settings = settings.changed(own=AWKWARD, builtin="none", picture=2)
     else:
@@ -137,7 +139,9 @@ def test_own_patterns_work_and_their_labels_stay_text(name, draw):
     assert script["settings"] == settings
 
 
-@pytest.mark.parametrize("task", [task for lesson in BUILT_IN.values() for task in lesson.tasks], ids=lambda task: view_name(task.start))
+@pytest.mark.parametrize(
+    "task", [task for lesson in BUILT_IN.values() for task in lesson.tasks], ids=lambda task: view_name(task.start)
+)
 def test_each_task_of_the_lesson_draws(task, draw):
     for settings in task.start, task.end:
         assert draw(settings).figures

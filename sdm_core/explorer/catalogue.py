@@ -13,6 +13,7 @@ from sdm_core.experiments import (
     argument,
     attention_weights,
     capacity,
+    classify,
     damage,
     designer,
     forgetting,
@@ -158,6 +159,18 @@ DAMAGE = View(
     introduction=(
         "Every picture is held in many rows, so no one row is needed. Here rows are deleted after the writing."
     ),
+)
+CLASSIFY = View(
+    "classify",
+    classify.Settings,
+    classify.run,
+    label="Classify",
+    question="Which digit is this?",
+    introduction=(
+        "Each row lies at a training example and counts votes for each class, such as 0 to 9. Your drawing, or an "
+        "example held out of training, activates the nearest rows."
+    ),
+    unshared=("locations",),
 )
 GEOMETRY = View(
     "geometry",
@@ -488,7 +501,7 @@ PAGES = (
         "pictures",
         "Pictures",
         "1. The memory",
-        (PICTURES, PROTOTYPE, SEQUENCE, DAMAGE),
+        (PICTURES, PROTOTYPE, SEQUENCE, DAMAGE, CLASSIFY),
         shared=("own", "builtin", "locations", "rule"),
     ),
     Page("geometry", "Geometry", "2. Why it works", (GEOMETRY, OVERLAP), shared=("address_bits", "radius")),

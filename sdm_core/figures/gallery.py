@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 from sdm_core.experiments._shared.results import BaseResult
 from sdm_core.figures import (
     capacity,
+    classify,
     forgetting,
     geometry,
     induction,
@@ -34,6 +35,7 @@ _FIGURES: dict[str, Callable[[Any], Sequence[Figure]]] = {
     "prototype": lambda result: [pictures.emergence(result)],
     "sequence": lambda result: [pictures.chain(result)],
     "damage": lambda result: [pictures.survivors(result), pictures.recall_by_damage(result)],
+    "classify": lambda result: [classify.vote(result), classify.accuracy(result), classify.confusions(result)],
     "geometry": lambda result: [geometry.distances(result)],
     "overlap": lambda result: [
         geometry.two_cues(result),

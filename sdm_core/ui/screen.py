@@ -168,9 +168,18 @@ class Screen(Generic[S, R]):
         self.buttons("presets", *buttons, caption="Try:", where=self.extras)
 
     def bit_grid(
-        self, field: str, label: str, bits_of: Callable[[S], Bits], columns: int, where: DeltaGenerator
+        self,
+        field: str,
+        label: str,
+        bits_of: Callable[[S], Bits],
+        columns: int,
+        where: DeltaGenerator,
+        pen: bool = False,
     ) -> None:
-        """Paint the bit string in ``field``, which ``bits_of`` reads from the settings."""
+        """Paint the bit string in ``field``, which ``bits_of`` reads from the settings.
+
+        A drag that starts on ink erases; but with ``pen`` every drag draws, and only a click erases.
+        """
 
         def paint(settings: S, stroke: dict[str, Any]) -> S | None:
             word = bits_of(settings).copy()
@@ -183,7 +192,9 @@ class Screen(Generic[S, R]):
         self.on(event, paint, replaces=[field])
         with where:
             components.mount(
-                "bit_grid", event, {"name": event, "label": label, "bits": format_bits(bits), "columns": columns}
+                "bit_grid",
+                event,
+                {"name": event, "label": label, "bits": format_bits(bits), "columns": columns, "pen": pen},
             )
 
     def compute(self, run: Callable[[Other, Progress], T], settings: Other) -> T:

@@ -28,7 +28,8 @@ from sdm_core.ui.components import PLOTLY_FILE
 async def lifespan(_: Any) -> AsyncIterator[None]:
     """Visitors who arrive together must not race to import a module, nor wait for the compiler."""
     for module in pkgutil.walk_packages(sdm_core.__path__, "sdm_core."):
-        import_module(module.name)
+        if module.name != "sdm_core.classifier":  # scikit-learn takes a second, and only one view needs it
+            import_module(module.name)
     _check_lessons()
     print("  Preparing the compiled code. The first start takes about half a minute; later ones reuse it.", flush=True)
     warm_up()

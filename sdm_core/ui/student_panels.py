@@ -38,7 +38,9 @@ def lessons(channel: Channel) -> None:
         items.append(f"<li>{row([button(f'open lesson {key}', lesson.name)], after=about)}</li>")
     listed, upload = st.columns(2, gap="medium")
     with listed:
-        components.markup("lessons", f'<b class="sdm-reveal">Open a lesson</b><ul class="sdm-list">{"".join(items)}</ul>')
+        components.markup(
+            "lessons", f'<b class="sdm-reveal">Open a lesson</b><ul class="sdm-list">{"".join(items)}</ul>'
+        )
         if faults := [each for each in on_offer if isinstance(each, str)]:
             components.notes("lesson faults", *(("problem", fault) for fault in faults))
     with upload:
@@ -62,7 +64,9 @@ def handing_in(channel: Channel) -> None:
         ],
         "Your name",
     )
-    components.markup("name", f'<div class="sdm-form sdm-reveal"><b>Hand in “{escape(sheet.lesson.name)}”</b>{name}{state}</div>')
+    components.markup(
+        "name", f'<div class="sdm-form sdm-reveal"><b>Hand in “{escape(sheet.lesson.name)}”</b>{name}{state}</div>'
+    )
     job, seen = hand_in.SeenJob(sheet, tab.token), {}
     try:
         seen = dict(running.result_of(channel, "report", job.key, job.needs, job.run).by_task)

@@ -7,6 +7,8 @@ function build(parent) {
   const indexOf = (cell) => Array.prototype.indexOf.call(root.children, cell);
   const begin = (cell) => (root.stroke = { to: !bitOf(cell), bits: [], of: root.children.length });
   const paint = (cell) => {
+    const first = root.children[root.stroke.bits[0]];
+    if (root.data.pen && !root.stroke.to && first && cell?.parentNode === root && cell !== first) first.ariaPressed = root.stroke.to = true; // a drag, after all
     if (cell?.parentNode !== root || bitOf(cell) === root.stroke.to) return;
     cell.ariaPressed = root.stroke.to;
     root.stroke.bits.push(indexOf(cell));
