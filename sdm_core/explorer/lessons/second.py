@@ -45,9 +45,9 @@ def _spread(before: classify.Result, after: classify.Result) -> str:
 
 def _locations(before: number_game.Result, after: number_game.Result) -> str:
     return (
-        f"No. With locations drawn from the prior the memory scores {before.headline['memory_score']}, and with uniform "
-        f"ones {after.headline['memory_score']}; the examples alone score {after.headline['examples_score']}. Among "
-        "2^100 addresses, no random one is anything like a sensible concept."
+        f"No. With locations drawn from the prior the memory scores {before.headline['memory_score']}, and with "
+        f"uniform ones {after.headline['memory_score']}; the examples alone score {after.headline['examples_score']}. "
+        "Among 2^100 addresses, no random one is anything like a sensible concept."
     )
 
 
