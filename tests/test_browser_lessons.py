@@ -8,11 +8,12 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from browsing import Tab
 from playwright.sync_api import expect
-from test_lessons import FILE, HOSTILE
+from test_lessons import FILE, HOSTILE, LESSON
 
 from benchmarks.serving import Server
 from sdm_core.explorer import links
 from sdm_core.explorer.catalogue import VIEWS, default
+from sdm_core.explorer.lessons import lesson_file
 
 pytestmark = pytest.mark.slow
 BLOCK_STORAGE = """if (window !== top) for (const name of ["indexedDB", "localStorage", "sessionStorage"])
@@ -106,6 +107,26 @@ def test_the_whole_round(visit):
         ("Student A", "1", ""),
         ("Student A", "2", "Nearer"),
     ]
+
+
+def test_words_still_being_typed_survive_a_closed_tab_and_meet_the_copy_with_answers(visit):
+    tab = visit(f"?{lesson_file.query(LESSON.without_answers())}")
+    box = tab.page.get_by_label("Your prediction")
+    box.press_sequentially("More ")
+    tab.page.wait_for_timeout(1500)
+    box.press_sequentially("rows")
+    expect(box).to_have_value("More rows")
+    tab.page.wait_for_timeout(1500)
+    only_looking = visit(f"?{lesson_file.query(LESSON.without_answers())}", beside=tab)
+    only_looking.press("2", "1")
+    later = visit(f"?{lesson_file.query(LESSON)}", beside=tab)
+    tab.page.close()
+    later.says("Your earlier work: 1 answer to “Load and radius”")
+    with later.page.expect_event("load"):
+        later.page.get_by_role("button", name="Continue").click()
+    expect(later.page.get_by_label("Your prediction")).to_have_value("More rows")
+    later.press("Answer")
+    later.says("Answer: More.")
 
 
 def test_a_built_in_lesson_is_a_start_and_a_faulty_file_loses_nothing(visit):

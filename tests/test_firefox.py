@@ -80,7 +80,7 @@ def test_work_survives_a_reload_the_lesson_and_a_closed_browser(server, tmp_path
         browser.driver.timeout.implicit = 30
         browser.driver.switch_to_window(browser.driver.open(type="tab")["handle"])
         browser.go(f"{server.url}/memory")
-        browser.says("Your earlier work: Write and read (1 write), Pictures (1 picture) and the lesson")
+        browser.says("Your earlier work: Write and read (1 write) and Pictures (1 picture)")
         browser.press("Continue")
         browser.says("off “#1”")
         browser.press("Share and save", "Forget my work", "Erase it all")

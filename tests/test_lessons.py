@@ -102,6 +102,7 @@ def test_the_students_copy_has_no_answers_and_files_answers_under_the_same_key()
     for lesson in LESSON, *shelf.BUILT_IN.values():
         text = lesson_file.dumps(lesson.without_answers())
         assert not re.search(r"(?m)^answer", text)
+        assert [task.homework for task in lesson.without_answers().tasks] == [task.homework for task in lesson.tasks]
         assert not any(task.has_answer for task in lesson_file.loads(text.encode()).tasks)
     assert lesson_file.loads(lesson_file.dumps(LESSON.without_answers()).encode()).key == LESSON.key
 
@@ -110,7 +111,9 @@ def test_the_students_copy_has_no_answers_and_files_answers_under_the_same_key()
     ("old", "new", "task", "message"),
     [
         ("words = 50", "words = 0", 2, "words: should be at least 1"),
-        ("words = 50", "wrods = 50", 2, "wrods: is not a setting"),
+        ("words = 50", "wrods = 50", 2, "wrods: is not a setting.* Did you mean words"),
+        ("homework = true", "homework = True", 2, "small letters"),
+        ('answer = "More."', 'anwser = "More."', 1, "Did you mean answer"),
         ("words = 20", "words = -1", 2, "In pin A: words"),
         ("seeds = 1", "seeds = 99", 2, "In the sweep: seeds"),
         ('view = "geometry"', 'view = "geomtry"', 1, "no view called"),
@@ -206,7 +209,7 @@ def test_answers_hold_their_moment_and_are_kept_like_other_work():
         assert kept.course == session.course
         playing.open_lesson(kept, LESSON.without_answers())
         assert kept.get("geometry").radius == 120
-    assert session.summary() == "the lesson (1 answer) and a lesson of your own (2 tasks)"
+    assert session.summary() == "1 answer to “Load and radius” and your lesson “Load and radius” (2 tasks)"
     assert not session.own.histories
 
 

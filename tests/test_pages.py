@@ -194,8 +194,8 @@ def test_no_refusal_speaks_pydantics_language(name):
 def test_folded_settings_that_are_off_their_defaults_are_listed():
     settings = default("history").changed(locations=500).with_rule_tuned(Sarsa(step=0.5))
     assert off_default(settings, ["radius", "locations", "Sarsa.step", "Sarsa.target"]) == [
-        "Locations M is 500, not 2,000",
-        "SARSA step α is 0.5, not 0.1",
+        "Locations M: 500, not 2,000",
+        "SARSA step α: 0.5, not 0.1",
     ]
 
 

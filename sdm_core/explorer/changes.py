@@ -109,7 +109,7 @@ def off_default(settings: BaseSettings, paths: Iterable[str]) -> list[str]:
             usual_owner = usual_settings.rules_in_use().get(rule_name) or type(rule)()
         value, usual = getattr(owner, name), getattr(usual_owner, name)
         if value != usual:
-            phrases.append(f"{title_of(settings, path)} is {in_words(value)}, not {in_words(usual)}")
+            phrases.append(f"{title_of(settings, path)}: {in_words(value)}, not {in_words(usual)}")
     return phrases
 
 

@@ -279,7 +279,8 @@ class Session:
         _check_room([], self.own, new)
 
         def go_ahead() -> None:
-            self.course, self.is_edited, self.question = new, True, None
+            self.is_edited |= (new.material, new.draft) != (self.course.material, self.course.draft)
+            self.course, self.question = new, None
 
         self._unless_lost([], cause, go_ahead, self.course.lacking_in(new) if cause else [])
 
@@ -299,7 +300,9 @@ class Session:
         def go_ahead() -> None:
             self.change_course(note_it(self.course))
             self.in_lesson = self.is_set_up = True
+            was_edited = self.is_edited  # only looking through a lesson leaves nothing to continue
             self._take(new, task.view)
+            self.is_edited = was_edited
             self.copy.histories.setdefault(page, History.starting_at(new))
             self.show(task.view)
 
@@ -312,7 +315,7 @@ class Session:
         if not self.is_edited:
             return ""
         titles = [self.own.histories[page].now.describe() for page in PAGES if page in self.own.histories]
-        return listing([*titles[:2], *self.course.describe(), *titles[2:]], 4)
+        return listing([*self.course.describe(), *titles], 4)
 
     def mark(self) -> str:
         """A text that two sessions share if their work is the same, so that a copy is not offered twice."""

@@ -38,7 +38,8 @@ def panel(channel: Channel) -> None:
     )
     left_out = "".join(f"<li>{escape(problem)}</li>" for problem in found.problems)
     if left_out:
-        left_out = f'<div class="sdm-note problem">Left out:<ul class="sdm-earlier">{left_out}</ul></div>'
+        count = count_of(len(found.problems), "file")
+        left_out = f'<div class="sdm-note problem">Left out, {count}:<ul class="sdm-earlier">{left_out}</ul></div>'
     components.markup("reports read", f'<p class="sdm-note" role="status">{escape(read)}</p>{left_out}')
     if found.table.empty:
         return
@@ -66,11 +67,12 @@ def _html(table: pd.DataFrame) -> str:
 def _row(answer: Any) -> str:
     late = "<small>Written after seeing the answer.</small>" if answer.after_seeing_the_answer else ""
     link = f' <a href="{escape(answer.link)}" target="_blank" rel="noopener">Open their view</a>' if answer.link else ""
+    result = f"<details><summary>The result</summary>{escape(answer.result)}</details>" if answer.result else ""
     cells = (
         escape(answer.student),
         f"{answer.task}. {escape(answer.title)}",
         escape(answer.prediction) or "–",
         (escape(answer.explanation) or "–") + late,
-        f"{escape(answer.changed)}{link}<small>{escape(answer.result)}</small>",
+        f"{escape(answer.changed)}{link}{result}",
     )
     return "<tr>" + "".join(f"<td>{cell}" for cell in cells)

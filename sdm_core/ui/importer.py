@@ -1,7 +1,8 @@
 """The panels for bringing one's own patterns and ratings: choose a file, see what was understood, and take it."""
 
 import math
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
@@ -133,10 +134,15 @@ def parse_upload(
     return running.result_of(screen.channel, read.__name__, key, needs, run).value
 
 
+def _counted(labels: Iterable[str]) -> list[str]:
+    """Each label once, with how often it occurs if it is repeated."""
+    return [label[:20] + (f" (×{count:,})" if count > 1 else "") for label, count in Counter(labels).items()]
+
+
 def _offer(screen: Screen[S, R], found: Patterns, verb: str, take: Callable[[S, PatternSet], S], identity: str) -> None:
     total, width = found.bits.shape
     facts = [f"Found {count_of(total, 'pattern')} of {count_of(width, 'bit')}."]
-    facts += [f"Labels: {listing(label[:20] for label in found.labels)}." if found.labels else "No labels."]
+    facts += [f"Labels: {listing(_counted(found.labels))}." if found.labels else "No labels."]
     facts += [] if found.threshold is None else [f"Grey levels were cut at {found.threshold:g}."]
     components.notes("import.facts", ("note", " ".join(facts + found.notes)))
     first = PatternSet.of(found.bits[:_PREVIEWED], found.labels[:_PREVIEWED], found.shape)

@@ -45,9 +45,10 @@ def card(tab: Tab) -> None:
         hint = "Homework shows its answer once you have given your explanation" if task.homework else "Show the answer"
         moves.insert(1, button("answer", "Answer", pressed=answered, enabled=playing.may_see_answer(sheet), hint=hint))
 
+    name = sheet.lesson.name + (": homework" if task.homework else "")
     others = row([tab.panel_button("lessons", "Other lessons…")])
     parts = [
-        f"<header><small>{escape(sheet.lesson.name)}</small>{others}</header>",
+        f"<header><small>{escape(name)}</small>{others}</header>",
         f'<nav aria-label="Tasks">{row(numbers)}</nav>',
     ]
     if task.title and (answered or not isinstance(task, ComputedTask)):
@@ -74,7 +75,7 @@ def _predicting(tab: Tab, sheet: Sheet) -> list[str]:
     predict = _event(tab, sheet, "predict", playing.predict)
     show = _event(tab, sheet, "show", lambda session, index, _: playing.show_picture(session, index))
     return [
-        _line("Homework" if sheet.task.homework else "Predict", sheet.task.predict),
+        _line("Predict", sheet.task.predict),
         text_box(predict, "Your prediction", sheet.answer_to(sheet.at).words.prediction, LONGEST_ANSWER, rows=4),
         row([button(show, "Show the picture", primary=True, hint="Your prediction then stands")]),
     ]

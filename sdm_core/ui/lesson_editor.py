@@ -77,12 +77,13 @@ def _item(tab: Tab, draft: Lesson, index: int) -> str:
 
     tab.handlers[f"edit task {index}"] = edit
     task, last = draft.tasks[index], len(draft.tasks) - 1
+    name = (task.title or VIEWS[task.view].question) + (" (homework)" if task.homework else "")
     buttons = [
         button(_event(tab, index, "up", partial(move, -1)), "↑", enabled=index > 0, hint="Move it up"),
         button(_event(tab, index, "down", partial(move, 1)), "↓", enabled=index < last, hint="Move it down"),
         button(f"edit task {index}", "Edit", pressed=tab.edited_task == index),
     ]
-    return f"<li><span>{index + 1}. {escape(task.title or VIEWS[task.view].question)}</span>{row(buttons)}</li>"
+    return f"<li><span>{index + 1}. {escape(name)}</span>{row(buttons)}</li>"
 
 
 def _form(tab: Tab, task: Task, index: int) -> str:
@@ -124,7 +125,9 @@ def _form(tab: Tab, task: Task, index: int) -> str:
         f"<small>{label}</small>{text_box(setter(name), label, getattr(task, name), LONGEST_TEXT, placeholder=False)}"
         for name, label in _TEXTS.items()
     )
-    return f'<div class="sdm-form sdm-reveal">{title}{"".join(boxes)}{row(buttons)}</div>'
+    return (
+        f'<div class="sdm-form sdm-reveal">{title}{"".join(boxes)}{row(buttons, after="Texts are plain text.")}</div>'
+    )
 
 
 def _preview_button(tab: Tab, index: int) -> str:

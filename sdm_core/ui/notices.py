@@ -40,6 +40,8 @@ def _offer(tab: Tab) -> None:
         tab.offered = count
 
     tab.handlers |= {"all earlier": partial(offer, len(tab.earlier)), "not now": partial(offer, 0)}
+    if sheet := tab.session.course.sheet:  # answers to the lesson on the screen come first
+        tab.earlier.sort(key=lambda work: f"to “{sheet.lesson.name}”" not in work["summary"])
     newest, *older = tab.earlier
     choices = [_continue_button(newest, primary=True)]
     if older and tab.offered == 1:

@@ -11,13 +11,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+import numpy as np
 import pandas as pd
 from pydantic import ValidationError
 
 from sdm_core._engine.progress import Progress, quiet
 from sdm_core._wording import format_bytes
 from sdm_core.errors import InputError
-from sdm_core.explorer.lessons.hand_in import FORMAT, MARK, VERSION, Reported, in_utc
+from sdm_core.explorer.lessons.hand_in import FORMAT, MARK, VERSION, Reported
 
 MOST_REPORTS = 1000
 MAX_REPORT_BYTES = 50_000_000
@@ -180,7 +181,7 @@ def _table(reports: list[tuple[str, Reported]], server: str) -> pd.DataFrame:
                     "after_seeing_the_answer": task.words.after_answer,
                     "changed": task.changed,
                     "result": task.result,
-                    "time_utc": in_utc(task.words.time),
+                    "time_utc": np.datetime64(task.words.time or "NaT", "s"),
                     "link": f"{server}/{task.link}" if task.link else "",
                     "file": file,
                 }

@@ -163,10 +163,12 @@ class Course:
         return [made for made in lacking if made]
 
     def describe(self) -> list[str]:
-        """The open lesson and the visitor's own, if there are such, with their sizes."""
-        answers, tasks = self.material
-        phrases = [f"the lesson ({answers.amount()})" if answers else "the lesson"] if self.sheets else []
-        return [*phrases, f"a lesson of your own ({count_of(tasks.items.total(), 'task')})"] if tasks else phrases
+        """What is worth coming back to: answers, the latest lesson first, and the visitor's own lesson."""
+        answered = [sheet for sheet in reversed(self.sheets) if sheet.answered]
+        phrases = [f"{count_of(sheet.answered, 'answer')} to “{sheet.lesson.name}”" for sheet in answered]
+        if self.draft.tasks:
+            phrases.append(f"your lesson “{self.draft.name}” ({count_of(len(self.draft.tasks), 'task')})")
+        return phrases
 
     @cached_property
     def as_json(self) -> dict[str, Any]:

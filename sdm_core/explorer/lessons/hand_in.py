@@ -152,7 +152,7 @@ def report(sheet: Sheet, student: str, seen: Mapping[int, Seen], server: str) ->
     reported = Reported(id=sheet.id, student=student, lesson=sheet.lesson.name, tasks=tasks)
     progress = f"Answered: {sheet.answered} of {len(tasks)}."
     if reported.time:
-        progress += f" Last entry: {in_utc(reported.time)} UTC."
+        progress += f" Last entry: {datetime.fromtimestamp(reported.time, UTC):%Y-%m-%d %H:%M} UTC."
     page = _PAGE.substitute(
         format=FORMAT,
         style=STYLE,
@@ -165,11 +165,6 @@ def report(sheet: Sheet, student: str, seen: Mapping[int, Seen], server: str) ->
     )
     figures = (figure for index in sorted(seen) for figure in seen[index].figures)
     return page, [figure for figure in figures if isinstance(figure, Chart)]
-
-
-def in_utc(seconds: int) -> str:
-    """A time to the minute, or nothing for 0."""
-    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%d %H:%M") if seconds else ""
 
 
 def _reported(sheet: Sheet, index: int, seen: Seen | None) -> ReportedTask:
@@ -200,7 +195,7 @@ def _section(sheet: Sheet, index: int, reported: ReportedTask, seen: Seen | None
         "What I changed": reported.changed,
         "What the app showed": "\n".join(seen.sentences) if seen else "",
     }
-    html = f"<h2>{index + 1}. {escape(task.title)}</h2><dl>"
+    html = f"<h2>{index + 1}. {escape(task.title)}{' (homework)' if task.homework else ''}</h2><dl>"
     html += "".join(f"<dt>{name}<dd>{escape(text)}</dd>" for name, text in entries.items() if text) + "</dl>"
     if not (state and words):
         return html

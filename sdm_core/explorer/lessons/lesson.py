@@ -2,8 +2,9 @@
 
 import hashlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
 from functools import cache, cached_property
 from typing import Any, Self
 
@@ -80,14 +81,26 @@ class Task:
         """From what `as_json` gave, or from less: settings that are left out get their defaults."""
         if not isinstance(stored, dict):
             raise InputError("It should have a view, and texts such as a title.")
+        _check_names(stored, [*_TaskFields.model_fields, "pins", "sweep"], "a part of a task")
         with plain_errors():
             fields = _TaskFields(**{name: value for name, value in stored.items() if name not in ("pins", "sweep")})
             if fields.view not in VIEWS:
-                raise InputError(f"view: there is no view called {fields.view[:40]!r}.")
+                raise InputError(f"view: there is no view called {fields.view[:40]!r}.{_guess(fields.view, VIEWS)}")
             kind = VIEWS[fields.view].settings
+            _check_names(fields.settings, kind.model_fields, f"a setting of the view {fields.view!r}")
             start = kind.model_validate(kind.migrated(fields.settings))
         comparisons = Comparisons.from_json(stored, start)
         return Task(fields.title, start, fields.predict, fields.do, fields.answer, fields.homework, comparisons)
+
+
+def _check_names(given: Iterable[str], known: Collection[str], what: str) -> None:
+    for name in given:
+        if name not in known:
+            raise InputError(f"{name[:40]}: is not {what}.{_guess(name, known)}")
+
+
+def _guess(name: str, known: Iterable[str]) -> str:
+    return "".join(f" Did you mean {close}?" for close in get_close_matches(name[:40].lower(), list(known), 1))
 
 
 @dataclass(frozen=True, kw_only=True)

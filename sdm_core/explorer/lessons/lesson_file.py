@@ -105,9 +105,11 @@ def _about_syntax(message: str, lines: list[str]) -> str:
     fault, _, place = message.rpartition(" (at ")
     number = int(found[1]) if (found := re.match(r"line (\d+)", place)) else len(lines)
     task = sum(start < number for start in _task_starts(lines))
-    advice = ""
+    fault, advice = fault.replace("Illegal character '\\n'", "The line ends within a text"), ""
     if re.search(r"=\s*[“”„‘’]|[”’]\s*$", lines[number - 1]):
         advice = ' Put a text between straight quotation marks ("), and not curly ones.'
+    elif re.search(r"(?i)=\s*(true|false|yes|no)\s*$", lines[number - 1]):
+        advice = " Write true or false, in small letters."
     elif "\\" in lines[number - 1]:
         advice = " Within a text, write a backslash twice."
     elif "=" in lines[number - 1]:

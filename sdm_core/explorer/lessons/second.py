@@ -45,9 +45,9 @@ def _spread(before: classify.Result, after: classify.Result) -> str:
 
 def _locations(before: number_game.Result, after: number_game.Result) -> str:
     return (
-        f"No. With locations drawn from the prior the memory scores {before.headline['memory_score']}, and with "
+        f"No. For 16, 8 and 2, with locations drawn from the prior the memory scores {before.headline['memory_score']}, and with "
         f"uniform ones {after.headline['memory_score']}; the examples alone score {after.headline['examples_score']}. "
-        "Among 2^100 addresses, no random one is anything like a sensible concept."
+        "Among so many addresses, no random one is anything like a sensible concept."
     )
 
 
@@ -56,8 +56,8 @@ TASKS = (
         "At equal storage, Hopfield wins",
         side_by_side.Settings(stored="random words", words=20, locations=256, activated=8, noise=0.1),
         "An SDM and a Hopfield network have 65,536 counters each, and store 20 random words. Which recalls more?",
-        "Compare the four. Then, under More settings, raise the locations from 256 to 2,000.",
-        changes={"locations": 2000},
+        "Compare the four. Then, under More settings, raise the locations to 2,000, and the activated rows to 20.",
+        changes={"locations": 2000, "activated": 20},
         explain=_equal_storage,
         minutes=7,
     ),
@@ -92,7 +92,7 @@ TASKS = (
         "A good classifier is nearly nearest neighbours",
         classify.Settings(),
         "Will the memory read digits better or worse if each example is written to many rows?",
-        "Draw a digit. Then raise the rows written by each example from 1 to 100.",
+        "Draw a digit. Then, under More settings, raise the rows written by each example from 1 to 100.",
         changes={"spread": 100},
         explain=_spread,
         minutes=7,
@@ -101,7 +101,7 @@ TASKS = (
         "Inference on long words needs locations from the prior",
         number_game.Settings(),
         "Uniform locations served for Bayesian inference on 14 bits. Will they on 100?",
-        "Click a few examples, and then switch the placement to Uniform.",
+        "Switch the placement to Uniform. Then click other examples, and compare again.",
         changes={"placement": "uniform"},
         explain=_locations,
         minutes=8,

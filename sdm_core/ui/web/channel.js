@@ -6,11 +6,12 @@
 const LONGEST_ADDRESS = 2000, LARGE = 100_000, DOUBLE_CLICK = 600;
 const state = (window.sdm = { queue: [], runs: 0 });
 const continued = location.hash.match(/^#continue=([\d-]+)$/)?.[1];
+const lessonLink = performance.getEntriesByType("navigation")[0].name.match(/\?(.*&)?lesson(\.z)?=[^#]*/)?.[0] ?? ""; // it is opened again on work that is continued
 let transmit, session, retry, addressTimer, isNewLink, toldProblem, erased, last, others = [], first = 0, sent = 0, saved = 0;
 
 const ready = (isEmbedded ? Promise.resolve({ others: [] }) : takeUp(continued)).then((found) => {
   // After a reload or Back, the address is only an older picture of the work.
-  isNewLink = arrival === "navigate" && location.search !== found.note?.address;
+  isNewLink = continued ? Boolean(lessonLink) : arrival === "navigate" && location.search !== found.note?.address;
   if (continued || !isNewLink) state.queue.unshift(...(found.note?.events ?? []));
   const when = (time) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
   const distinct = found.others.filter(({ summary, mark }, index, all) => summary && all.findIndex((other) => other.summary && other.mark === mark) === index);
@@ -36,7 +37,7 @@ document.addEventListener("sdm-send", ({ detail, timeStamp }) => {
   const isRepeat = last?.name === detail.name && (timeStamp - last.timeStamp < DOUBLE_CLICK || state.queue.some(({ once }) => once));
   last = { name: detail.name, timeStamp };
   if (detail.name === "continue") {
-    history.replaceState(null, "", `${location.pathname}#continue=${detail.value}`);
+    history.replaceState(null, "", `${location.pathname}${lessonLink}#continue=${detail.value}`);
     location.reload();
   } else if (!(detail.once && isRepeat)) send(detail);
 });

@@ -3,6 +3,7 @@
 const send = (name, value, once) => document.dispatchEvent(new CustomEvent("sdm-send", { detail: { name, value, once } }));
 const MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 const clamp = (index, count) => Math.max(0, Math.min(count - 1, Math.floor(index)));
+const PAUSE = 1000; // milliseconds
 let lastPressed;
 
 function moveCursor(root, grid, row, column) {
@@ -53,6 +54,10 @@ function build(parent) {
   };
   root.onclick = (event) => event.detail === 0 && targetOf(event) && choose(root, targetOf(event));
   root.onchange = ({ target }) => (isUnsent(target) || target.matches("select")) && enter(target);
+  // Longer texts are also sent at each pause, and as the tab goes, so that none is lost with it.
+  const enterUnsent = () => root.contains(document.activeElement) && isUnsent(document.activeElement) && enter(document.activeElement);
+  root.oninput = ({ target }) => target.matches("textarea") && (clearTimeout(root.pause), (root.pause = setTimeout(enterUnsent, PAUSE)));
+  root.addEventListener("focusin", () => (document.onvisibilitychange = window.onbeforeunload = () => void enterUnsent()));
   root.addEventListener("click", ({ target }) => target.matches("[data-copy]") && copy(root, target));
   root.addEventListener("focusin", ({ target }) => target.dataset.cells && moveCursor(root, target, ...(root.cursors[target.dataset.cells] ?? [0, 0])));
   root.onkeydown = (event) => {
@@ -68,12 +73,13 @@ function build(parent) {
 
 function fill(root, html) {
   const focused = root.contains(document.activeElement) && root.identity(document.activeElement);
-  const { selectionStart, selectionEnd } = document.activeElement, scrolled = root.querySelector(".sdm-list")?.scrollTop;
+  const { selectionStart, selectionEnd, scrollTop, sent, type } = document.activeElement, scrolled = root.querySelector(".sdm-list")?.scrollTop;
   const viewIn = () => root.querySelector("[data-view]")?.dataset.view, before = viewIn();
   root.innerHTML = root.html = html;
   if (before !== viewIn()) root.closest("[data-testid=stMain]")?.scrollTo(0, 0); // another view starts at its top
   root.querySelector(".sdm-reveal")?.scrollIntoView({ block: "nearest" });
   if (focused) [...root.querySelectorAll("[data-send], [data-cells], [data-enter]")].find((each) => root.identity(each) === focused)?.focus({ preventScroll: true });
+  if (focused && type === "textarea" && sent !== undefined && document.activeElement.type === type) Object.assign(document.activeElement, { value: sent, sent, scrollTop }); // the server trims it
   if (focused && typeof selectionStart === "number") document.activeElement.setSelectionRange?.(selectionStart, selectionEnd);
   if (scrolled) root.querySelector(".sdm-list")?.scrollTo(0, scrolled);
 }

@@ -137,7 +137,7 @@ addEventListener("pageshow", (event) => event.persisted && (lastErased() === era
 
 // The browser asks before it drops what cannot be kept: work that storage refused, or text that is not yet entered.
 let typing;
-addEventListener("input", ({ target }) => target.matches("textarea") && (typing = target));
+addEventListener("input", ({ target }) => target.matches("textarea:not([data-enter])") && (typing = target));
 addEventListener("focusout", () => typing?.closest(".st-key-patterns-text") || (typing = null)); // pasted patterns wait for their preview
 addEventListener("keydown", ({ key, ctrlKey, metaKey }) => key === "Enter" && (ctrlKey || metaKey) && !typing?.closest(".st-key-patterns-text") && (typing = null));
 addEventListener("beforeunload", (event) => kept.id && ((kept.problem && kept.summary) || (typing?.isConnected && typing.value)) && event.preventDefault());
