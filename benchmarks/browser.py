@@ -13,7 +13,13 @@ from sdm_core.explorer.catalogue import PAGE_OF, VIEWS
 
 CLICKS = 11
 FIGURES = ".js-plotly-plot, .sdm-figure"
-SWEEPS = ("guard", "letters", "induction", "prior_step")  # these show progress, and have no live control
+SWEEPS = (
+    "guard",
+    "letters",
+    "induction",
+    "prior_step",
+    "number_game_size",
+)  # these show progress, and have no live control
 SLID = [name for name in PAGE_OF if name not in (*SWEEPS, "people")]  # the views that open on a live slider
 STARTS = {"machine": machine.random_memory(256, 2000, 111, words=20)}  # the 10-bit example has too few radii to drag
 # Note each input, and the end of each frame in which a figure or a sentence changed.
@@ -80,7 +86,7 @@ class Slider:
 
 
 def views(browser, names: list[str]) -> Iterator[list[object]]:
-    with Server() as ours, Server(stock=True) as stock:
+    with Server() as ours, Server("baseline") as stock:
         plain = Slider(open_page(browser, stock.url, "pointerup"), stock=True)  # it reports on release
         for name in names:
             page = open_page(browser, links.link(STARTS.get(name) or VIEWS[name].settings(), ours.url), "pointerdown")
@@ -92,7 +98,7 @@ def views(browser, names: list[str]) -> Iterator[list[object]]:
             page.close()
 
 
-def start_to_first_chart(browser, stock: bool) -> float:
+def start_to_first_chart(browser, stock: str) -> float:
     page, began = browser.new_page(), time.perf_counter()
     with Server(stock) as server:
         page.goto(server.url + ("" if stock else "/overflow"))
@@ -106,7 +112,7 @@ def main(names: list[str]) -> None:
     with chromium() as browser:
         header = ["Page", "View", "Ours (ms)", "Stock (ms)", "Ratio", "Repaints a second in a drag"]
         table("Input to painted frame", header, views(browser, names))
-        starts = [[start_to_first_chart(browser, stock) for stock in (False, True)] for _ in range(3)]
+        starts = [[start_to_first_chart(browser, stock) for stock in ("", "baseline")] for _ in range(3)]
         own, baseline = map(statistics.median, zip(*starts, strict=True))
         table(
             "Start to first chart (s)",

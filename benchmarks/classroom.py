@@ -1,7 +1,8 @@
-"""Thirty visitors on one cold server. Every scenario is bounded, and stays on loopback."""
+"""A class and a lecture hall on one cold server. Every scenario is bounded, and stays on loopback."""
 
 import asyncio
 import random
+import sys
 import threading
 from collections.abc import Iterator
 
@@ -16,7 +17,8 @@ from sdm_core.experiments import capacity, letters, machine
 from sdm_core.explorer import links
 from sdm_core.explorer.catalogue import PAGE_OF, PAGES, VIEWS
 
-VISITORS, CHANGES, PAUSE = 30, 15, 2.0
+VISITORS, HALL, CHANGES, PAUSE = 30, 100, 15, 2.0
+OPENING = [page.views[0].name for page in PAGES]
 
 
 class Meter:
@@ -39,7 +41,7 @@ class Meter:
         self._stop.set()
 
 
-async def student(port: int, number: int, stock: bool, changes: int = CHANGES, pause: float = PAUSE):
+async def student(port: int, number: int, stock: str, changes: int = CHANGES, pause: float = PAUSE):
     """Each has a seed of their own, so nobody is served from another's cached result."""
     chance, waits = random.Random(number), []
     async with Visitor(port, *(() if stock else (PAGES[number % len(PAGES)].path, f"seed={number}"))) as visitor:
@@ -63,44 +65,51 @@ def together(*visits) -> list:
     return asyncio.run(gather())
 
 
-def reruns() -> Iterator[list[object]]:
-    """The rerun budget: the server's processor time when a view's main control changes, with nothing cached."""
+def moves() -> Iterator[list[object]]:
+    """The server's processor time when a view's first slider moves a few notches, for visitors with their own seeds."""
 
     async def cost(server: Server, page: str = "", view: str = "") -> float:
-        process, seconds = psutil.Process(server.process.pid), 0.0
-        for seed in range(10):
+        process, seconds, count = psutil.Process(server.process.pid), 0.0, 0
+        for seed in range(1, 13):
             seeded = view and "seed" in VIEWS[view].settings.model_fields
             async with Visitor(server.port, page, f"view={view}" + f"&seed={seed}" * bool(seeded)) as visitor:
                 await visitor.rerun()
-                await asyncio.sleep(0.1)  # the stock page collects garbage after a run has ended
+                await asyncio.sleep(0.1)  # a stock page collects garbage after a run has ended
+                chance, seen = random.Random(seed), {visitor.sliders[0]["value"]}
                 before = sum(process.cpu_times()[:2])
-                await visitor.rerun(visitor.nearby_value(random.Random(seed)))
-                await asyncio.sleep(0.1)
+                for _ in range(8):
+                    if (value := visitor.nearby_value(chance)) not in seen or not view:  # or it would be cached
+                        await visitor.rerun(value)
+                        await asyncio.sleep(0 if view else 0.1)
+                        seen.add(value)
+                        count += 1
                 seconds += sum(process.cpu_times()[:2]) - before
-        return seconds / 10
+        return seconds / count
 
-    with Server() as ours, Server(stock=True) as stock:
-        baseline = asyncio.run(cost(stock))
-        yield ["Stock page", ms(baseline), "1.00"]
-        for view in SLID:
-            seconds = asyncio.run(cost(ours, PAGE_OF[view].path, view))
-            yield [f"`{view}`", ms(seconds), f"{seconds / baseline:.2f}"]
+    with Server("minimal", flags=["--runner.postScriptGC=false"]) as minimal, Server("baseline") as stock:
+        least, baseline = asyncio.run(cost(minimal)), asyncio.run(cost(stock))
+    with Server() as ours:
+        costs = {view: asyncio.run(cost(ours, PAGE_OF[view].path, view)) for view in SLID}
+    rows = {"One slider and one line": least, "The stock page": baseline}
+    rows["The opening views, on average"] = np.mean([costs[view] for view in OPENING])
+    for name, seconds in (rows | {f"`{view}`": seconds for view, seconds in costs.items()}).items():
+        yield [name, ms(seconds), f"{seconds / least:.1f}"]
 
 
 def classes() -> Iterator[list[object]]:
     neighbours = [("capacity", capacity.FULL_SIZE), ("letters", letters.Settings(runs=100))]
-    for name, stock, others in (
-        ("Stock page", True, []),
-        ("Ours", False, []),
-        ("Ours, beside the million and a sweep", False, neighbours),
+    for name, stock, count, others in (
+        ("Stock page", "baseline", VISITORS, []),
+        ("Ours", "", VISITORS, []),
+        ("Ours", "", HALL, []),
+        ("Ours, beside the million and a sweep", "", HALL, neighbours),
     ):
         with Server(stock) as server, Meter(server) as meter:
-            visits = [student(server.port, number, stock) for number in range(VISITORS)]
+            visits = [student(server.port, number, stock) for number in range(count)]
             outcomes = together(*visits, *(heavy(server.port, *other) for other in others))
-        waits = np.concatenate([each[0] for each in outcomes[:VISITORS]])
+        waits = np.concatenate([each[0] for each in outcomes[:count]])
         errors = sum(len(each[-1]) for each in outcomes)
-        cpu = "–" if others else ms(meter.seconds / (len(waits) + VISITORS))
-        yield [name, cpu, ms(np.median(waits)), ms(np.percentile(waits, 95)), errors, f"{meter.peak / 1e6:,.0f}"]
+        yield [name, count, ms(np.median(waits)), ms(np.percentile(waits, 95)), errors, f"{meter.peak / 1e6:,.0f}"]
 
 
 def rushes() -> Iterator[list[object]]:
@@ -132,19 +141,24 @@ def waves(count: int = 20) -> list[str]:
     sizes = []
     with Server() as server:
         for wave in range(count):
-            together(*(student(server.port, wave * VISITORS + number, False, 8, 1.0) for number in range(VISITORS)))
+            together(*(student(server.port, wave * VISITORS + number, "", 8, 1.0) for number in range(VISITORS)))
             sizes.append(f"{psutil.Process(server.process.pid).memory_info().rss / 1e6:.0f}")
     return sizes
 
 
-def main() -> None:
-    table("Processor time for one rerun", ["View", "CPU (ms)", "Ratio"], reruns())
-    header = ["30 visitors", "CPU a rerun (ms)", "Median wait (ms)", "95th percentile (ms)", "Errors", "Peak (MB)"]
-    table("A class", header, classes())
-    table("Thirty ask at once", ["For", "Served", "First (s)", "Last (s)", "Errors", "Peak (MB)"], rushes())
-    sizes = waves()[1::2]
-    table("Memory after so many waves of 30 visitors (MB)", [str(2 * wave + 2) for wave in range(len(sizes))], [sizes])
+def main(parts: list[str]) -> None:
+    if "moves" in parts:
+        table("Processor time for a slider's move", ["View", "CPU (ms)", "Times the least"], moves())
+    if "classes" in parts:
+        header = ["Page", "Visitors", "Median wait (ms)", "95th percentile (ms)", "Errors", "Peak (MB)"]
+        table("A class and a hall", header, classes())
+    if "rushes" in parts:
+        table("Thirty ask at once", ["For", "Served", "First (s)", "Last (s)", "Errors", "Peak (MB)"], rushes())
+    if "waves" in parts:
+        sizes = waves()[1::2]
+        header = [str(2 * wave + 2) for wave in range(len(sizes))]
+        table("Memory after so many waves of 30 visitors (MB)", header, [sizes])
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:] or ["moves", "classes", "rushes", "waves"])

@@ -8,7 +8,7 @@ import sys
 import tempfile
 import time
 import urllib.request
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -25,18 +25,20 @@ def free_port() -> int:
 
 
 class Server:
-    """The app, or with ``stock`` the baseline page under Streamlit's own defaults."""
+    """The app; or a ``stock`` page, "baseline" or "minimal", under Streamlit's own defaults."""
 
-    def __init__(self, stock: bool = False, base_path: str = "", launcher: list[str] | None = None) -> None:
+    def __init__(
+        self, stock: str = "", base_path: str = "", launcher: list[str] | None = None, flags: Sequence[str] = ()
+    ) -> None:
         self.port, self._folder = free_port(), tempfile.TemporaryDirectory()
         self.url, self.log = f"http://127.0.0.1:{self.port}{base_path}", Path(self._folder.name, "log")
-        script = ROOT / ("benchmarks/baseline.py" if stock else "app.py")
+        script = ROOT / (f"benchmarks/{stock}.py" if stock else "app.py")
         self._command = [
             sys.executable,
             *(launcher or ["-m", "streamlit", "run", str(script)]),
             f"--server.port={self.port}",
         ]
-        self._command += ["--server.headless=true", f"--server.baseUrlPath={base_path}"]
+        self._command += ["--server.headless=true", f"--server.baseUrlPath={base_path}", *flags]
         self._command += ["--server.address=127.0.0.1", "--browser.gatherUsageStats=false"] if stock else []
 
     def start(self) -> None:

@@ -15,6 +15,7 @@ from streamlit import runtime
 from sdm_core.explorer.catalogue import Page
 from sdm_core.figures.chart import Chart
 from sdm_core.figures.drawing import Drawing
+from sdm_core.ui import outline
 
 Level: TypeAlias = Literal["note", "good", "problem"]
 PLOTLY_FILE = f"sdm-plotly-{version('plotly')}.js"
@@ -27,22 +28,27 @@ def asset(name: str) -> str:
 
 
 @cache
-def _component(scripts: tuple[str, ...], style: str | None, server: int) -> Any:
-    """Each server has its own registry of components."""
-    return st.components.v2.component(
-        f"sdm_{'_'.join(scripts)}_{bool(style)}",
-        js="".join(asset(f"{script}.js") for script in scripts),
-        css=asset(style) if style else None,
-        isolate_styles=False,
-    )
+def _component(scripts: tuple[str, ...], style: str | None, is_part: bool, server: int) -> Any:
+    """Several scripts are joined into one module. Each server has its own registry of components."""
+    module = "".join(asset(f"{script}.js") for script in scripts)
+    if is_part:
+        module = module.replace("export default ", "const render = ") + asset("part.js")
+    name = f"sdm_{'_'.join(scripts)}_{bool(style)}"
+    return st.components.v2.component(name, js=module, css=asset(style) if style else None, isolate_styles=False)
 
 
-def mount(
-    script: str | tuple[str, ...], key: str, data: dict[str, Any] | None, style: str | None = None, **options: Any
-) -> Any:
-    """Place a component on the page, and return what it last sent. Several scripts are joined into one module."""
-    scripts = (script,) if isinstance(script, str) else script
-    return _component(scripts, style, id(runtime.get_instance()))(key=key, data=data, **options)
+def mount(script: str | tuple[str, ...], key: str, data: dict[str, Any], style: str | None = None) -> None:
+    """Place a component on the page, as one of its parts."""
+    drawing = outline.current.get()
+    stamped = drawing.stamped(key, data)
+    if not drawing.is_live:
+        scripts = (script,) if isinstance(script, str) else script
+        _component(scripts, style, True, id(runtime.get_instance()))(key=key, data=stamped)
+
+
+def mount_channel(key: str, data: dict[str, Any] | None, style: str | None = None, **options: Any) -> Any:
+    """Place one end of the channel on the page, and return what it last sent."""
+    return _component(("storage", "channel"), style, False, id(runtime.get_instance()))(key=key, data=data, **options)
 
 
 def markup(key: str, html: str) -> None:

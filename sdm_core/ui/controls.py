@@ -9,7 +9,6 @@ from functools import lru_cache
 from typing import Any, Literal, NamedTuple, get_args, get_origin
 
 import numpy as np
-import streamlit as st
 from pydantic.fields import FieldInfo
 
 from sdm_core.errors import InputError
@@ -19,6 +18,7 @@ from sdm_core.explorer.sweep_run import affordable_seeds
 from sdm_core.model import Model, hints_of, plain_errors
 from sdm_core.rules import RULES, Rule
 from sdm_core.ui import components
+from sdm_core.ui.outline import has_widget, here
 from sdm_core.ui.tab import Tab, Widget
 
 _LIVE_BYTES = 100_000_000  # a larger memory is rebuilt only when the slider is released
@@ -125,14 +125,14 @@ def control(setting: Setting) -> None:
     elif setting.path in setting.tab.session.get(setting.view).rules_by_field():
         _rules(setting)
     elif isinstance(value, bool):
-        _native(setting, value, st.toggle, value=value)
+        _native(setting, value, here.toggle, value=value)
     elif isinstance(value, int | float):
-        _native(setting, value, st.number_input, value=value)
+        _native(setting, value, here.number_input, value=value)
     elif isinstance(value, tuple):
         text = " ".join(f"{number:g}" for number in value)
-        _native(setting, text, st.text_input, numbers_in, value=text)
+        _native(setting, text, here.text_input, numbers_in, value=text)
     else:
-        _native(setting, value, st.text_area if hints.multiline else st.text_input, value=value)
+        _native(setting, value, here.text_area if hints.multiline else here.text_input, value=value)
 
 
 def numbers_in(text: str) -> list[str]:
@@ -151,7 +151,7 @@ def _choice(setting: Setting, options: tuple[Any, ...], chosen: Any, parse: Call
         _native(
             setting,
             chosen,
-            st.segmented_control,
+            here.segmented_control,
             parse,
             options=options,
             default=chosen,
@@ -160,7 +160,9 @@ def _choice(setting: Setting, options: tuple[Any, ...], chosen: Any, parse: Call
             size="small",
         )
     else:
-        _native(setting, chosen, st.selectbox, parse, options=options, index=options.index(chosen), format_func=_label)
+        _native(
+            setting, chosen, here.selectbox, parse, options=options, index=options.index(chosen), format_func=_label
+        )
 
 
 def _known_rules(setting: Setting) -> dict[str, Rule]:
@@ -176,7 +178,7 @@ def _rules(setting: Setting) -> None:
     _native(
         setting,
         names,
-        st.pills,
+        here.pills,
         parse,
         options=list(RULES),
         default=names,
@@ -205,7 +207,9 @@ def _native(
             del widgets[setting.key]
 
     state = widgets.get(setting.key)
-    is_current = state is not None and state.stands_for == setting.value and state.key in st.session_state
+    if state and not state.error and state.shown == shown:  # as when a rule is tuned, and the widget only names it
+        state.stands_for = setting.value
+    is_current = state is not None and state.stands_for == setting.value and has_widget(state.key)
     if state is None or not is_current:
         state = widgets[setting.key] = Widget(f"{setting.key}#{secrets.token_hex(4)}", shown, setting.value, apply)
     widget(setting.info.title, key=state.key, help=setting.info.description, **options)
@@ -222,11 +226,11 @@ def picker(tab: Tab, name: str, title: str, labels: Sequence[str], choose: Calla
             del tab.widgets[name]
 
     state = tab.widgets.get(name)
-    if state is None or state.stands_for != labels or state.key not in st.session_state:
+    if state is None or state.stands_for != labels or not has_widget(state.key):
         state = tab.widgets[name] = Widget(f"{name}#{secrets.token_hex(4)}", None, labels, apply)
     uses = Counter(labels)
     shown = [label if uses[label] == 1 else f"{label} (no. {place})" for place, label in enumerate(labels, 1)]
-    st.selectbox(title, range(len(labels)), None, shown.__getitem__, key=state.key, placeholder="Choose by label")
+    here.selectbox(title, range(len(labels)), None, shown.__getitem__, key=state.key, placeholder="Choose by label")
     if state.error:
         components.notes(f"{name}.error", ("problem", state.error))
 
@@ -241,6 +245,7 @@ def _slider(setting: Setting, low: float, high: float) -> None:
     else:
         data |= {"min": low, "max": high, "step": 1 if whole else hints.step}
     setting.tab.handlers[setting.key] = lambda moved: setting.set(moved, setting.tab.gesture)
+    setting.tab.sliders.add(setting.key)
     components.mount(
         "slider", setting.key, data | {"live": settings.bytes_needed() < _LIVE_BYTES, "sweep": setting.sweep_button()}
     )

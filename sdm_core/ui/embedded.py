@@ -2,13 +2,13 @@
 
 from collections.abc import Collection
 
-import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from sdm_core.explorer.catalogue import R, S, View
 from sdm_core.figures.gallery import Figure
 from sdm_core.ui import components
 from sdm_core.ui.channel import Channel
+from sdm_core.ui.outline import here
 from sdm_core.ui.screen import Line, Screen
 
 
@@ -20,16 +20,16 @@ class EmbeddedScreen(Screen[S, R]):
 
     def __init__(self, channel: Channel, view: View[S, R], above: DeltaGenerator) -> None:
         super().__init__(channel, view, above)
-        with st.container(key="embedded"):
+        with here.container(key="embedded"):
             self._figure, self._control, self._sentence = (
-                st.container(key=f"embedded {part}") for part in ("figure", "control", "sentence")
+                here.container(key=f"embedded {part}") for part in ("figure", "control", "sentence")
             )
         self.sweep_place = self._figure
         if self.comparisons.sweep:
             super().controls(self.comparisons.sweep.along.setting, where=self._control)
         elif self.comparisons.pins:
             self.pins_place = self._figure.container(key="embedded pins")
-        components.mount("embed", "embed", None, "embed.css")
+        components.mount("embed", "embed", {}, "embed.css")
 
     def controls(self, *paths: str, where: DeltaGenerator | None = None) -> None:
         if paths and not self._drawn:

@@ -1,7 +1,7 @@
 """What surrounds every view: the tab's state, the header, notices and panels."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from functools import partial
 from html import escape
@@ -19,14 +19,15 @@ from sdm_core.explorer.lessons.lesson import Lesson
 from sdm_core.explorer.session import Notice
 from sdm_core.model import plain_errors
 from sdm_core.ui import components, lesson_card, lesson_editor, notices, panels, pins, running, share_panel, sweep_panel
-from sdm_core.ui.channel import Channel
+from sdm_core.ui.channel import BUG, Channel
 from sdm_core.ui.components import button, row
 from sdm_core.ui.embedded import EmbeddedScreen
+from sdm_core.ui.live import TABS
+from sdm_core.ui.outline import NeedsRerun, here
 from sdm_core.ui.screen import Screen
 from sdm_core.ui.tab import Tab
 
 _channel: ContextVar[Channel] = ContextVar("channel")
-_BUG = Notice("problem", "Something went wrong here. Your work is kept, and Undo takes back the last change.")
 
 
 def visit(chosen: StreamlitPage) -> None:
@@ -43,17 +44,12 @@ def visit(chosen: StreamlitPage) -> None:
             tab.forget_refusals()
             if PAGE_OF[tab.session.work.shown] is not page:
                 tab.session.show(tab.session.work.view_on(page))
-        channel = Channel(tab, page)
-        try:
-            channel.receive()
-        except Exception:
-            logging.getLogger(__name__).exception("An event failed")
-            tab.session.notice = _BUG
+        channel = Channel(tab)
+        channel.receive()
         if (wanted := PAGE_OF[tab.session.work.shown]) is not page:
             st.switch_page(wanted.script)
         _channel.set(channel)
         chosen.run()
-        channel.answer()
     if channel.waiting_for:  # outside the lock, so that a click need not wait
         running.wait_for_news(channel.waiting_for)
         st.rerun()
@@ -61,7 +57,8 @@ def visit(chosen: StreamlitPage) -> None:
 
 def _arrive(page: Page) -> Tab:
     tab = Tab()
-    tab.page = page
+    TABS[tab.token] = tab
+    tab.page, tab.is_embedded = page, bool(st.context.is_embedded)
     tab.session.show(page.views[0].name)
     if parameters := links.ours((name, text) for name in st.query_params for text in st.query_params.get_all(name)):
         try:
@@ -96,18 +93,23 @@ def draws(view: View[S, R]) -> Callable[[Callable[[Screen[S, R]], None]], Script
 
 def page(*scripts: Script) -> None:
     """Draw the view that is open, given a script for each of the page's views."""
-    channel = _channel.get()
+    channel, draw = _channel.get(), partial(_draw, scripts)
+    draw(channel)
+    channel.answer()
+    channel.finish(draw)
+
+
+def _draw(scripts: Sequence[Script], channel: Channel) -> None:
     tab = channel.tab
     view, draw = {script.view.name: script for script in scripts}[tab.session.work.shown]
-    is_embedded = st.context.is_embedded
-    if not is_embedded:
+    if not tab.is_embedded:
         _header(tab, channel.page, view)
-    above = st.container(key="above")
+    above = here.container(key="above")
     with above:
         notices.draw(tab)
         exports = share_panel.panel(tab, view.name) if tab.panel == "share" else None
         panel = st.container(key="panel", border=True) if tab.panel in panels.PANELS else None
-    screen = (EmbeddedScreen if is_embedded else Screen)(channel, view, above)
+    screen = (EmbeddedScreen if tab.is_embedded else Screen)(channel, view, above)
     with screen.side:
         _safely(screen, lambda _: lesson_card.card(tab))
     if playing.is_veiled(tab.session):
@@ -116,7 +118,7 @@ def page(*scripts: Script) -> None:
     else:
         for part in draw, Screen.compare_with_pins, sweep_panel.draw:
             _safely(screen, part)
-        if channel.page.chapter and not is_embedded:
+        if channel.page.chapter and not tab.is_embedded:
             _footer(screen)
     if panel:
         with panel:
@@ -133,11 +135,13 @@ def _safely(screen: Screen[Any, Any], draw: Callable[[Screen[Any, Any]], None]) 
             draw(screen)
     except running.Stopped:
         pass
+    except NeedsRerun:
+        raise
     except InputError as error:
         screen.say(("problem", str(error)))
     except Exception:
         logging.getLogger(__name__).exception("A view failed")
-        screen.say(_BUG)
+        screen.say(BUG)
 
 
 def _footer(screen: Screen[Any, Any]) -> None:

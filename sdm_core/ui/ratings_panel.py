@@ -11,11 +11,13 @@ from sdm_core.explorer.session import Notice
 from sdm_core.files import ratings
 from sdm_core.model import plain_errors
 from sdm_core.ui.importer import UPLOAD_MB, parse_upload
+from sdm_core.ui.outline import need_streamlit
 from sdm_core.ui.screen import Screen
 
 
 def rated_arguments(screen: Screen[people.Settings, R]) -> None:
     """The uploader is replaced once its file is read, so that a file is taken only once."""
+    need_streamlit()
     tab = screen.tab
     with screen.side:
         upload = st.file_uploader(

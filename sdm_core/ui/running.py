@@ -11,6 +11,7 @@ from sdm_core.explorer.budget import JOBS
 from sdm_core.explorer.jobs import Job, TooLongError
 from sdm_core.ui import components
 from sdm_core.ui.channel import Channel
+from sdm_core.ui.outline import need_streamlit
 from sdm_core.ui.tab import Halt, Tab
 
 T = TypeVar("T")
@@ -100,6 +101,7 @@ def _wait_with_progress(channel: Channel, job: Job, slot: str) -> Callable[[], A
 
     Each update also lets Streamlit end this run of the script, if the visitor has moved on.
     """
+    need_streamlit()
     tab = channel.tab
 
     def stop(_: object) -> None:

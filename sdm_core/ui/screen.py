@@ -5,7 +5,6 @@ from functools import cached_property, partial
 from html import escape
 from typing import Any, Generic, TypeAlias, TypeVar, Unpack
 
-import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from sdm_core._engine.progress import Progress
@@ -19,9 +18,10 @@ from sdm_core.explorer.changes import Comparison, off_default
 from sdm_core.figures.gallery import Figure
 from sdm_core.figures.pins import with_pins
 from sdm_core.model import Model, hints_of
-from sdm_core.ui import components, pins, running
+from sdm_core.ui import components, outline, pins, running
 from sdm_core.ui.channel import Channel
 from sdm_core.ui.controls import Setting, control, picker
+from sdm_core.ui.outline import here
 from sdm_core.ui.tab import PinnedRun
 
 Action: TypeAlias = Callable[[S], S | None]  # from the settings as they are by then, to new ones
@@ -45,8 +45,8 @@ class Screen(Generic[S, R]):
         self.swept: list[Outcome] = []
         self.sweep_summary = ""
         self.figures: list[Figure] = []
-        with st.container(key="layout"):
-            self.side, self.stage, self.extras = (st.container(key=key) for key in ("controls", "stage", "extras"))
+        with here.container(key="layout"):
+            self.side, self.stage, self.extras = (here.container(key=key) for key in ("controls", "stage", "extras"))
         self._changes = self.stage.container(key="also changed")
         self.sweep_place = self.stage.container(key="sweep place") if self.comparisons.sweep else self.stage
         self.pins_place = self.stage.container(key="pins place") if self.comparisons.pins else self.stage
@@ -102,8 +102,7 @@ class Screen(Generic[S, R]):
 
     def fold(self, title: str, where: DeltaGenerator | None = None) -> DeltaGenerator | None:
         """A container if the fold is open, else None. A closed fold costs nothing."""
-        fold = (where or self.extras).expander(title, key=f"fold.{title}", on_change="rerun")
-        return fold if fold.open else None
+        return outline.fold(where or self.extras, title)
 
     def maths(self, markdown: str) -> None:
         """The project's own words, never a visitor's."""

@@ -20,6 +20,7 @@ from sdm_core.explorer.sweep_run import SweepJob
 from sdm_core.figures.pins import PinnedFigure
 from sdm_core.model import plain_errors
 from sdm_core.ui.components import button
+from sdm_core.ui.outline import Outline, Part
 
 
 @dataclass
@@ -51,6 +52,13 @@ class Halt(NamedTuple):
     reason: str = ""  # if it was not the visitor who stopped it
 
 
+class Drawn(NamedTuple):
+    """The page that the browser shows, and the function that draws it."""
+
+    outline: Outline
+    draw: Callable[[Any], None]  # on a `Channel`
+
+
 class EarlierWork(TypedDict):
     """What another tab of this browser has stored."""
 
@@ -63,13 +71,17 @@ class Tab:
     """All but the session is cheap to lose, and starts afresh after a reload."""
 
     def __init__(self) -> None:
-        self.token = secrets.token_hex(8)
+        self.token = secrets.token_hex(16)
         self.lock = threading.RLock()
         self.session = Session()
         self.link: Linked | Lesson | None = None  # what the address held on arrival
         self.page: Page | None = None  # of the last run
         # The screen:
         self.handlers: dict[str, Callable[[Any], object]] = {}  # by event
+        self.sliders: set[str] = set()  # their events, which may come live
+        self.drawn: Drawn | None = None  # None if only Streamlit can draw it again
+        self.parts: dict[str, Part] = {}  # of the last drawing that was finished
+        self.is_embedded = False
         self.gesture: Hashable = None  # the drag that the present event belongs to
         self.widgets: dict[str, Widget] = {}  # by setting
         self.panel: str | None = None
@@ -87,7 +99,7 @@ class Tab:
         # The browser:
         self.mirror = Mirror()
         self.applied = 0  # events
-        self.runs = 0
+        self.runs = 0  # drawings
         self.earlier: list[EarlierWork] = []
         self.offered = 1  # how many of those a new visit is offered
         self.storage_problem = ""  # "full" or "blocked"

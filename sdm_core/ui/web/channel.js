@@ -5,9 +5,10 @@
 // the messages; the outbox, last, carries the confirmation and the work to store.
 const LONGEST_ADDRESS = 2000, LARGE = 100_000, DOUBLE_CLICK = 600;
 const state = (window.sdm = { queue: [], runs: 0 });
+const LIVE = new URL("sdm-live", performance.getEntriesByType("navigation")[0].name); // beside the page, under any sub-path
 const continued = location.hash.match(/^#continue=([\d-]+)$/)?.[1];
 const lessonLink = performance.getEntriesByType("navigation")[0].name.match(/\?(.*&)?lesson(\.z)?=[^#]*/)?.[0] ?? ""; // it is opened again on work that is continued
-let transmit, session, retry, addressTimer, isNewLink, toldProblem, erased, last, others = [], first = 0, sent = 0, saved = 0;
+let transmit, session, retry, addressTimer, isNewLink, toldProblem, erased, last, others = [], first = 0, sent = 0, saved = 0, lastRun = 0;
 
 const ready = (isEmbedded ? Promise.resolve({ others: [] }) : takeUp(continued)).then((found) => {
   // After a reload or Back, the address is only an older picture of the work.
@@ -19,12 +20,29 @@ const ready = (isEmbedded ? Promise.resolve({ others: [] }) : takeUp(continued))
   others = distinct.map(({ id, summary, time }) => ({ id, summary, when: when(time) }));
 });
 
-function flush() {
+function flush(isRetry) {
   if (!transmit || !session || !state.queue.length) return;
   sent = state.queue[0].name === "restore" ? 1 : state.queue.length; // other events need the restored page to be drawn
-  transmit({ session, first, saved, events: state.queue.slice(0, sent).map(({ name, value, gesture }) => [name, value, gesture]) });
+  const events = state.queue.slice(0, sent), message = { session, first, saved, events: events.map(({ name, value, gesture }) => [name, value, gesture]) };
+  if (!isRetry && events.every(({ live }) => live)) post(message);
+  else transmit(message);
   clearTimeout(retry);
-  retry = setTimeout(flush, 5000);
+  retry = setTimeout(flush, 5000, true);
+}
+
+// Sliders' moves go to live.py, which sends back only the parts that changed. If it cannot, they go through Streamlit.
+async function post(message) {
+  const answer = await fetch(LIVE, { method: "POST", body: JSON.stringify(message) }).then((response) => response.json()).catch(() => null);
+  if (message.session !== session) return;
+  if (!answer) return message.first === first && flush(true);
+  for (const data of answer.parts) {
+    const part = ((window.sdmParts ??= {})[data.part.key] ??= {});
+    if (part.data?.part.session === session && part.data.part.stamp > data.part.stamp) continue;
+    part.data = data;
+    part.draw?.();
+  }
+  receive(answer.outbox);
+  if (!sent) flush();
 }
 
 function send(event) {
@@ -52,7 +70,7 @@ function tellOfStorage() {
 
 // A new session, after a reload or a restart of the server, knows nothing: hand it this tab's work.
 function meet(token) {
-  [session, first, sent, saved, toldProblem] = [token, 0, 0, 0, ""];
+  [session, first, sent, saved, lastRun, toldProblem] = [token, 0, 0, 0, 0, ""];
   state.queue = state.queue.filter(({ own }) => !own);
   if (kept.problem || others.length || erased) state.queue.unshift(tellOfStorage());
   if (kept.entries.place) state.queue.unshift({ name: "restore", value: { entries: kept.entries, isNewLink, continued: Boolean(continued) && !state.runs }, own: true });
@@ -80,6 +98,8 @@ addEventListener("popstate", (event) => {
 
 function receive(data) {
   if (data.session !== session) meet(data.session);
+  if (data.run <= lastRun) return; // an answer that came the other way has overtaken it
+  lastRun = data.run;
   const confirmed = state.queue.splice(0, data.applied - first);
   [first, sent] = [first + confirmed.length, sent - confirmed.length];
   if (!sent) clearTimeout(retry);

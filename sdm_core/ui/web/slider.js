@@ -7,7 +7,7 @@ function build(parent) {
   const [label, box, range, sweep] = root.children;
   sweep.onclick = ({ target: { dataset } }) => dataset.send && document.dispatchEvent(new CustomEvent("sdm-send", { detail: { name: dataset.send, once: true } }));
   const send = (value, gesture) => {
-    if (value !== root.sent) document.dispatchEvent(new CustomEvent("sdm-send", { detail: { name: root.data.name, value, gesture } }));
+    if (value !== root.sent) document.dispatchEvent(new CustomEvent("sdm-send", { detail: { name: root.data.name, value, gesture, live: true } }));
     root.sent = value;
   };
   const position = () => root.data.stops?.[range.value] ?? range.valueAsNumber;
