@@ -9,8 +9,13 @@ import numpy as np
 
 from benchmarks.timing import ms, race, table
 from sdm_core import Memory, load_patterns, theory
+from sdm_core._engine.progress import quiet
 from sdm_core._engine.streams import Stream
 from sdm_core.explorer.catalogue import VIEWS
+from sdm_core.explorer.lessons import hand_in
+from sdm_core.explorer.lessons.class_answers import read_reports
+from sdm_core.explorer.lessons.course import Answer, Sheet, Words
+from sdm_core.explorer.lessons.shelf import BUILT_IN
 
 GROWS = ("votes", "writes", "repeats", "rehearsals", "letters", "before", "words", "runs", "locations", "exemplars")
 
@@ -31,6 +36,17 @@ def files(folder: Path) -> Iterator[list[object]]:
     yield compared("`save`, 784 bits", "6,000 rows", *(partial(memory.save, path) for memory, path in memories))
     yield compared("`load`, 784 bits", "6,000 rows", *(partial(Memory.load, path) for _, path in memories))
     yield compared("`load_patterns`, 784 columns", "6,000 rows", *(partial(load_patterns, path) for path in sheets))
+
+
+def reports() -> list[object]:
+    """Different students' reports on the first lesson, with every task answered."""
+    lesson, words = BUILT_IN["first"], Words(prediction="A guess. " * 20, explanation="A reason. " * 50)
+    sheet = Sheet(lesson, {index: Answer(words, task) for index, task in enumerate(lesson.tasks)})
+    seen = hand_in.SeenJob(sheet, "visitor").run(quiet).by_task
+    files = [(f"{name}.html", hand_in.report(sheet, str(name), seen, "")[0].encode()) for name in range(200)]
+    return compared(
+        "The class's table", "20 reports", *(partial(read_reports, some, "") for some in (files[:20], files))
+    )
 
 
 def uncached_theory(bits: int) -> None:
@@ -58,7 +74,7 @@ def main() -> None:
             "`critical_distance`", "1,000 bits", *(partial(uncached_theory, bits) for bits in (1000, 10_000))
         )
         header = ["Operation", "Usual size", "Usual", "Ten times", "Growth"]
-        table("Other operations (ms)", header, [*files(Path(folder)), closed_form, *experiments()])
+        table("Other operations (ms)", header, [*files(Path(folder)), reports(), closed_form, *experiments()])
 
 
 if __name__ == "__main__":

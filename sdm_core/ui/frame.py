@@ -112,7 +112,7 @@ def _draw(scripts: Sequence[Script], channel: Channel) -> None:
     screen = (EmbeddedScreen if tab.is_embedded else Screen)(channel, view, above)
     with screen.side:
         _safely(screen, lambda _: lesson_card.card(tab))
-    if playing.is_veiled(tab.session):
+    if playing.is_veiled(tab.session) and not tab.is_embedded:
         with screen.stage:
             lesson_card.veil()
     else:
