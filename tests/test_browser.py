@@ -356,7 +356,7 @@ def test_a_zoom_ends_with_reset_a_preset_or_its_data(path, action, visit):
 def test_what_another_view_changed_is_shown_and_errors_use_the_labels(visit):
     tab = visit("letters")
     tab.press("Too few exemplars", "Memory size")
-    expect(tab.page.locator(".sdm-changes")).to_contain_text("Exemplars K is")
+    expect(tab.page.locator(".sdm-changes")).to_contain_text("Exemplars K: ")
     tab.page.get_by_text("More settings").click()
     tab.type("Locations M", "")
     tab.says("Locations M: has too few values")

@@ -69,7 +69,7 @@ def test_work_survives_a_reload_the_lesson_and_a_closed_browser(server, tmp_path
         browser.press("Write", "Write")
         browser.driver.refresh()
         browser.says("Write 4 of 4")
-        browser.press("Undo", "Lesson", "Next")
+        browser.press("Undo", "Lesson", "Next", "Show the picture")
         browser.until("document.querySelector('.js-plotly-plot .main-svg')")
         browser.press("Close")
         browser.says("Write 3 of 3")
