@@ -23,10 +23,10 @@ as 1.
 - **SDM** adds the counters of the rows near the cue $c$. For pictures, its locations are copies of them with a tenth
   of the bits flipped, and the nearest are activated.
 - **Jaeckel's design** activates a row if the cue agrees with it on $k$ bits of the row's own. For pictures, its
-  locations are closer copies, with 2% flipped, and $k$ is the best of six on practice cues of about this noise.
+  locations are closer copies, with 2% flipped, and $k$ is the best of six in a practice memory, at about this noise.
 - **Hopfield's network** takes $Wc$, where $W = X^\top X$ with a zero diagonal. All bits change at once. This is its
   plain rule for learning, which suits unrelated words; other rules cope better with similar ones.
-- **Attention** takes $X^\top \mathrm{softmax}(\beta X c / N)$.
+- **Attention** takes $X^\top \mathrm{softmax}(\beta X c / N)$. Its $\beta$ starts high, to tell similar pictures apart.
 
 The storage under SDM and Jaeckel's design leaves out their fixed addresses. A counter or a weight takes several bits.
 
@@ -44,16 +44,21 @@ def draw_relatives_load(screen: ui.Screen[relatives_load.Settings, relatives_loa
     screen.say()
     screen.maths(r"""
 A cue is recalled if it reaches its word exactly within ten reads. The **words held** are the load at which half of
-the cues are. A curve ends at the first load at which none is.
+the cues are. A curve ends once a tenth or less are. More words never help, so its points are put in falling order
+before that load is read off.
+
+The **bars** are Wilson's intervals, at 1.5 standard errors, and count cues for the same word as one. A model is said to
+hold the most only if its range lies above all the others.
 
 Hopfield's network has $N^2$ weights, and SDM and Jaeckel's design have $MN$ counters, so **equal storage** is
 $M = N = 256$. That flatters the two designs: their addresses are not counted, and Hopfield's weights are symmetric, so
 half would do. Attention keeps $TN$ bits, which is less than any of them at these sizes until $T$ passes 256, but it
 compares the cue with every word.
 
-At each $M$, the radius and Jaeckel's $k$ are those that come nearest to the number of **activated rows**. They are not
-tuned to the load or to the noise. With few rows more words fit, but a noisy cue may share none with its word, so some
-fail even at a light load.
+A cue can find its word only through **rows that both activate**. So at each $M$ and each noise, the radius and
+Jaeckel's $k$ are those at which theory expects most nearly the number set under More settings. With fewer, some cues
+share none, and fail even in a nearly empty memory. With more, the words crowd each other sooner. A step in $k$ halves
+the activated rows, so Jaeckel's design grows unevenly.
 """)
 
 

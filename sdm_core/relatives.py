@@ -66,7 +66,8 @@ class Relative(ABC):
         words = addresses if data is None else as_batch(data, self.bits, "data")[0]
         if len(words) != len(addresses):
             raise InputError(f"There are {len(addresses)} addresses, but {len(words)} data words.")
-        self._store(_signs(addresses), _signs(words))
+        signs = _signs(addresses)
+        self._store(signs, signs if data is None else _signs(words))
         self.stored += len(words)
 
     def sums(self, cue: Words, *, known: ArrayLike | None = None) -> Array:
@@ -263,8 +264,11 @@ class Attention(Relative):
     def _store(self, addresses: Array, data: Array) -> None:
         end = self.stored + len(addresses)
         if end > self._words.shape[1]:  # doubling the room keeps many single writes quick
-            self._words = np.pad(self._words, [(0, 0), (0, max(len(addresses), self.stored)), (0, 0)])
-        self._words[:, self.stored : end] = addresses, data
+            roomier = np.empty((2, end + self.stored, self.bits))
+            roomier[:, : self.stored] = self._words[:, : self.stored]
+            self._words = roomier
+        self._words[0, self.stored : end] = addresses
+        self._words[1, self.stored : end] = data
 
     def _softmax(self, cues: Array) -> Array:
         cosines = cues @ self._words[0, : self.stored].T / np.count_nonzero(cues, axis=1, keepdims=True)

@@ -3,9 +3,11 @@
 import tracemalloc
 
 import numpy as np
+import pandas as pd
 import pytest
 from claims import DEFAULT, assert_shows, cases, name_of_case
 from scipy.special import softmax
+from scipy.stats import binomtest, norm, sem
 
 from sdm_core import EmptyReadError, InputError, Memory, format_bits
 from sdm_core._engine.streams import Stream
@@ -206,6 +208,74 @@ def test_a_curve_written_in_steps_is_that_of_models_filled_afresh():
         assert (ends == targets).all(axis=1).mean() == recalled
 
 
+def curves(**settings):
+    """Each curve's table, by model and locations."""
+    return dict(list(relatives_load.run(relatives_load.Settings(**settings)).table().groupby(["model", "locations"])))
+
+
+@pytest.mark.parametrize("model", ["SDM", "Jaeckel"])
+@pytest.mark.parametrize(("locations", "flips"), [(256, 0), (2000, 26), (2000, 77), (16_000, 51)])
+def test_a_noisy_cue_shares_about_the_wanted_rows_with_its_word(model, locations, flips):
+    memory = relatives_load._Design(model, locations, shared=6).empty(flips, seed=0)
+    words = Stream(0, "words").words(300, 256)
+    pairs = zip(words, Stream(0, "noise").flip(words, flips), strict=True)
+    shared = [len(np.intersect1d(*map(memory.activated, pair))) for pair in pairs]
+    half_step, doubt = np.sqrt(2 / (1 - flips / 256)), 3 * sem(shared)  # a step in k is the coarser of the two
+    assert 6 / half_step - doubt < np.mean(shared) < 6 * half_step + doubt
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("noise", [0.1, 0.3])
+def test_more_locations_hold_more_words_at_any_noise(noise):
+    for seed in range(10):
+        found = curves(locations=16_000, noise=noise, seed=seed)
+        for model in "SDM", "Jaeckel":
+            small, middling, large = (found[model, size].held.iloc[0] for size in (256, 1024, 16_000))
+            assert small < middling < large
+
+
+@pytest.mark.slow
+def test_the_likely_range_mostly_holds_the_mean_of_many_seeds():
+    table = pd.concat(curve.head(1) for seed in range(30) for curve in curves(seed=seed).values())
+    table = table.query("model != 'Attention'")
+    mean = table.groupby(["model", "locations"]).held.transform("mean")
+    assert mean.between(table.held_low, table.held_high).mean() > 0.8  # 1.5 standard errors cover 87%
+    assert (table.held_high / table.held_low).median() < 2
+
+
+def test_the_range_of_a_share_is_wilsons():
+    level = 2 * norm.cdf(1.5) - 1
+    for found in 0, 7, 20:
+        expected = binomtest(found, 20).proportion_ci(level, "wilson")
+        np.testing.assert_allclose(relatives_load._likely_range(np.array(found / 20), 20), expected, atol=1e-12)
+
+
+def test_a_chance_dip_does_not_end_a_curve():
+    assert relatives_load._held(np.array([10, 20, 30, 40, 50]), np.array([1, 0.4, 0.9, 0.6, 0])) == 35
+
+
+def test_no_winner_is_named_within_the_noise():
+    held = relatives_load._Held
+    assert relatives_load._verdict({"A": held(30, 25, 35), "B": held(20, 15, 24)}) == "A holds the most."
+    close = relatives_load._verdict({"A": held(30, 25, 35), "B": held(20, 15, 26), "C": held(5, 4, 6)})
+    assert "cannot tell which of A and B holds" in close
+
+
+def test_another_m_measures_only_its_own_two_curves(monkeypatch):
+    settings = relatives_load.Settings(words=20, seed=5)
+    relatives_load.run(settings)
+    measure, measured = relatives_load._measure, []
+    monkeypatch.setattr(relatives_load, "_measure", lambda *given: measured.append(given[1]) or measure(*given))
+    relatives_load.run(settings.changed(locations=2345))
+    assert [design.locations for design in measured] == [2345, 2345]
+
+
+def test_side_by_side_says_why_some_words_get_no_cue():
+    few, many = (side_by_side.run(side_by_side.Settings(stored="random words", words=count)) for count in (26, 60))
+    assert "Each stored word gets one cue" in few.summary
+    assert "only the first 26 of the 60" in many.summary
+
+
 def test_every_partial_result_of_the_load_draws():
     class Watcher(list):
         def __call__(self, done):
@@ -216,7 +286,7 @@ def test_every_partial_result_of_the_load_draws():
 
     relatives_load.run(relatives_load.Settings(words=20), previews := Watcher())
     for draw in figures.recall_by_load, figures.words_by_locations:
-        assert [len(draw(result).traces) for result in previews] == [1, 2, 3, *[4] * 7]
+        assert [len(draw(result).traces) for result in previews] == [1, 2, 3, *[4] * 5]
 
 
 def test_the_shared_rows_are_the_weights_of_a_real_read():
@@ -270,7 +340,8 @@ def test_each_preset_shows_what_it_is_there_for(experiment, label, shown):
     [
         (side_by_side, {"locations": 10_000, "stored": "letters"}),
         (side_by_side, {"locations": 10_000, "stored": "random words", "words": 500, "activated": 200}),
-        (relatives_load, {"locations": 50_000, "words": 3000, "cues": 200, "activated": 200}),
+        (relatives_load, {"locations": 50_000, "words": 3000, "cues": 200, "shared": 50, "noise": 0.5}),
+        (relatives_load, {"locations": 50_000, "words": 3000, "cues": 200, "shared": 50}),
         (relatives_load, {"locations": 64, "words": 3000, "cues": 200}),
         (attention_weights, {"locations": 500_000, "radius": 256, "words": 65}),
     ],

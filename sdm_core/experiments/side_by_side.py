@@ -1,7 +1,7 @@
 """The same words and the same cue in SDM, Jaeckel's design, Hopfield's network and attention, read by read."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -15,20 +15,20 @@ from sdm_core.bits import Array, Bits, distance
 from sdm_core.datasets import glyphs
 from sdm_core.experiments._shared.fields import Placement, words_knob
 from sdm_core.experiments._shared.four_models import (
-    ATTENTION,
     BITS,
     HOPFIELD,
     JAECKEL,
     MODELS,
     READS,
     SDM,
+    SHARP_BETA,
     AnyModel,
-    activated_knob,
     beta_knob,
     noise_knob,
     store,
     uniform_activation,
 )
+from sdm_core.experiments._shared.keeping import Kept
 from sdm_core.experiments._shared.measures import SHARE, Headline, Measure
 from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, tidy
@@ -38,10 +38,13 @@ from sdm_core.model import knob, option
 from sdm_core.reads import Recall
 from sdm_core.relatives import Attention, Hopfield
 
-MOST_CUES = 26  # one for each of the first words
+MOST_CUES = 26  # one for each letter; of more words, only the first so many are tried
 RANDOM = "random words"
 COORDINATES_TRIED = (8, 12, 16, 20, 24, 32)  # for Jaeckel's design near pictures
 JAECKEL_FLIP = 0.02  # one wrong coordinate shuts a row out, so its locations lie closer to the pictures than SDM's
+
+_MEMORIES: Kept[Memory] = Kept(8_000_000)
+_COORDINATES: Kept[int] = Kept(200_000)
 
 PRESETS: dict[str, dict[str, Any]] = {
     "60 random words": {"stored": RANDOM, "words": 60, "noise": 0.1},
@@ -86,9 +89,11 @@ class Settings(SeededSettings):
     locations: int = knob(
         2000, 64, 10_000, "Locations M", "The rows of SDM and of Jaeckel's design.", log=True, is_size=True
     )
-    activated: int = activated_knob(20)
+    activated: int = knob(
+        20, 1, 200, "Activated rows", "About how many rows a cue activates: this sets the radius, and k.", log=True
+    )
     placement: Placement = option("near", "For pictures, locations lie", "Near: noisy copies of them. Or anywhere.")
-    beta: float = beta_knob(30.0)
+    beta: float = beta_knob(SHARP_BETA)
 
     def ceilings(self) -> dict[str, int]:
         """The word that is shown has to exist."""
@@ -184,7 +189,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
 
     blocks, paths, found = [], [], {}
     for index, name in enumerate(MODELS):
-        model = _filled(name, settings, contents)
+        model = _filled(name, settings, contents, progress)
         progress((index + 0.5) / len(MODELS))
         recall = _recall(model, cues, known)
         recalled = recall.found(targets)
@@ -222,17 +227,20 @@ class _Contents(NamedTuple):
         return glyphs.load(self.stored)
 
 
-def _filled(name: str, settings: Settings, contents: _Contents) -> AnyModel:
+def _filled(name: str, settings: Settings, contents: _Contents, progress: Progress) -> AnyModel:
+    if name not in (SDM, JAECKEL):
+        model = Hopfield(BITS) if name == HOPFIELD else Attention(BITS, settings.beta)
+        store(model, contents.words())
+        return model
     if name == JAECKEL and settings.is_near:
-        return _jaeckel_near(contents, settings.locations, max(0.1, round(settings.noise, 1)))
-    if name in (SDM, JAECKEL):
-        return _memory(name, contents, settings.locations, settings.activated, settings.is_near)
-    model = Hopfield(BITS) if name == HOPFIELD else Attention(BITS, settings.beta)
-    store(model, contents.words())
-    return model
+        practice = settings.stored, settings.locations, max(0.1, round(settings.noise, 1))
+        count = _COORDINATES.get(practice, partial(_best_coordinates, *practice, progress))
+        near = contents, settings.locations, count
+        return _MEMORIES.get(near, partial(_jaeckel_near, *near))
+    design = name, contents, settings.locations, settings.activated, settings.is_near
+    return _MEMORIES.get(design, partial(_memory, *design))
 
 
-@lru_cache(maxsize=4)
 def _memory(name: str, contents: _Contents, locations: int, activated: int, is_near: bool) -> Memory:
     words = contents.words()
     if is_near:
@@ -243,23 +251,26 @@ def _memory(name: str, contents: _Contents, locations: int, activated: int, is_n
     return memory.freeze()
 
 
-@lru_cache(maxsize=4)
-def _jaeckel_near(contents: _Contents, locations: int, noise: float) -> Memory:
-    """No formula gives the number of coordinates for pictures, so several are tried, on cues of their own."""
+def _jaeckel_near(contents: _Contents, locations: int, count: int) -> Memory:
     pictures = contents.words()
     addresses = placement.near(pictures, locations, JAECKEL_FLIP, contents.seed, allow_fewer=True)
-    targets = np.resize(pictures, (2 * MOST_CUES, BITS))
-    practice = Stream(contents.seed, "practice").flip(targets, round(noise * BITS))
+    memory = Memory.from_addresses(addresses, activation=Coordinates(count))
+    store(memory, pictures)
+    return memory.freeze()
 
-    def filled(count: int) -> Memory:
-        memory = Memory.from_addresses(addresses, activation=Coordinates(count))
-        store(memory, pictures)
-        return memory.freeze()
 
-    def score(memory: Memory) -> int:
-        return int(memory.recall(practice, READS, allow_empty=True).found(targets).sum())
+def _best_coordinates(stored: str, locations: int, noise: float, progress: Progress) -> int:
+    """No formula gives their number for pictures, so several are tried. Every seed shares this practice."""
+    contents = _Contents(stored, 0, Stream(0, "practice").seed())
+    targets = np.resize(contents.words(), (2 * MOST_CUES, BITS))
+    cues = Stream(contents.seed, "noise").flip(targets, round(noise * BITS))
 
-    return max(map(filled, COORDINATES_TRIED), key=score)
+    def score(count: int) -> int:
+        progress(MODELS.index(JAECKEL) / len(MODELS))
+        recall = _jaeckel_near(contents, locations, count).recall(cues, READS, allow_empty=True)
+        return int(recall.found(targets).sum())
+
+    return max(COORDINATES_TRIED, key=score)
 
 
 def _recall(model: AnyModel, cues: Bits, known: Array) -> Recall:
@@ -294,17 +305,16 @@ def _described(model: AnyModel, words: int) -> tuple[str, str]:
 def _summary(settings: Settings, found: Headline, cues: int, words: int) -> str:
     shares = {name: found[f"{name.lower()}_recalled"] for name in MODELS}
     scores = listing(f"{name} {share}" for name, share in shares.items())
-    sentences = [f"Recalled exactly, of {count_of(cues, 'cue')} for {count_of(words, 'stored word')}: {scores}."]
-    if settings.is_near:
-        sentences.append(
-            "SDM and Jaeckel's design have a head start: their locations lie near the pictures. Hopfield's rule has no"
-            " such help with words that are much alike."
-        )
-    elif settings.stored != RANDOM:
-        sentences.append("The locations are uniform, so pictures that are much alike share most of their rows.")
+    if cues < words:
+        sentences = [f"To be quick, only the first {cues} of the {words} stored words get a cue."]
     else:
-        sentences.append("SDM and Jaeckel's design have the same uniform locations.")
+        sentences = ["Each stored word gets one cue."]
+    sentences.append(f"Recalled exactly: {scores}.")
+    if settings.is_near:
+        sentences.append("SDM and Jaeckel's design have a head start: their locations lie near the pictures.")
+    elif settings.stored != RANDOM:
+        sentences.append("In uniform locations, pictures that are much alike share most of their rows.")
     ratio = settings.locations / BITS
-    times = "as many counters as" if ratio == 1 else f"{ratio:.3g} times as many counters as"
-    sentences.append(f"The two designs each have {times} Hopfield has weights. {ATTENTION} keeps the words themselves.")
+    times = "as much storage as" if ratio == 1 else f"{ratio:.2g} times the storage of"
+    sentences.append(f"Each of the two designs has {times} Hopfield's network.")
     return " ".join(sentences)

@@ -3,12 +3,12 @@
 import numpy as np
 
 from sdm_core._wording import count_of
-from sdm_core.bits import distance
+from sdm_core.bits import Array, distance
 from sdm_core.datasets import glyphs
 from sdm_core.experiments import attention_weights, relatives_load, side_by_side
 from sdm_core.experiments._shared.four_models import ATTENTION, HOPFIELD, JAECKEL, SDM
 from sdm_core.figures import style
-from sdm_core.figures.chart import FROM_ZERO, LOG, PERCENT, Chart, groups
+from sdm_core.figures.chart import FROM_ZERO, LOG, PERCENT, Chart, Properties, groups, values
 from sdm_core.figures.drawing import Drawing, Panel
 from sdm_core.figures.film import Film
 from sdm_core.figures.tiles import MARKS, Slot
@@ -112,8 +112,16 @@ def recall_by_load(result: relatives_load.Result) -> Chart:
     chart.axes(x=LOG | _TICKS, y=PERCENT | {"range": [-0.04, 1.06], "dtick": 0.25})
     for model, rows in groups(result.table(), "model"):
         chosen = np.isin(rows["locations"], (0, result.settings.locations))
-        chart.line(model, rows["words"][chosen], rows["recalled"][chosen], LOOKS[model], mode="lines+markers")
+        bars = _range_bars(model, rows, "recalled", chosen)
+        chart.line(model, rows["words"][chosen], rows["recalled"][chosen], LOOKS[model], **bars)
     return chart.mark("y", 0.5)
+
+
+def _range_bars(model: str, rows: dict[str, Array], column: str, chosen: Array) -> Properties:
+    """Markers, with bars over the likely range of a column."""
+    low, middle, high = (rows[column + end][chosen] for end in ("_low", "", "_high"))
+    bars = {"array": values(high - middle), "arrayminus": values(middle - low), "thickness": 1, "width": 2}
+    return {"mode": "lines+markers", "error_y": bars | {"color": LOOKS[model].colour}}
 
 
 def words_by_locations(result: relatives_load.Result) -> Chart:
@@ -133,20 +141,26 @@ def words_by_locations(result: relatives_load.Result) -> Chart:
     Examples
     --------
     >>> words_by_locations(relatives_load.run(relatives_load.Settings(words=20))).traces[0]["x"]
-    [256, 1024, 2000, 4096]
+    [256, 1024, 2000]
     """
     settings = result.settings
     sizes = settings.sizes()
     chart = Chart("Words held as M grows", "Locations M", "Words held (half recalled)", height=_HEIGHT)
-    chart.axes(x=LOG | {"tickvals": [64, 256, 1024, 4096, 16_384], "tickangle": 0}, y=FROM_ZERO)
+    chart.axes(x=LOG | _TICKS, y=FROM_ZERO)
     for model, rows in groups(result.table(), "model"):
         locations, first = np.unique(rows["locations"], return_index=True)
         held = rows["held"][first]
         name = f"{model}: {settings.words:,} or more" if (held == settings.words).all() else model
         if model in (SDM, JAECKEL):
-            chart.line(name, locations, held, LOOKS[model], mode="lines+markers")
+            chart.line(name, locations, held, LOOKS[model], **_range_bars(model, rows, "held", first))
         elif held[0] < settings.words:
-            chart.line(name, [sizes[0], sizes[-1]], [held[0]] * 2, LOOKS[model])
+            chart.line(
+                name,
+                [sizes[0], sizes[-1]],
+                [held[0]] * 2,
+                LOOKS[model],
+                **_range_bars(model, rows, "held", first[[0, 0]]),
+            )
         else:
             chart.line(name, [sizes[0], sizes[-1]], [np.nan] * 2, LOOKS[model])
     return chart.mark("x", relatives_load.EQUAL, "equal storage")

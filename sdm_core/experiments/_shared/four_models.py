@@ -14,6 +14,7 @@ AnyModel: TypeAlias = Memory | Relative
 
 BITS = 256
 READS = 10  # the most that a cue gets
+SHARP_BETA = 30.0  # high enough to tell apart pictures that are much alike
 SDM, JAECKEL, HOPFIELD, ATTENTION = MODELS = ("SDM", "Jaeckel", "Hopfield", "Attention")
 
 
@@ -26,12 +27,6 @@ def beta_knob(default: float, slider_end: float = 50) -> float:
 def noise_knob(default: float) -> float:
     """Declare the noise of a cue."""
     return knob(default, 0, 0.5, "Noise (share of bits flipped)", "At 0.5 nothing is left of the word.")
-
-
-def activated_knob(default: int) -> int:
-    """Declare how many rows a cue should activate."""
-    meaning = "About how many rows a cue activates. In uniform locations this decides the radius and Jaeckel's k."
-    return knob(default, 1, 200, "Activated rows", meaning, log=True)
 
 
 def uniform_activation(model: str, locations: int, activated: int) -> Activation:
