@@ -23,7 +23,7 @@ rows, but not as much experience: the memory has seen $K$ exemplars, and wastes 
 
 If the addresses are **uniform**, as in Abbott, Hamrick & Griffiths (2013), a write goes to the nearest five. A random
 address holds about 50 numbers and is unlike any hypothesis, so its likelihood says little about what was written there.
-That poster has words of 10 and 14 bits. The number game, and locations from the prior, go beyond it.
+That study has words of 10 and 14 bits. The number game, and locations from the prior, go beyond it.
 
 An answer's **score** is its correlation with exact Bayes over the 100 numbers, and no answer scores 0. Where exact
 Bayes gives all numbers the same probability, the score is 1 minus twice the mean error.

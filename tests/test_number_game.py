@@ -82,7 +82,7 @@ def test_all_three_answers_are_those_of_plain_numpy(examples, where, reach):
 def test_the_scores_have_the_reference_values():
     """The reference is a mean of 20 runs, given to two or three decimals. So both sides have a standard error."""
     runs = 60
-    result = number_game_size.run(number_game_size.Settings(locations=(100, 200, 500), runs=runs))
+    result = number_game_size.run(number_game_size.Settings(locations=(100, 200, 500), runs=runs, exemplars=20_000))
     table = result.table()
     reference = [0.89, 0.985, 0.993, 0.86, 0.94, 0.98, 0.41, 0.44, 0.49]
     rounding = np.array([0.005, 0.0005, 0.0005, *[0.005] * 6])
@@ -118,6 +118,13 @@ def test_examples_that_nothing_held_fits_have_no_answer():
     assert "has none that holds" in result.summary
     assert figures.generalisation(result).html().count("No answer") == 2
     assert "never written" in play(examples=(3, 50, 98), locations=5000, exemplars=1).summary
+
+
+def test_both_views_say_how_many_exemplars_each_method_saw():
+    sizes = number_game_size.run(number_game_size.Settings(locations=(50,), exemplars=900, runs=1))
+    for result in play(locations=50, exemplars=900), sizes:
+        assert "uneven: the memory saw 900 exemplars, and the sampler only 50" in result.summary
+    assert "uneven" not in play(locations=50, exemplars=50).summary
 
 
 def test_the_most_repeats_do_not_underflow():
@@ -206,7 +213,7 @@ CLAIMS = {
     number_game: {
         DEFAULT: lambda result, _: chance(result, 64) > 0.9 and chance(result, 10) < 0.1,
         "One example": lambda result, _: 0.1 < chance(result, 17) < chance(result, 4) < 0.9,
-        "The same one, four times": lambda result, _: chance(result, 17) < 0.1 and chance(result, 16) > 0.9,
+        "The same one, six times": lambda result, _: chance(result, 17) < 0.1 and chance(result, 16) > 0.9,
         "Close together": lambda result, _: chance(result, 18) > 0.9 and chance(result, 64) < 0.1,
         "Uniform locations": lambda result, usual: (
             result.measures["memory_score"] < usual().measures["memory_score"] - 0.2

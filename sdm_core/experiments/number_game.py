@@ -8,11 +8,11 @@ from pydantic import Field
 
 from sdm_core import bayes
 from sdm_core._engine.progress import Progress, quiet
-from sdm_core._wording import count_of
 from sdm_core.bits import Array
 from sdm_core.datasets.number_concepts import CONCEPTS, LARGEST, NAMES, NUMBERS, PRIOR, likelihood
 from sdm_core.experiments._shared import number_task as task
 from sdm_core.experiments._shared.fields import locations_knob
+from sdm_core.experiments._shared.keeping import Kept
 from sdm_core.experiments._shared.measures import PROBABILITY, SHARE, Headline, Measure
 from sdm_core.experiments._shared.number_task import MOST_LOCATIONS, Design, NumberSettings, Placement
 from sdm_core.experiments._shared.reporting import reports_progress
@@ -26,13 +26,13 @@ MOST_EXAMPLES = LARGEST
 
 PRESETS: dict[str, dict[str, Any]] = {
     "One example": {"examples": (16,)},
-    "The same one, four times": {"examples": (16,) * 4},
+    "The same one, six times": {"examples": (16,) * 6},
     "Close together": {"examples": (16, 23, 19, 20)},
     "Uniform locations": {"placement": "uniform"},
     "Nothing fits": {"examples": (3, 50, 98)},
 }
 
-_memory = task.remembering(4)(task.filled_memory)  # so that other examples cost only a read
+_MEMORIES: Kept[Memory] = Kept(8_000_000)  # so that other examples cost only a read
 
 
 class Settings(NumberSettings):
@@ -140,7 +140,8 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     >>> result.leaders[0], list(result.table())
     ('powers of 2', ['number', 'bayes', 'sampled', 'sdm'])
     """
-    memory = _memory(Design(settings.placement, settings.locations, settings.exemplars, settings.seed), progress)
+    design = Design(settings.placement, settings.locations, settings.exemplars, settings.seed)
+    memory = _MEMORIES.get(design, lambda: task.filled_memory(design, progress))
     games = [settings.examples]
     weights = task.likelihoods(games)
     (exact,) = task.by_bayes(weights)
@@ -164,8 +165,9 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     }
     sentences = [
         _on_leader(settings, posterior, NAMES[leaders[0]], found["leader_posterior"]),
+        task.on_experience(settings.exemplars, settings.locations),
         _on_memory(settings, found, memory, np.abs(sdm - exact)),
-        _on_sampler(settings, found, sampled),
+        _on_sampler(found, sampled),
     ]
     return Result(
         settings=settings,
@@ -201,8 +203,7 @@ def _on_memory(settings: Settings, found: Headline, memory: Memory, errors: Arra
     return f"The memory scores {found['memory_score']}; its largest error is {largest}, on {worst}."
 
 
-def _on_sampler(settings: Settings, found: Headline, sampled: Array) -> str:
-    sampler = f"A sampler with {count_of(settings.locations, 'exemplar')}"
+def _on_sampler(found: Headline, sampled: Array) -> str:
     if np.isnan(sampled).all():
-        return f"{sampler} has none that holds all the examples."
-    return f"{sampler} scores {found['sampling_score']}."
+        return "The sampler has none that holds all the examples."
+    return f"The sampler scores {found['sampling_score']}."

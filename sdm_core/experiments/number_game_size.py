@@ -16,6 +16,7 @@ from sdm_core.datasets.number_concepts import USUAL_EXAMPLES
 from sdm_core.experiments._shared import number_task as task
 from sdm_core.experiments._shared.fields import numbers_option, runs_knob
 from sdm_core.experiments._shared.grid import run_grid
+from sdm_core.experiments._shared.keeping import Kept
 from sdm_core.experiments._shared.measures import SCORE, Headline, Measure
 from sdm_core.experiments._shared.number_task import MOST_LOCATIONS, Design, NumberSettings, Placement
 from sdm_core.experiments._shared.reporting import reports_progress
@@ -23,6 +24,8 @@ from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.experiments._shared.scores import score, score_measures, standard_error
 
 METHODS = ("SDM, locations from the prior", "Importance sampling", "SDM, uniform locations")
+
+_RUNS: Kept[Array] = Kept(4_000_000)  # so that one more run or size costs only itself
 
 PRESETS: dict[str, dict[str, Any]] = {
     "Too few locations": {"locations": (5, 10, 20)},
@@ -119,14 +122,13 @@ def _all_runs(settings: Settings, locations: int, progress: Progress) -> Array:
     outcomes = []
     for index in range(settings.runs):
         seed = Stream(settings.seed, "run", index).seed()
-        outcomes.append(_one_run((locations, settings.exemplars, seed), nth_of(progress, index, settings.runs)))
+        key = locations, settings.exemplars, seed
+        outcomes.append(_RUNS.get(key, partial(_one_run, *key, nth_of(progress, index, settings.runs))))
     return np.array(outcomes)
 
 
-@task.remembering(1024)  # so that one more run or size costs only itself
-def _one_run(key: tuple[int, int, int], progress: Progress) -> Array:
+def _one_run(locations: int, exemplars: int, seed: int, progress: Progress) -> Array:
     """Each method's mean score, and its share of games with no answer, shaped (2, methods)."""
-    locations, exemplars, seed = key
 
     def by_memory(placement: Placement, progress: Progress) -> Array:
         memory = task.filled_memory(Design(placement, locations, exemplars, seed), progress)
@@ -165,9 +167,8 @@ def _result(settings: Settings, sizes: list[int], outcomes: list[Array]) -> Resu
 
 def _summary(settings: Settings, largest: int, found: Headline) -> str:
     return (
+        f"{task.on_experience(settings.exemplars, largest)} "
         f"Over {len(USUAL_EXAMPLES)} sets of examples, a memory with {count_of(largest, 'location')} drawn from the "
-        f"prior scores {found['memory_score']}. "
-        f"With uniform locations it scores {found['uniform_score']}, and the examples alone {found['examples_score']}. "
-        f"A sampler with {count_of(largest, 'exemplar')} scores {found['sampling_score']}; "
-        f"each memory was written with {settings.exemplars:,}."
+        f"prior scores {found['memory_score']}, and the sampler {found['sampling_score']}. "
+        f"With uniform locations it scores {found['uniform_score']}, and the examples alone {found['examples_score']}."
     )

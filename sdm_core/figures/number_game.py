@@ -53,7 +53,7 @@ def generalisation(result: number_game.Result) -> Drawing:
     _draw_leaders(board, result)
     legend = (
         "A bar is the probability that a number fits, and a dash is exact Bayes, which also shades the board. "
-        "A score of 1 is a perfect match with it."
+        "A score is the correlation with it: 1 is a perfect match."
     )
     return Drawing("Which numbers fit", [board, _answers(result)], legend)
 
@@ -93,7 +93,7 @@ def _answers(result: number_game.Result) -> Panel:
     rows = [
         ("Exact Bayes", "Exact Bayes", exact, None, _TALL),
         (f"Importance sampling, exemplars: {size:,}", "Importance sampling", sampled, found["sampling_score"], _TALL),
-        (f"SDM, rows: {size:,}", "SDM", sdm, found["memory_score"], _TALL),
+        (f"SDM, rows: {size:,}, exemplars: {result.settings.exemplars:,}", "SDM", sdm, found["memory_score"], _TALL),
         ("Baseline: the examples alone", "Cue alone", result.examples_alone, found["examples_score"], _SHORT),
         ("Baseline: the prior alone", "Prior alone", result.prior_alone, found["prior_score"], _SHORT),
     ]

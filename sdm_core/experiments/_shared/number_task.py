@@ -3,14 +3,14 @@
 A game is one set of examples. An answer is the probability that each number fits.
 """
 
-from collections.abc import Callable, Hashable, Sequence
-from functools import lru_cache, wraps
-from typing import Literal, NamedTuple, TypeAlias, TypeVar
+from collections.abc import Sequence
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from sdm_core import bayes, inference, placement
 from sdm_core._engine.progress import Progress
+from sdm_core._wording import count_of
 from sdm_core.bits import Array
 from sdm_core.datasets.number_concepts import CONCEPTS, LARGEST, NUMBERS, PRIOR, likelihood
 from sdm_core.experiments._shared.settings import SeededSettings
@@ -19,8 +19,6 @@ from sdm_core.model import knob
 
 Placement = Literal["prior", "uniform"]
 Games: TypeAlias = Sequence[Sequence[int]]  # the examples of each
-Key = TypeVar("Key", bound=Hashable)
-T = TypeVar("T")
 
 MOST_LOCATIONS = 5000  # a little under the number of hypotheses, so that each location can be another one
 UNIFORM_REACH = 5  # how many of the nearest uniform locations a write goes to
@@ -41,7 +39,7 @@ class NumberSettings(SeededSettings):
     """
 
     exemplars: int = knob(
-        20_000, 1, 100_000, "Exemplars K", "How many samples from the prior the memory gets.", log=True, is_size=True
+        4000, 1, 100_000, "Exemplars K", "How many samples from the prior the memory gets.", log=True, is_size=True
     )
 
 
@@ -59,26 +57,6 @@ class Design(NamedTuple):
     seed: int
 
 
-def remembering(most: int) -> Callable[[Callable[[Key, Progress], T]], Callable[[Key, Progress], T]]:
-    """Like `lru_cache`, for a function of a key and a `Progress`. A call that is stopped leaves nothing behind."""
-
-    def decorate(compute: Callable[[Key, Progress], T]) -> Callable[[Key, Progress], T]:
-        @lru_cache(maxsize=most)
-        def place_for(key: Key) -> list[T]:
-            return []
-
-        @wraps(compute)
-        def recall(key: Key, progress: Progress) -> T:
-            place = place_for(key)
-            if not place:
-                place.append(compute(key, progress))
-            return place[0]
-
-        return recall
-
-    return decorate
-
-
 def filled_memory(design: Design, progress: Progress) -> Memory:
     """A memory with each exemplar written at its own address."""
     if design.placement == "prior":
@@ -89,6 +67,13 @@ def filled_memory(design: Design, progress: Progress) -> Memory:
         nearest = min(UNIFORM_REACH, design.locations)
     exemplars = CONCEPTS[inference.draw_exemplars(PRIOR, design.exemplars, design.seed)]
     return inference.store(locations, exemplars, exemplars, progress=progress, nearest=nearest).freeze()
+
+
+def on_experience(written: int, sampled: int) -> str:
+    """A sentence on how many exemplars each method had, without which their scores would mislead."""
+    if written > sampled:
+        return f"The match is uneven: the memory saw {written:,} exemplars, and the sampler only {sampled:,}."
+    return f"The memory saw {count_of(written, 'exemplar')}, and the sampler {sampled:,}."
 
 
 def likelihoods(games: Games) -> Array:
