@@ -137,7 +137,7 @@ def draw_classify(screen: ui.Screen[classify.Settings, classify.Result]) -> None
         screen.button("Next example", classify.Settings.with_next_example, replaces=["sketch"]),
     )
     screen.controls("locations")
-    screen.presets(classify.PRESETS)
+    screen.presets(settings.presets())
     back = screen.button("Back to the digits", lambda now: now.changed(labelled=None))
     opener = importer.opener(screen, "Import labelled patterns…")
     screen.buttons("labelled", opener, *([back] if settings.labelled else []), where=screen.extras)
@@ -145,13 +145,13 @@ def draw_classify(screen: ui.Screen[classify.Settings, classify.Result]) -> None
     importer.patterns(screen, "Learn", lambda now, new: now.changed(labelled=new), (16, 16), uses_weights=False)
     result = screen.run()
     screen.show(classify_figures.vote(result))
-    screen.say()
+    screen.say(("note", result.summary), *(("note", caution) for caution in result.cautions))
     screen.show(classify_figures.accuracy(result), classify_figures.confusions(result))
-    screen.say(("note", classify.MORAL))
     if not settings.labelled:
+        screen.say(("note", classify.MORAL))
         screen.stage.caption(handwriting.CREDIT)
     screen.maths(r"""
-**Encode.** A picture is measured along 256 directions. Each of its address's 4,096 bits says whether one reading
+**Encode.** A picture is measured along 256 directions. Each of its address's 1,024 bits says whether one reading
 exceeds one mark, as on a thermometer, so similar pictures get similar addresses.
 
 **Write.** A training example votes +1 for its class and −1 for the others, in the nearest row or rows.

@@ -44,8 +44,8 @@ class SDMClassifier(ClassifierMixin, BaseEstimator):
         a random sample, shared evenly among the classes, and the other examples only vote.
     nearest : int, optional
         How many rows a prediction activates, ties apart. More smooth out noisy labels, and blur fine detail. By
-        default, enough to hold the votes of about 5 examples, or of an average class if that is fewer. Votes that
-        have faded count for less.
+        default, enough to hold the votes of about 5 examples, or of half an average class if that is fewer. Votes
+        that have faded count for less.
     spread : int
         How many rows an example is written to, ties apart. More make the memory more distributed, and mostly less
         accurate.
@@ -217,9 +217,11 @@ class SDMClassifier(ClassifierMixin, BaseEstimator):
 
     def _activation(self, rule: Rule) -> Nearest:
         rows, seen = len(self.examples_), self.n_samples_seen_
-        voters = min(_VOTERS, seen // len(np.unique(self.labels_)))
+        classes = len(np.unique(self.labels_))
+        voters = voters_among(seen, classes)
         remembered = seen if rule.fade == 1 else min(seen, 1 / (1 - rule.fade))  # what all the votes are still worth
-        return Nearest(min(self.nearest or math.ceil(voters * rows / remembered), rows))
+        enough = min(math.ceil(voters * rows / remembered), rows // classes)  # more would reach into other classes
+        return Nearest(min(self.nearest or enough, rows))
 
     def _differs(self, activation: Nearest, bits: int, columns: int) -> bool:
         memory = self.memory_
@@ -247,6 +249,26 @@ class SDMClassifier(ClassifierMixin, BaseEstimator):
         self.code_ = Thermometer.suiting(self.examples_[surveyed].astype(float), self.labels_[surveyed], bits)
         parts = self.code_.parts(len(self.examples_))
         return np.concatenate([self.code_.encode(self.examples_[part]) for part in parts])
+
+
+def voters_among(examples: int, classes: int) -> int:
+    """How many examples a prediction should hear from: 5, or so few that other classes cannot easily outvote its own.
+
+    Parameters
+    ----------
+    examples, classes : int
+        How many have been learnt.
+
+    Returns
+    -------
+    int
+
+    Examples
+    --------
+    >>> voters_among(1000, 10), voters_among(12, 3)
+    (5, 2)
+    """
+    return min(_VOTERS, math.ceil(examples / classes / 2))
 
 
 def votes_in(counters: Array) -> Array:

@@ -1,4 +1,4 @@
-"""The view "Which digit is this?"."""
+"""The view "Which class is this?"."""
 
 import tracemalloc
 
@@ -57,6 +57,14 @@ def test_digits_drawn_with_a_mouse_are_mostly_read_correctly(style):
     assert np.mean(right) >= 0.75
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("digit", range(10))
+def test_every_digit_is_read_correctly_two_times_in_three(digit):
+    random = np.random.default_rng(1)
+    right = [read(strokes.drawn(style[digit], random)) == str(digit) for style in [*STYLES.values()] * 15]
+    assert np.mean(right) >= 2 / 3
+
+
 @pytest.mark.parametrize(("rows", "column"), [(slice(0, 20), 0), (slice(12, 18), 15)])
 def test_a_bare_line_is_a_one(rows, column):
     grid = np.zeros(classify.GRID, np.uint8)
@@ -93,10 +101,10 @@ def test_the_vote_on_show_is_the_one_that_is_scored():
 def test_nearest_neighbours_are_scored_on_examples_that_they_never_saw():
     task = classify._task(None, 0)
     distances = cdist(task.held_out[0], task.training[0])
-    assert distances.shape == (599, 1198)
+    assert distances.shape == (599, classify.TRAINING_DIGITS)
     assert distances.min() > 0
     answers = [np.bincount(five).argmax() for five in task.training[1][distances.argsort()[:, :5]]]
-    assert task.neighbours_accuracy == pytest.approx(np.mean(answers == task.held_out[1]), abs=0.004)  # ties
+    assert classify._neighbours_accuracy(task) == pytest.approx(np.mean(answers == task.held_out[1]), abs=0.004)  # ties
 
 
 def test_an_imported_table_is_learnt_and_can_be_drawn_on():
@@ -116,6 +124,33 @@ def test_patterns_without_classes_are_refused(labels, advice):
         classify.Settings(labelled=PatternSet.of(np.eye(4, dtype=bool), list(labels)))
 
 
+def fruits(*patterns):
+    return PatternSet.of([each for each in patterns for _ in range(6)], ["apple"] * 6 + ["pear"] * 6 + ["plum"] * 6)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_few_distinct_classes_are_read_correctly_with_a_row_or_more_each(seed):
+    settings = classify.Settings(labelled=fruits("0101", "1010", "0000"), seed=seed)
+    for locations in range(3, 13):
+        result = classify.run(settings.changed(locations=locations))
+        assert result.measures["accuracy"] == result.measures["neighbours_accuracy"] == 1
+    (caution,) = result.cautions
+    assert "Only 6 examples" in caution
+
+
+def test_merged_classes_are_pointed_out():
+    assert "For 4 of the 6" in classify.run(classify.Settings(labelled=fruits("0101", "0000", "0000"))).cautions[1]
+    assert classify.run(classify.Settings(labelled=noisy_classes("abc", 30, 64))).cautions == ()
+
+
+def test_the_locations_and_the_presets_follow_the_training_examples():
+    small = classify.Settings(locations=5, spread=100).changed(labelled=fruits("0101", "1010", "0000"))
+    assert (small.locations, small.spread) == (12, 12)
+    assert small.changed(labelled=None).locations == classify.TRAINING_DIGITS
+    tiny = classify.Settings(labelled=noisy_classes("ab", 2, 8))
+    assert [tiny.changed(**changes).locations for changes in tiny.presets().values()] == [1, 2]
+
+
 def test_labels_stay_text():
     result = classify.run(classify.Settings(labelled=noisy_classes(["<b>", "&"], 3, 16)))
     vote, _, confusions = figures_of(result)
@@ -128,7 +163,8 @@ def test_labels_stay_text():
 @pytest.mark.parametrize(("classes", "each", "width"), [(2, 244, 4096), (100, 20, 1000), (100, 20, 2), (2, 2, 4096)])
 def test_the_largest_imports_fit_their_estimate_and_their_figures_are_small(classes, each, width):
     classify.run(classify.Settings(), quiet)
-    settings = classify.Settings(labelled=noisy_classes(list(map(str, range(classes))), each, width), spread=500)
+    settings = classify.Settings(labelled=noisy_classes(list(map(str, range(classes))), each, width))
+    settings = settings.changed(**settings.presets()["Widely distributed"])
     tracemalloc.start()
     result = classify.run(settings)
     _, peak = tracemalloc.get_traced_memory()

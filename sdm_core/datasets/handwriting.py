@@ -16,9 +16,11 @@ CREDIT = (
 
 _SIDE = 32  # pixels of a scanned digit, before they were counted in blocks of 4 × 4
 _INK = 313  # pixels in the average one. This is much the same for every digit, even 1.
-_HEIGHT, _WIDTH = 28, 14  # of the path that the middle of the pen takes
-_NARROW = 0.4  # a drawing that is narrower than this, for its height, is not stretched to the full width
-_UPRIGHT = 0.7  # the share of the slant that is taken out: some of it belongs to the shape, as in a 7
+_HEIGHT, _WIDTH = 28, 15  # of the path that the middle of the pen takes
+_SPREADS = 3.3  # a drawing's width, in standard deviations: a bar that sticks out, as in a 4, then squeezes it less
+_THIN = 0.3  # a drawing that is narrower than this, for its height, keeps its proportions
+_NARROW = 0.45  # a drawing that is narrower than this, for its height, is not stretched to the full width
+_UPRIGHT = 0.9  # the share of the slant that is taken out: some of it belongs to the shape, as in a 7
 _LEAN = 0.05  # to the right, as the scanned digits do
 
 
@@ -62,8 +64,8 @@ def normalised(drawing: Bits) -> Array:
     y, x = y - y.mean(), x - x.mean()
     slant = (x @ y) / max(y @ y, 1e-9)
     x = x - _UPRIGHT * np.clip(slant, -1, 1) * y
-    height, width = max(np.ptp(y), 1), np.ptp(x)
-    x = x * _WIDTH / max(width, _NARROW * height if width > 0.25 * height else height)
+    height, width = max(np.ptp(y), 1), _SPREADS * x.std()
+    x = x * _WIDTH / max(width, _NARROW * height if width > _THIN * height else height)
     y = (y - (y.min() + y.max()) / 2) * _HEIGHT / height
     x = x - _LEAN * y
 

@@ -3,24 +3,26 @@
 Importing scikit-learn takes about a second, so that waits until the first run.
 """
 
+import hashlib
 from collections import Counter
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field, field_validator
 
-from sdm_core._engine.progress import Progress, quiet
+from sdm_core._engine.progress import Progress, nth_of, quiet, stage
 from sdm_core._engine.streams import Stream
 from sdm_core._wording import count_of, listing
 from sdm_core.bits import Array, Bits, parse_bits
 from sdm_core.datasets import handwriting
 from sdm_core.errors import InputError
 from sdm_core.experiments._shared.fields import locations_knob
+from sdm_core.experiments._shared.keeping import Kept
 from sdm_core.experiments._shared.material import Material
 from sdm_core.experiments._shared.measures import SHARE, Headline, Measure
-from sdm_core.experiments._shared.pattern_set import MAX_PATTERNS, MAX_WIDTH, PatternSet
+from sdm_core.experiments._shared.pattern_set import MAX_PATTERNS, MAX_WIDTH, PatternSet, as_pattern_set
 from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, tidy
 from sdm_core.experiments._shared.settings import SeededSettings
@@ -31,18 +33,19 @@ if TYPE_CHECKING:
 
 GRID = (20, 20)  # on which a digit is drawn
 MOST_CLASSES = 100
+ADDRESS_BITS = 1024  # a quarter of the classifier's default: quicker, and nearly as accurate here
+TRAINING_DIGITS = 1198
+FEW_HELD_OUT = 30  # with fewer, chance shows plainly in the scores
 MORAL = (
-    "The better this memory classifies, the nearer it is to nearest neighbours, and the less distributed: at its best, "
-    "each example has one row to itself. What it keeps is a fixed size, learning in one pass, and counters that can "
-    "follow drifting data."
+    "On these digits, the better this memory classifies, the nearer it is to nearest neighbours, and the less "
+    "distributed: at its best, each example has one row to itself. What it keeps is a fixed size, learning in one "
+    "pass, and counters that can follow drifting data."
 )
-PRESETS: dict[str, dict[str, Any]] = {
-    "A tenth of the rows": {"locations": 120},
-    "Only ten rows": {"locations": 10},
-    "Widely distributed": {"spread": 500},
-}
-_NEIGHBOURS = 5
+_HELD = slice(1, None, 3)  # of each class
 _CURVE = (3, 10, 30, 100, 300)  # locations; and then one for each example
+_TASKS: Kept["_Task"] = Kept(12_000_000)
+_MODELS: Kept["_Trained"] = Kept(20_000_000)
+_SCORES: Kept[float] = Kept(3_000_000)
 
 
 class Settings(SeededSettings):
@@ -64,7 +67,7 @@ class Settings(SeededSettings):
 
     viewing = frozenset({"example"})
 
-    locations: int = locations_knob(1200, MAX_PATTERNS)
+    locations: int = locations_knob(TRAINING_DIGITS, MAX_PATTERNS)
     spread: int = knob(
         1, 1, 500, "Rows written by each example", "More rows make the memory more distributed.", log=True
     )
@@ -108,8 +111,26 @@ class Settings(SeededSettings):
         return self.changed(example=(self.example + 1) % 10**6, sketch="")
 
     def consequences(self, changes: dict[str, Any]) -> dict[str, Any]:
-        """A drawing belongs to the patterns that it was made for."""
-        return {"sketch": ""} if "labelled" in changes else {}
+        """A drawing belongs to the patterns that it was made for, and new patterns start with a row each."""
+        return {"sketch": "", "locations": MAX_PATTERNS} if "labelled" in changes else {}
+
+    def ceilings(self) -> dict[str, int]:
+        """There are no more rows than training examples."""
+        most = TRAINING_DIGITS
+        if self.labelled is not None:
+            sizes = Counter(as_pattern_set(self.labelled).labels).values()
+            most = sum(size - len(range(size)[_HELD]) for size in sizes)
+        return {"locations": most, "spread": most}
+
+    def presets(self) -> dict[str, dict[str, Any]]:
+        """One-click experiments, in proportion to the training examples."""
+        most = self.ceilings()["locations"]
+        presets = {
+            "A tenth of the rows": {"locations": max(1, round(most / 10))},
+            "Only ten rows": {"locations": 10},
+            "Widely distributed": {"spread": min(500, most)},
+        }
+        return {label: changes for label, changes in presets.items() if max(changes.values()) <= most}
 
     def material(self) -> dict[str, Material]:
         """The imported patterns, and the drawing."""
@@ -123,6 +144,9 @@ class Settings(SeededSettings):
         if self.labelled is None:
             return 40_000_000
         return 40_000_000 + self.labelled.width * (70 * len(self.labelled.labels) + 16_000)
+
+
+PRESETS = Settings().presets()
 
 
 @dataclass(frozen=True)
@@ -148,8 +172,8 @@ class Result(BaseResult[Settings]):
         What those rows hold.
     confusions : ndarray, shape (classes, classes)
         How many held-out examples of each class (row) were read as each class (column).
-    locations : int
-        How many the memory has.
+    cautions : tuple of str
+        Reasons to doubt the scores, if there are any.
     """
 
     classes: tuple[str, ...]
@@ -159,7 +183,7 @@ class Result(BaseResult[Settings]):
     rows: Array
     votes: Array
     confusions: Array
-    locations: int
+    cautions: tuple[str, ...]
 
     @property
     def answer(self) -> str:
@@ -171,7 +195,24 @@ class _Task(NamedTuple):
     classes: tuple[str, ...]
     training: tuple[Array, Array]  # shades from 0 to 1, and places in the classes
     held_out: tuple[Array, Array]
-    neighbours_accuracy: float
+
+    @property
+    def nbytes(self) -> int:
+        return sum(array.nbytes for array in (*self.training, *self.held_out))
+
+
+class _Trained(NamedTuple):
+    model: "SDMClassifier"
+    confusions: Array  # on the held-out examples
+
+    @property
+    def accuracy(self) -> float:
+        return float(self.confusions.trace() / self.confusions.sum())
+
+    @property
+    def nbytes(self) -> int:
+        parts = self.model.memory_, self.model.examples_, self.model.code_.directions, self.confusions
+        return sum(part.nbytes for part in parts)
 
 
 @reports_progress
@@ -195,17 +236,26 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     """
     from sdm_core.classifier import votes_in
 
-    labelled, spread, seed = settings.labelled, settings.spread, settings.seed
-    task = _task(labelled, seed)
+    labelled, locations, seed = settings.labelled, settings.locations, settings.seed
+    source = labelled and hashlib.blake2b(labelled.model_dump_json().encode()).digest(), seed  # a small key
+    task = _TASKS.get(source, partial(_task, labelled, seed))
     most = len(task.training[1])
-    locations = min(settings.locations, most)
     sizes = sorted({size for size in _CURVE if size < most} | {locations, most})
-    accuracies: list[float] = []
-    for size in sizes:
-        progress(len(accuracies) / len(sizes))
-        accuracies.append(_accuracy(labelled, seed, size, spread))
+
+    def train(size: int, progress: Progress) -> _Trained:
+        return _trained(task, size, settings.spread, seed, progress)
+
+    def accuracy(size: int, progress: Progress) -> float:
+        return (chosen if size == locations else train(size, progress)).accuracy
+
+    chosen = _MODELS.get((source, locations, settings.spread), partial(train, locations, stage(progress, 0, 0.3)))
+    accuracies = []
+    for index, size in enumerate(sizes):
+        part = nth_of(stage(progress, 0.3, 1), index, len(sizes))
+        accuracies.append(_SCORES.get((source, size, settings.spread), partial(accuracy, size, part)))
+    neighbours = _SCORES.get((source, "neighbours"), partial(_neighbours_accuracy, task))
     progress(1)
-    model, confusions = _trained(labelled, seed, locations, spread)
+    model = chosen.model
 
     cue, truth = _cue(settings, task)
     trace = model.memory_.trace(model.code_.encode(cue[None])[0])
@@ -213,8 +263,8 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     votes = votes_in(model.memory_.counters_at(rows))
     totals = votes.sum(axis=0)
     found = {
-        "accuracy": Measure("Held-out examples read correctly", accuracies[sizes.index(locations)], SHARE, 1),
-        "neighbours_accuracy": Measure("Read correctly by nearest neighbours", task.neighbours_accuracy, SHARE, 1),
+        "accuracy": Measure("Held-out examples read correctly", chosen.accuracy, SHARE, 1),
+        "neighbours_accuracy": Measure("Read correctly by nearest neighbours", neighbours, SHARE, 1),
         "winning_share": Measure("Votes for the winner", totals.max() / totals.sum(), SHARE),
     }
     winners = [task.classes[place] for place in np.flatnonzero(totals == totals.max())]
@@ -229,16 +279,13 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
         truth=truth,
         rows=model.examples_[rows],
         votes=votes,
-        confusions=confusions,
-        locations=locations,
+        confusions=chosen.confusions,
+        cautions=_cautions(task) if labelled else (),
     )
 
 
-@lru_cache(maxsize=3)
 def _task(labelled: PatternSet | None, seed: int) -> _Task:
     """Hold out every third example of each class, starting with its second."""
-    from sklearn.neighbors import KNeighborsClassifier
-
     pictures: Array
     if labelled is None:
         counts, names = handwriting.load()
@@ -250,34 +297,54 @@ def _task(labelled: PatternSet | None, seed: int) -> _Task:
     pictures, labels = pictures[order].astype(np.float32), labels[order]
     is_held = np.zeros(len(labels), bool)
     for label in range(len(classes)):
-        is_held[np.flatnonzero(labels == label)[1::3]] = True
+        is_held[np.flatnonzero(labels == label)[_HELD]] = True
     training, held_out = (pictures[~is_held], labels[~is_held]), (pictures[is_held], labels[is_held])
-    neighbours = KNeighborsClassifier(_neighbours_among(len(training[1]), len(classes))).fit(*training)
-    return _Task(tuple(map(str, classes)), training, held_out, neighbours.score(*held_out))
+    return _Task(tuple(map(str, classes)), training, held_out)
 
 
-def _neighbours_among(examples: int, classes: int) -> int:
-    """No more than an average class has, or other classes would be bound to outvote it."""
-    return min(_NEIGHBOURS, examples // classes)
+def _neighbours_accuracy(task: _Task) -> float:
+    from sklearn.neighbors import KNeighborsClassifier
+
+    return float(KNeighborsClassifier(_neighbours_in(task)).fit(*task.training).score(*task.held_out))
 
 
-@lru_cache(maxsize=3)
-def _trained(labelled: PatternSet | None, seed: int, locations: int, spread: int) -> tuple["SDMClassifier", Array]:
-    """The classifier, and its confusions on the held-out examples."""
+def _neighbours_in(task: _Task) -> int:
+    from sdm_core.classifier import voters_among
+
+    return voters_among(len(task.training[1]), len(task.classes))
+
+
+def _trained(task: _Task, locations: int, spread: int, seed: int, progress: Progress) -> _Trained:
     from sdm_core.classifier import SDMClassifier
 
-    task = _task(labelled, seed)
-    model = SDMClassifier(locations, spread=spread, random_state=seed).fit(*task.training)
+    progress(0)
+    model = SDMClassifier(locations, spread=spread, address_bits=ADDRESS_BITS, random_state=seed).fit(*task.training)
+    progress(0.8)
     pictures, labels = task.held_out
     confusions = np.zeros((len(task.classes), len(task.classes)), int)
     np.add.at(confusions, (labels, model.predict(pictures)), 1)
-    return model, confusions
+    return _Trained(model, confusions)
 
 
-@lru_cache(maxsize=32)
-def _accuracy(labelled: PatternSet | None, seed: int, locations: int, spread: int) -> float:
-    _, confusions = _trained(labelled, seed, locations, spread)
-    return confusions.trace() / confusions.sum()
+def _cautions(task: _Task) -> tuple[str, ...]:
+    """What makes the scores on imported patterns hard to trust."""
+    (known, classes), (tested, labels) = task.training, task.held_out
+    cautions = []
+    if len(labels) < FEW_HELD_OUT:
+        cautions.append(
+            f"Only {len(labels)} examples are held out, so each moves a score by {100 / len(labels):.0f} points. "
+            "Differences between the methods, and along the curve, may be mere chance."
+        )
+    distances = tested.sum(axis=1, keepdims=True) + known.sum(axis=1) - 2 * tested @ known.T  # in bits
+    is_nearest, is_own = distances == distances.min(axis=1, keepdims=True), classes == labels[:, None]
+    torn = np.count_nonzero((is_nearest & is_own).any(axis=1) & (is_nearest & ~is_own).any(axis=1))
+    if torn >= len(labels) / 10:
+        cautions.append(
+            f"For {torn:,} of the {len(labels):,} held-out examples, another class is exactly as near as their own. "
+            "If your file held measurements, cutting them into 0 and 1 at one level has merged classes: import it "
+            "with another threshold, or give SDMClassifier the numbers themselves, in Python."
+        )
+    return tuple(cautions)
 
 
 def _cue(settings: Settings, task: _Task) -> tuple[Array, str | None]:
@@ -303,7 +370,7 @@ def _verdict(found: Headline, winners: list[str], truth: str | None) -> str:
 
 def _record(found: Headline, task: _Task, locations: int) -> str:
     trained, held = len(task.training[1]), len(task.held_out[1])
-    closest = count_of(_neighbours_among(trained, len(task.classes)), "closest example")
+    closest = count_of(_neighbours_in(task), "closest example")
     return (
         f"Of {held:,} examples held out of training, this memory of {count_of(locations, 'row')} reads "
         f"{found['accuracy']} correctly. Nearest neighbours, which keeps all {trained:,} training examples and asks "

@@ -47,10 +47,11 @@ def accuracy(result: Result) -> Chart:
     """
     table, measures = result.table(), result.measures
     ends = [table.locations.min(), table.locations.max()]
-    chart = Chart("Accuracy against locations", "Locations M (rows)", "Held-out examples right", 350)
+    chart = Chart("Accuracy against locations", "Locations M (rows)", "Held-out examples right", 370)
+    chart.layout["margin"]["t"] = 62  # the legend is as wide as the chart, so it goes below the toolbar
     chart.line("SDM", table.locations, table.accuracy, style.MEASURED, mode="lines+markers")
     chart.line("Nearest neighbours", ends, [measures["neighbours_accuracy"]] * 2, style.REFERENCE)
-    chart.points("This memory", [result.locations], [measures["accuracy"]], style.GREEN_DIAMONDS, 13)
+    chart.points("This memory", [result.settings.locations], [measures["accuracy"]], style.GREEN_DIAMONDS, 13)
     return chart.axes(LOG | {"tickvals": [1, 3, 10, 30, 100, 300, 1000]}, PERCENT | {"range": [0, 1.05]})
 
 
