@@ -15,7 +15,7 @@ def _equal_storage(before: side_by_side.Result, after: side_by_side.Result) -> s
 def _growth(before: relatives_load.Result, after: relatives_load.Result) -> str:
     small, large = before.headline, after.headline
     return (
-        f"The SDM goes from {small['sdm_words']} to {large['sdm_words'].number}, and Jaeckel's design from "
+        f"The SDM goes from about {small['sdm_words']} to {large['sdm_words'].number}, and Jaeckel's design from "
         f"{small['jaeckel_words'].number} to {large['jaeckel_words'].number}. Hopfield's network stays at "
         f"{large['hopfield_words'].number}: its size is fixed by the length of a word. Attention beats them all here, "
         "by keeping every word and comparing the cue with each."
@@ -45,8 +45,9 @@ def _spread(before: classify.Result, after: classify.Result) -> str:
 
 def _locations(before: number_game.Result, after: number_game.Result) -> str:
     return (
-        f"No. For 16, 8 and 2, with locations drawn from the prior the memory scores {before.headline['memory_score']}, and with "
-        f"uniform ones {after.headline['memory_score']}; the examples alone score {after.headline['examples_score']}. "
+        "No. For 16, 8 and 2, with locations drawn from the prior the memory scores "
+        f"{before.headline['memory_score']}, and with uniform ones {after.headline['memory_score']}; "
+        f"the examples alone score {after.headline['examples_score']}. "
         "Among so many addresses, no random one is anything like a sensible concept."
     )
 
@@ -65,8 +66,8 @@ TASKS = (
         "Capacity grows with the locations",
         relatives_load.Settings(),
         "Which of the four can hold more words without making the words longer?",
-        "Raise the locations from 2,000 to 16,000.",
-        changes={"locations": 16_000},
+        "Raise the locations from 2,000 to 5,000.",
+        changes={"locations": 5000},
         explain=_growth,
         minutes=8,
     ),
