@@ -290,10 +290,12 @@ def _summary(settings: Settings, chosen: dict[str, _Held], equal: dict[str, _Hel
             return f"under {lightest}"
         return f"at least {settings.words:,}" if held.words == settings.words else f"{held.words:,.0f}"
 
+    is_cut_short = settings.words in (chosen[SDM].words, chosen[JAECKEL].words)
+    advice = " To see where the two designs fail, raise the most words, under More settings." if is_cut_short else ""
     return (
         f"Words held, with half of the cues recalled, at M = {settings.locations:,}: {amounts(chosen)}. "
         f"{_verdict(chosen)} At equal storage (M = {EQUAL}): {amounts(equal)}. {_verdict(equal)} "
-        "Bars show the likely range of each point."
+        f"Bars show the likely range of each point.{advice}"
     )
 
 

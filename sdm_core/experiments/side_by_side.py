@@ -43,7 +43,7 @@ RANDOM = "random words"
 COORDINATES_TRIED = (8, 12, 16, 20, 24, 32)  # for Jaeckel's design near pictures
 JAECKEL_FLIP = 0.02  # one wrong coordinate shuts a row out, so its locations lie closer to the pictures than SDM's
 
-_MEMORIES: Kept[Memory] = Kept(8_000_000)
+_MEMORIES: Kept[Memory] = Kept(4_000_000)
 _COORDINATES: Kept[int] = Kept(200_000)
 
 PRESETS: dict[str, dict[str, Any]] = {
@@ -235,8 +235,8 @@ def _filled(name: str, settings: Settings, contents: _Contents, progress: Progre
     if name == JAECKEL and settings.is_near:
         practice = settings.stored, settings.locations, max(0.1, round(settings.noise, 1))
         count = _COORDINATES.get(practice, partial(_best_coordinates, *practice, progress))
-        near = contents, settings.locations, count
-        return _MEMORIES.get(near, partial(_jaeckel_near, *near))
+        near = contents, settings.locations
+        return _MEMORIES.get((*near, count), lambda: _jaeckel(contents, _close_copies(*near), count))
     design = name, contents, settings.locations, settings.activated, settings.is_near
     return _MEMORIES.get(design, partial(_memory, *design))
 
@@ -251,23 +251,26 @@ def _memory(name: str, contents: _Contents, locations: int, activated: int, is_n
     return memory.freeze()
 
 
-def _jaeckel_near(contents: _Contents, locations: int, count: int) -> Memory:
-    pictures = contents.words()
-    addresses = placement.near(pictures, locations, JAECKEL_FLIP, contents.seed, allow_fewer=True)
+def _close_copies(contents: _Contents, locations: int) -> Bits:
+    return placement.near(contents.words(), locations, JAECKEL_FLIP, contents.seed, allow_fewer=True)
+
+
+def _jaeckel(contents: _Contents, addresses: Bits, count: int) -> Memory:
     memory = Memory.from_addresses(addresses, activation=Coordinates(count))
-    store(memory, pictures)
+    store(memory, contents.words())
     return memory.freeze()
 
 
 def _best_coordinates(stored: str, locations: int, noise: float, progress: Progress) -> int:
     """No formula gives their number for pictures, so several are tried. Every seed shares this practice."""
     contents = _Contents(stored, 0, Stream(0, "practice").seed())
+    addresses = _close_copies(contents, locations)
     targets = np.resize(contents.words(), (2 * MOST_CUES, BITS))
     cues = Stream(contents.seed, "noise").flip(targets, round(noise * BITS))
 
     def score(count: int) -> int:
         progress(MODELS.index(JAECKEL) / len(MODELS))
-        recall = _jaeckel_near(contents, locations, count).recall(cues, READS, allow_empty=True)
+        recall = _jaeckel(contents, addresses, count).recall(cues, READS, allow_empty=True)
         return int(recall.found(targets).sum())
 
     return max(COORDINATES_TRIED, key=score)
