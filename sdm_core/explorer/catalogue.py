@@ -165,10 +165,10 @@ CLASSIFY = View(
     classify.Settings,
     classify.run,
     label="Classify",
-    question="Which digit is this?",
+    question="Which class is this?",
     introduction=(
-        "Each row lies at a training example and counts votes for each class, such as 0 to 9. Your drawing, or an "
-        "example held out of training, activates the nearest rows."
+        "Each row lies at a training example and counts votes for each class, such as the digits 0 to 9. Your "
+        "drawing, or an example held out of training, activates the nearest rows."
     ),
     unshared=("locations",),
 )
@@ -257,7 +257,8 @@ ATTENTION_WEIGHTS = View(
     question="Is a read a kind of attention?",
     introduction=(
         "Both blend the stored words. SDM weighs each by the rows that it shares with the cue. Attention uses a "
-        "softmax: weights that fall exponentially with distance, more steeply as β grows."
+        "softmax: weights that fall exponentially with distance, more steeply as β grows. Here β starts low, to "
+        "match SDM; on the other tabs it starts high, to recall well."
     ),
 )
 READINGS = View(
@@ -456,8 +457,8 @@ NUMBER_GAME_SIZE = View(
     label="Memory size",
     question="Does inference scale to 100 bits?",
     introduction=(
-        "This goes beyond the poster of Abbott, Hamrick & Griffiths (2013), whose words have 10 and 14 bits. Its "
-        "locations are uniform: random words. Here they are also drawn from the prior, so that each is a hypothesis."
+        "How many rows does the memory need to match exact Bayes? Their addresses are either uniform, which means "
+        "random sets of numbers, or drawn from the prior, so that each is a hypothesis. A score is a correlation."
     ),
 )
 PRIOR = View(
