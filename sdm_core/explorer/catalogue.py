@@ -165,7 +165,7 @@ CLASSIFY = View(
     classify.Settings,
     classify.run,
     label="Classify",
-    question="Which class is this?",
+    question="Which digit is this?",
     introduction=(
         "Each row lies at a training example and counts votes for each class, such as the digits 0 to 9. Your "
         "drawing, or an example held out of training, activates the nearest rows."
