@@ -685,6 +685,30 @@ class Memory:
         with self._writing:
             return self._from_contents(self._contents(kept))
 
+    def blank(self, rule: Rule | None = None) -> Self:
+        """An empty memory with the same addresses and activation. The addresses are shared, and not copied.
+
+        Parameters
+        ----------
+        rule : rules.Rule, optional
+            By default, this memory's.
+
+        Returns
+        -------
+        Memory
+
+        Examples
+        --------
+        >>> memory = Memory(16, 1000, radius=5)
+        >>> rows = memory.write("1111000011110000")
+        >>> memory.blank().reached("1111000011110000")
+        0
+        """
+        memory = type(self).__new__(type(self))
+        memory._configure(self.address_bits, self.locations, self._activation, self.data_bits, rule or self.rule)
+        memory._locations = self._locations
+        return memory
+
     def freeze(self) -> Self:
         """Refuse all further writes, so that the memory is safe to share.
 

@@ -17,6 +17,7 @@ from sdm_core.bits import Array, Bits
 from sdm_core.rules import Rule
 
 USED, BUSIEST, CLOCK = range(3)  # places in the tally: slots in use, the most writes to one row, words written
+_CACHED_COUNTERS = 2**19  # so few stay in the processor's cache, and fetching them ahead only costs time
 _RULES_SOURCE = checksum([Path(rules.__file__)])
 
 
@@ -40,7 +41,7 @@ def _to_slots(rows: Array, slots: Array) -> Array:
 @njit(inline="always")
 def _fetch_ahead(values: Array, found: Array, place: int) -> None:
     """Activated rows lie anywhere, so the processor cannot guess the next ones. Ask for the start of one in advance."""
-    if place + 4 < len(found):
+    if values.size > _CACHED_COUNTERS and place + 4 < len(found):
         for offset in range(0, min(values.shape[1], 1024 // values.itemsize), 64 // values.itemsize):
             vectors.prefetch(values, found[place + 4] * values.shape[1] + offset)
 
