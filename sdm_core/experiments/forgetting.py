@@ -8,15 +8,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sdm_core._engine.progress import Progress, quiet, write_all
+from sdm_core._engine.progress import Progress, quiet
 from sdm_core.bits import Array
 from sdm_core.experiments._shared.fields import own_address_option, runs_knob, words_knob
 from sdm_core.experiments._shared.grid import run_grid
 from sdm_core.experiments._shared.measures import SHARE
 from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, tidy
-from sdm_core.experiments._shared.rule_comparison import COLUMNS, RuleComparisonSettings, about_empty_reads, per_rule
-from sdm_core.experiments._shared.scores import spread, wrong_share
+from sdm_core.experiments._shared.reuse import Latest
+from sdm_core.experiments._shared.rule_comparison import (
+    COLUMNS,
+    Replay,
+    RuleComparisonSettings,
+    about_empty_reads,
+    per_rule,
+)
+from sdm_core.experiments._shared.scores import spread
 from sdm_core.rules import Rule
 
 WINDOW = 20  # words of neighbouring ages that are scored together
@@ -47,7 +54,7 @@ class Settings(RuleComparisonSettings):
 
     def bytes_needed(self) -> int:
         """Room for the memory, the addresses and the data."""
-        return super().bytes_needed() + 2 * self.words * self.address_bits
+        return super().bytes_needed() + self.words * (2 * self.address_bits + COLUMNS)
 
 
 @dataclass(frozen=True)
@@ -100,7 +107,8 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
     True
     """
     axes = range(settings.runs), settings.rules
-    outcomes = run_grid(partial(_errors, settings), axes, progress, executor, so_far=partial(_so_far, settings))
+    errors_of = partial(_errors, settings, Latest())
+    outcomes = run_grid(errors_of, axes, progress, executor, so_far=partial(_so_far, settings))
     errors_by_task, empty_shares = zip(*outcomes, strict=True)
     errors = np.reshape(errors_by_task, (settings.runs, len(settings.rules), -1))
     means = errors.mean(axis=0)
@@ -141,15 +149,17 @@ def _ages(settings: Settings) -> Array:
     return youngest[:, None] + np.arange(WINDOW)
 
 
-def _errors(settings: Settings, run_index: int, rule: Rule, progress: Progress) -> tuple[Array, float]:
-    """For one rule in one run: the share of wrong bits in each window, and the share of reads that reach no row."""
+def _replay(settings: Settings, run_index: int) -> Replay:
+    """One run's words, of which those in the windows are read back."""
     addresses = settings.random_words(settings.words, run=run_index)
     data = addresses if settings.own_address else settings.random_words(settings.words, "data", run_index)
-    data = data[:, :COLUMNS]
-    memory = settings.memory(run_index, rule=rule, data_bits=COLUMNS)
-    write_all(memory, addresses, data, progress)
-
     newest = settings.words - 1
-    scored = newest - _ages(settings).ravel()
-    errors = wrong_share(memory.sums(addresses[scored]), data[scored])
-    return errors.reshape(-1, WINDOW).mean(axis=1), float(np.mean(memory.reached(addresses[scored]) == 0))
+    return Replay(settings, run_index, addresses, data[:, :COLUMNS], read=newest - _ages(settings).ravel())
+
+
+def _errors(
+    settings: Settings, replays: Latest[Replay], run_index: int, rule: Rule, progress: Progress
+) -> tuple[Array, float]:
+    """For one rule in one run: the share of wrong bits in each window, and the share of reads that reach no row."""
+    wrong, empty_share = replays.get(run_index, partial(_replay, settings, run_index)).under(rule, progress)
+    return wrong.reshape(-1, WINDOW).mean(axis=1), empty_share

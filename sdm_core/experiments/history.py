@@ -12,6 +12,7 @@ from sdm_core.bits import Array, Bits
 from sdm_core.experiments._shared.measures import SHARE, Headline, Measure
 from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
+from sdm_core.experiments._shared.reuse import SharedScan
 from sdm_core.experiments._shared.rule_comparison import COLUMNS, RuleComparisonSettings, per_rule, worst_error
 from sdm_core.memory import Memory
 from sdm_core.model import knob
@@ -143,11 +144,13 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
 
     blocks: list[Block] = []
     snapshots, histograms, errors, scales = [], [], [], []
+    scan = SharedScan(settings.radius)
+    stretches = np.split(words, moments[:-1])
     for index, rule in enumerate(settings.rules):
-        memory = settings.memory(rule=rule, data_bits=COLUMNS)
+        memory = settings.memory(rule=rule, data_bits=COLUMNS, scan=scan)
         rule_progress = nth_of(progress, index, len(settings.rules))
         looks = []
-        for number, stretch in enumerate(np.split(words, moments[:-1])):
+        for number, stretch in enumerate(stretches):
             if len(stretch) > 0:
                 write_all(memory, stretch, stretch[:, :COLUMNS], nth_of(rule_progress, number, len(moments)))
             looks.append(_look_at(memory, shown_rows, favourite, is_stored[number]))
@@ -188,7 +191,8 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
 def _look_at(memory: Memory, shown_rows: Array, favourite: Bits, is_stored: bool) -> _Look:
     sampled_rows = np.arange(min(SAMPLED_ROWS, memory.locations))
     error = float(np.mean(memory.read(favourite) != favourite[:COLUMNS])) if is_stored else np.nan
-    return _Look(memory.counters_at(shown_rows), memory.counters_at(sampled_rows), error)
+    counters = memory.counters_at(np.append(shown_rows, sampled_rows))
+    return _Look(counters[: len(shown_rows)].copy(), counters[len(shown_rows) :], error)
 
 
 def _nearest_and_farthest(distances: Array) -> Array:

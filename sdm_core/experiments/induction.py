@@ -3,12 +3,13 @@
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeAlias
 
 import numpy as np
 from pydantic import Field, model_validator
 
-from sdm_core._engine.progress import Progress, nth_of, quiet
+from sdm_core import inference
+from sdm_core._engine.progress import Progress, nth_of, quiet, stage
 from sdm_core._wording import count_of
 from sdm_core.bits import Array
 from sdm_core.datasets.mammals import ANIMALS, SETS
@@ -16,6 +17,7 @@ from sdm_core.errors import InputError
 from sdm_core.experiments._shared.fields import numbers_option, runs_knob
 from sdm_core.experiments._shared.grid import Layout, layouts_of, run_grid
 from sdm_core.experiments._shared.induction_task import (
+    CONCLUSIONS,
     PAIRS,
     TRIPLES,
     InductionSettings,
@@ -23,16 +25,20 @@ from sdm_core.experiments._shared.induction_task import (
     Sampling,
     animals_only,
     likelihood,
+    memory_of,
     ratings_field,
 )
 from sdm_core.experiments._shared.material import Material
 from sdm_core.experiments._shared.measures import SCORE, SHARE, Headline, Measure
 from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
+from sdm_core.experiments._shared.reuse import Latest
 from sdm_core.experiments._shared.scores import score, standard_error
 from sdm_core.model import option
 
 SAMPLINGS: tuple[Sampling, ...] = ("weak", "strong")
+
+_Memories: TypeAlias = list[tuple[Array, Array]]  # for each run, the sets that have a row, and those rows' counters
 
 PRESETS: dict[str, dict[str, Any]] = {"Tiny memories": {"locations": (8, 16, 32, 64, 128)}}
 
@@ -85,8 +91,9 @@ class Settings(InductionSettings):
         return {}
 
     def bytes_needed(self) -> int:
-        """Room for the exemplars, and for the likelihood of every set under every argument."""
-        return super().bytes_needed() + 80 * len(SETS) * len(self.premises())
+        """Room for the exemplars, each run's counters, and the likelihood of every set under every argument."""
+        for_counters = 8 * self.runs * (len(CONCLUSIONS) + 2)
+        return super().bytes_needed() + len(SETS) * (for_counters + 80 * len(self.premises()))
 
     def premises(self) -> list[tuple[str, ...]]:
         """List the example animals of each chosen argument.
@@ -154,10 +161,11 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
     """
     arguments = settings.premises()
     layouts = layouts_of(settings.write_radii, settings.locations)
-    by_bayes = [settings.exact(likelihood(arguments, sampling)) for sampling in SAMPLINGS]
-    exact = np.array([animals_only(answers) for answers in by_bayes])  # (samplings, arguments, animals)
+    weights = [likelihood(arguments, sampling) for sampling in SAMPLINGS]
+    exact = np.array([animals_only(settings.exact(each)) for each in weights])  # (samplings, arguments, animals)
+    scores_of = partial(_scores, settings, np.concatenate(weights), exact, Latest())
     result_of = partial(_result, settings, layouts, exact)
-    return result_of(run_grid(partial(_scores, settings, exact), [layouts], progress, executor, so_far=result_of))
+    return result_of(run_grid(scores_of, [layouts], progress, executor, so_far=result_of))
 
 
 def _result(settings: Settings, layouts: list[Layout], exact: Array, outcomes: list[tuple[Array, Array]]) -> Result:
@@ -207,14 +215,30 @@ def _summary(arguments: int, found: Headline) -> str:
     )
 
 
-def _scores(settings: Settings, exact: Array, layout: Layout, progress: Progress) -> tuple[Array, Array]:
+def _largest_memories(settings: Settings, write_radius: int, progress: Progress) -> _Memories:
+    """Fill each run's largest memory. Rows do not affect one another, so its first rows are the smaller memories."""
+    prior = settings.probabilities()
+    memories = []
+    for run_index in range(settings.runs):
+        rows = settings.sets_with_a_row(max(settings.locations), run_index)
+        exemplars = settings.drawn_exemplars(run_index, prior)
+        memory = memory_of(rows, exemplars, write_radius, nth_of(progress, run_index, settings.runs))
+        memories.append((rows, memory.counters))
+    return memories
+
+
+def _scores(
+    settings: Settings, weights: Array, exact: Array, filled: Latest[_Memories], layout: Layout, progress: Progress
+) -> tuple[Array, Array]:
     """One layout's scores, shaped (runs, samplings), and each run's share of empty reads, which score 0."""
-    weights = np.concatenate([likelihood(settings.premises(), sampling) for sampling in SAMPLINGS])
+    fill = partial(_largest_memories, settings, layout.write_radius, stage(progress, 0, 0.5))
     scores = []
     empty_shares = []
-    for run_index in range(settings.runs):
-        run_progress = nth_of(progress, run_index, settings.runs)
-        answers = settings.estimate(weights, layout.locations, layout.write_radius, run_progress, run_index)
+    for run_index, (rows, counters) in enumerate(filled.get(layout.write_radius, fill)):
+        by_set = np.zeros((len(SETS), counters.shape[1]))  # a set without a location counts nothing
+        by_set[rows[: layout.locations]] = counters[: layout.locations]
+        answers = inference.means(weights @ by_set)  # as `Memory.weighted_sums` gives them
         scores.append(score(exact, animals_only(answers).reshape(exact.shape)).mean(axis=1))
         empty_shares.append(np.isnan(answers[:, 0]).mean())
+        progress(0.5 + 0.5 * (run_index + 1) / settings.runs)
     return np.array(scores), np.array(empty_shares)

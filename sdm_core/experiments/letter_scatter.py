@@ -135,5 +135,6 @@ def _sample(settings: Settings, stimuli: Stimuli, means: Array, answered: Array)
     stream = Stream(settings.seed, "points")
     chosen = answered[stream.order(len(answered))[:POINTS]]
     bits = (stream.uniform(len(chosen)) * settings.width).astype(int)
-    cues = np.array([format_bits(cue) for cue in stimuli.cues[chosen]], str)
+    digits = format_bits(stimuli.cues[chosen].ravel())  # all at once is far quicker than one by one
+    cues = np.array([digits[start : start + settings.width] for start in range(0, len(digits), settings.width)], str)
     return tidy([{"cue": cues, "bit": bits, "bayes": stimuli.exact[chosen, bits], "sdm": means[chosen, bits]}])

@@ -3,7 +3,7 @@
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,10 +12,16 @@ from pydantic import Field
 from sdm_core import inference
 from sdm_core._engine.progress import Progress, nth_of, quiet, stage, sums_of_all
 from sdm_core._wording import count_of, listing
-from sdm_core.bits import Array
+from sdm_core.bits import Array, Bits
 from sdm_core.experiments._shared.fields import numbers_option, runs_knob
 from sdm_core.experiments._shared.grid import Layout, layouts_of, run_grid
-from sdm_core.experiments._shared.letter_task import MOST_LOCATIONS, LetterSettings, Stimuli
+from sdm_core.experiments._shared.letter_task import (
+    MOST_CUES,
+    MOST_LOCATIONS,
+    WIDEST_FOR_UNIFORM,
+    LetterSettings,
+    Stimuli,
+)
 from sdm_core.experiments._shared.measures import SCORE, Headline, Measure
 from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
@@ -50,8 +56,19 @@ class Settings(LetterSettings):
     runs: int = runs_knob(20)
 
     def bytes_needed(self) -> int:
-        """Room for the largest of the memories."""
-        return self.bytes_at(max(self.locations))
+        """Room for the largest of the memories, and for each run's sums from the one before."""
+        for_sums = 8 * self.runs * MOST_CUES * (self.width + 1) if self.extends(min(self.locations)) else 0
+        return self.bytes_at(max(self.locations)) + for_sums
+
+    def extends(self, locations: int) -> bool:
+        """Whether a memory of this size begins with the rows of the smaller ones, and is worth building on them.
+
+        Examples
+        --------
+        >>> Settings().extends(4096), Settings().extends(2**14)  # the whole space is not drawn at random
+        (True, False)
+        """
+        return self.placement == "uniform" and self.width <= WIDEST_FOR_UNIFORM and locations < 2**self.width
 
     @property
     def has_papers_task(self) -> bool:
@@ -116,6 +133,13 @@ class Result(BaseResult[Settings]):
     baselines: tuple[tuple[str, float], ...]
 
 
+class _Reads(NamedTuple):
+    """One memory's sums for each cue."""
+
+    layout: Layout
+    sums: Array
+
+
 @reports_progress
 def run(settings: Settings, progress: Progress = quiet, executor: Executor | None = None) -> Result:
     """Score memories of several sizes and write radii on restoring letters, beside the published values.
@@ -148,9 +172,8 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
 
     layouts = layouts_of(settings.radii(), settings.locations)
     result_of = partial(_result, settings, layouts, settings.baselines(stimuli))
-    return result_of(
-        run_grid(partial(_runs, settings, distinct, counts), [layouts], progress, executor, so_far=result_of)
-    )
+    runs_of = partial(_runs, settings, distinct, counts, {})
+    return result_of(run_grid(runs_of, [layouts], progress, executor, so_far=result_of))
 
 
 def _result(settings: Settings, layouts: list[Layout], baselines: dict[str, float], outcomes: list[Array]) -> Result:
@@ -188,21 +211,41 @@ def _result(settings: Settings, layouts: list[Layout], baselines: dict[str, floa
     )
 
 
-def _runs(settings: Settings, distinct: Stimuli, counts: Array, layout: Layout, progress: Progress) -> Array:
-    """One point of the sweep: a row of `_score` for each run."""
-    runs = range(settings.runs)
-    return np.array([_score(settings, distinct, counts, layout, run, nth_of(progress, run, len(runs))) for run in runs])
+def _runs(
+    settings: Settings, distinct: Stimuli, counts: Array, latest: dict[int, _Reads], layout: Layout, progress: Progress
+) -> Array:
+    """One point of the sweep: each run's score, share of empty reads and size.
+
+    ``counts`` says how often each distinct cue occurs, and ``latest`` keeps each run's reads for the next point. Rows
+    do not affect one another, so a larger memory's sums are a smaller one's plus those of its further rows.
+    """
+    extends = settings.extends(layout.locations)
+    outcomes = []
+    for run_index in range(settings.runs):
+        addresses = settings.addresses(layout.locations, run_index)
+        first_row, sums = 0, np.zeros((len(distinct.cues), settings.width + 1), np.int64)
+        before = latest.get(run_index)
+        if extends and before and before.layout.write_radius == layout.write_radius and before.layout < layout:
+            first_row, sums = before.layout.locations, before.sums
+        run_progress = nth_of(progress, run_index, settings.runs)
+        sums = sums + _sums(
+            settings, addresses[first_row:], layout.write_radius, distinct.cues, run_index, run_progress
+        )
+        if extends:
+            latest[run_index] = _Reads(layout, sums)
+
+        is_empty = sums[:, settings.width] == 0  # by the extra bit that is always 1
+        scores = distinct.scores(inference.means(sums))
+        outcomes.append((np.average(scores, weights=counts), np.average(is_empty, weights=counts), len(addresses)))
+    return np.array(outcomes)
 
 
-def _score(
-    settings: Settings, distinct: Stimuli, counts: Array, layout: Layout, run_index: int, progress: Progress
-) -> tuple[float, float, int]:
-    """One memory's score, share of empty reads and size. ``counts`` says how often each distinct cue occurs."""
-    memory = settings.memory(layout.locations, layout.write_radius, stage(progress, 0, 0.5), run_index)
-    sums = sums_of_all(memory, distinct.cues, stage(progress, 0.5, 1), radius=settings.read_radius)
-    totals = sums[:, settings.width]  # from the extra bit that is always 1
-    scores = distinct.scores(inference.means(sums))
-    return np.average(scores, weights=counts), np.average(totals == 0, weights=counts), memory.locations
+def _sums(
+    settings: Settings, addresses: Bits, write_radius: int, cues: Bits, run_index: int, progress: Progress
+) -> Array:
+    """Write one run's exemplars to these rows, and read every cue."""
+    memory = settings.memory_at(addresses, write_radius, stage(progress, 0, 0.5), run_index)
+    return sums_of_all(memory, cues, stage(progress, 0.5, 1), radius=settings.read_radius)
 
 
 def _published(settings: Settings, layout: Layout) -> float:

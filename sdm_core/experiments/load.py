@@ -19,6 +19,7 @@ from sdm_core.experiments._shared.measures import SHARE, Headline, Measure
 from sdm_core.experiments._shared.one_rule import against_exact, is_exact
 from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
+from sdm_core.experiments._shared.reuse import recent_curves
 from sdm_core.experiments._shared.scores import wrong_share
 from sdm_core.experiments._shared.uniform_memory import UniformMemorySettings
 from sdm_core.model import knob
@@ -140,7 +141,7 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
     return result_of(run_grid(partial(_errors, settings), [radii], progress, executor, so_far=result_of))
 
 
-def _result(settings: Settings, expected: Array, exact_error: float, measured: list[list[float]]) -> Result:
+def _result(settings: Settings, expected: Array, exact_error: float, measured: list[Array]) -> Result:
     """The result once the first radii have been ``measured``. The errors at the others are NaN.
 
     ``exact_error`` is that of exact counters at the chosen radius and the heaviest load, if the rule is another.
@@ -170,13 +171,19 @@ def _result(settings: Settings, expected: Array, exact_error: float, measured: l
     )
 
 
-def _errors(settings: Settings, radius: int, progress: Progress) -> list[float]:
+def _errors(settings: Settings, radius: int, progress: Progress) -> Array:
+    """The error at each load. Choosing another radius leaves the curves of the swept ones as they were."""
+    at_radius = settings.changed(radius=radius)
+    return recent_curves.get(at_radius, partial(_measure, at_radius, progress))
+
+
+def _measure(settings: Settings, progress: Progress) -> Array:
     """Fill one memory, and stop at each load to read some words back."""
     width = settings.address_bits
     addresses = settings.random_words(settings.words)
     data = addresses if settings.own_address else settings.random_words(settings.words, "data")
     data = data[:, :COLUMNS]
-    memory = settings.changed(radius=radius).memory(data_bits=data.shape[1], rule=settings.rule)
+    memory = settings.memory(data_bits=data.shape[1], rule=settings.rule)
     blank = np.zeros((CUES, width), np.uint8)
     noise = Stream(settings.seed, "noise").flip(blank, round(settings.noise * width))  # a 1 for each bit to flip
 
@@ -192,7 +199,7 @@ def _errors(settings: Settings, radius: int, progress: Progress) -> list[float]:
         chosen = np.arange(CUES) * load // CUES  # spread evenly over the stored words
         sums = memory.sums(addresses[chosen] ^ noise)
         errors.append(wrong_share(sums, data[chosen]).mean())
-    return errors
+    return np.array(errors)
 
 
 def _expected_errors(settings: Settings, radius: int, loads: Array) -> Array:

@@ -1,6 +1,7 @@
 """The letter frequencies change midway. Which counter rule follows?"""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from sdm_core.experiments._shared.letter_stream import ENGLISH, REVERSED
 from sdm_core.experiments._shared.measures import COUNTER, DISTANCE, Headline
 from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
+from sdm_core.experiments._shared.reuse import recent_curves
 from sdm_core.experiments._shared.rule_comparison import per_rule
 from sdm_core.experiments._shared.settings import SeededSettings
 from sdm_core.model import knob
@@ -102,7 +104,10 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     final_distances = []
     unbounded = {}  # the largest counter at the end, by rule
     for index, rule in enumerate(settings.rules):
-        totals = letter_stream.totals(rule, letters, stops, nth_of(progress, index, len(settings.rules)))
+        rule_progress = nth_of(progress, index, len(settings.rules))
+        alone = settings.changed(rules=(rule,))  # tuning one rule leaves the others' curves as they were
+        totals = recent_curves.get(alone, partial(letter_stream.totals, rule, letters, stops, rule_progress))
+        rule_progress(1)
         distances = letter_stream.error(totals, truth)
         largest = np.abs(totals).max(axis=1)
         blocks.append({"rule": str(rule), "letters": stops, "distance": distances, "largest_counter": largest})

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sdm_core._engine.progress import Progress, quiet, stage, write_all
+from sdm_core._engine.progress import Progress, quiet
 from sdm_core._wording import count_of, listing
 from sdm_core.bits import Array
 from sdm_core.experiments._shared.fields import runs_knob, words_knob
@@ -17,8 +17,9 @@ from sdm_core.experiments._shared.grid import run_grid
 from sdm_core.experiments._shared.measures import RATIO, SHARE, Headline, Measure
 from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, tidy
-from sdm_core.experiments._shared.rule_comparison import COLUMNS, FewColumnsSettings, about_empty_reads
-from sdm_core.experiments._shared.scores import spread, wrong_share
+from sdm_core.experiments._shared.reuse import Latest
+from sdm_core.experiments._shared.rule_comparison import COLUMNS, FewColumnsSettings, Replay, about_empty_reads
+from sdm_core.experiments._shared.scores import spread
 from sdm_core.model import knob
 from sdm_core.rules import Sarsa
 
@@ -54,7 +55,8 @@ class Settings(FewColumnsSettings):
 
     def bytes_needed(self) -> int:
         """Room for the memory, and for the words as they are drawn and put in order."""
-        return super().bytes_needed() + 4 * self.words * self.address_bits
+        writes = self.words + CHANGED * (self.old_writes + self.new_writes)
+        return super().bytes_needed() + 4 * writes * self.address_bits
 
 
 @dataclass(frozen=True)
@@ -118,7 +120,8 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
     True
     """
     axes = range(settings.runs), STEPS.tolist()
-    outcomes = run_grid(partial(_errors, settings), axes, progress, executor, so_far=partial(_so_far, settings))
+    errors_of = partial(_errors, settings, Latest())
+    outcomes = run_grid(errors_of, axes, progress, executor, so_far=partial(_so_far, settings))
     errors_by_task, empty_shares = zip(*outcomes, strict=True)
     errors = np.reshape(errors_by_task, (settings.runs, len(STEPS), len(_MEASURES)))
     means = errors.mean(axis=0)
@@ -196,22 +199,25 @@ def _scored(settings: Settings) -> Array:
     return np.arange(0, settings.words, math.ceil(settings.words / SCORED))
 
 
-def _errors(settings: Settings, run_index: int, step: float, progress: Progress) -> tuple[tuple[float, float], float]:
-    """For one step in one run: the errors of retention and adaptation, and the share of reads that reach no row."""
+def _replay(settings: Settings, run_index: int) -> Replay:
+    """One run's history. The changed addresses are read back first, and then some of the words written once."""
     count = CHANGED + settings.words
     addresses = settings.random_words(count, run=run_index)
     data = settings.random_words(count, "data", run_index)[:, :COLUMNS]
     old_data = settings.random_words(CHANGED, "old", run_index)[:, :COLUMNS]
     changed = np.arange(CHANGED)
-    written_once = np.arange(CHANGED, count)
 
-    memory = settings.memory(run_index, rule=Sarsa(step=step), data_bits=COLUMNS)
     early = np.tile(changed, settings.old_writes)
-    write_all(memory, addresses[early], old_data[early], stage(progress, 0, 0.1))
-    later = np.append(written_once, np.tile(changed, settings.new_writes))
-    write_all(memory, addresses[later], data[later], stage(progress, 0.1, 1))
+    later = np.append(np.arange(CHANGED, count), np.tile(changed, settings.new_writes))
+    order = np.append(early, later)
+    read = np.append(len(order) - CHANGED + changed, len(early) + _scored(settings))
+    return Replay(settings, run_index, addresses[order], np.vstack([old_data[early], data[later]]), read)
 
-    read = np.append(changed, written_once[_scored(settings)])
-    wrong = wrong_share(memory.sums(addresses[read]), data[read])
-    retention, adaptation = wrong[CHANGED:].mean(), wrong[:CHANGED].mean()
-    return (retention, adaptation), float(np.mean(memory.reached(addresses[read]) == 0))
+
+def _errors(
+    settings: Settings, replays: Latest[Replay], run_index: int, step: float, progress: Progress
+) -> tuple[tuple[float, float], float]:
+    """For one step in one run: the errors of retention and adaptation, and the share of reads that reach no row."""
+    replay = replays.get(run_index, partial(_replay, settings, run_index))
+    wrong, empty_share = replay.under(Sarsa(step=step), progress)
+    return (wrong[CHANGED:].mean(), wrong[:CHANGED].mean()), empty_share

@@ -182,7 +182,10 @@ def _line(points: Array, is_seen: Array) -> str:
 def _heaps(panel: Panel, spots: Array, regions: Array, smallest: int) -> None:
     """One dot for all the locations on a pixel, which grows with their number."""
     for region in NEITHER, FIRST, SECOND, BOTH:
-        distinct, counts = np.unique(spots[regions == region].round().astype(int), axis=0, return_counts=True)
+        pixels = spots[regions == region].round().astype(int)
+        keys = pixels @ (2**32, 1)  # one number for each is far quicker to sort than the pairs
+        _, first_places, counts = np.unique(keys, return_index=True, return_counts=True)
+        distinct = pixels[first_places]
         sizes = np.minimum(np.rint(np.sqrt(counts)), 4) + smallest - (2 if region == NEITHER else 0)
         for size in np.unique(sizes):
             _dots(panel, distinct[sizes == size], region, float(size))
@@ -192,7 +195,7 @@ def _dots(panel: Panel, spots: Array, region: int, size: float) -> None:
     """One path of lines without length, which their round ends make dots."""
     panel.add(
         "path",
-        d="".join(f"M{x} {y}h0" for x, y in spots.tolist()),
+        d=("M%d %dh0" * len(spots)) % tuple(spots.ravel().tolist()),
         stroke=_COLOURS[region],
         stroke_width=size,
         stroke_linecap="round",

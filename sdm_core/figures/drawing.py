@@ -6,7 +6,6 @@ Lengths are in pixels, with x from a panel's left edge and y down from its top.
 
 import base64
 import html
-import io
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,10 +13,10 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
-from PIL import Image, ImageColor
+from PIL import ImageColor
 
 from sdm_core.bits import Array
-from sdm_core.figures import style
+from sdm_core.figures import png, style
 from sdm_core.figures.film import Film
 
 Attributes: TypeAlias = dict[str, Any]  # of an SVG element, with underscores for hyphens
@@ -31,7 +30,18 @@ _LEVELS = 31  # a heatmap's shades on each side of zero
 
 def _escape(text: str) -> str:
     """Text as XML can hold it. That has no way to write a control character, so one shows as the replacement sign."""
+    if not text or text.isalnum():  # as most are
+        return text
     return html.escape(_NOT_IN_XML.sub("\ufffd", text))
+
+
+def _attributes(attributes: Attributes) -> str:
+    """Attributes as they stand in a tag."""
+    pairs = []
+    for name, value in attributes.items():
+        shown = round(value, 2) if isinstance(value, float) else _escape(str(value))
+        pairs.append(f'{name.replace("_", "-")}="{shown}"')
+    return " ".join(pairs)
 
 
 def _diverging_palette() -> bytes:
@@ -90,11 +100,7 @@ class Panel:
         >>> panel.svg()
         '...<circle r="3.33" stroke-width="2"></circle>...'
         """
-        pairs = []
-        for name, value in attributes.items():
-            shown = round(value, 2) if isinstance(value, float) else _escape(str(value))
-            pairs.append(f'{name.replace("_", "-")}="{shown}"')
-        self._parts.append(f"<{tag} {' '.join(pairs)}>{_escape(content)}</{tag}>")
+        self._parts.append(f"<{tag} {_attributes(attributes)}>{_escape(content)}</{tag}>")
 
     def rect(
         self, x: float, y: float, width: float, height: float, fill: str = INK, opacity: float = 1, **more: Any
@@ -261,20 +267,11 @@ class Panel:
         self, x: float, y: float, width: float, height: float, levels: Array, palette: bytes, opacity: float
     ) -> None:
         """Add a grid as a PNG with one pixel a cell, which is far smaller than one rectangle a cell."""
-        image = Image.fromarray(levels)
-        image.putpalette(palette, "RGBA")
-        file = io.BytesIO()
-        image.save(file, "PNG", compress_level=1)
-        self.add(
-            "image",
-            x=x,
-            y=y,
-            width=width,
-            height=height,
-            href="data:image/png;base64," + base64.b64encode(file.getvalue()).decode(),
-            preserveAspectRatio="none",
-            style="image-rendering:pixelated",
-            opacity=opacity,
+        source = "data:image/png;base64," + base64.b64encode(png.encode(levels, palette)).decode()
+        box = _attributes({"x": x, "y": y, "width": width, "height": height})
+        self._parts.append(  # the source is long, and has nothing to escape
+            f'<image {box} href="{source}" preserveAspectRatio="none" style="image-rendering:pixelated" '
+            f"{_attributes({'opacity': opacity})}></image>"
         )
 
     def cells(self, name: str, label: str, box: tuple[float, float, float, float], rows: int, columns: int) -> None:

@@ -75,20 +75,23 @@ def shared_rows(result: overlap.Result, log: bool) -> Chart:
     ['Exact', 'Measured', 'Softmax fit']
     """
     table = result.table()
+    distances = table.distance.to_numpy()
+    curves = np.array([table[name].to_numpy() for name in ("exact", "measured", "softmax")])
     settings = result.settings
     scale = "log scale" if log else "linear scale"
     chart = Chart(f"Shared rows, {scale}", "Distance d between the cues (bits)", f"Shared rows ({scale})", height=350)
     chart.axes(x={"range": [0, settings.address_bits]})
     if log:
         chart.axes(y={"type": "log", "dtick": 1, "exponentformat": "power"})
-        smallest_shown = min(0.01, table.exact.max() / 1000)  # the far tail would squash all the rest
-        table = table.mask((table < smallest_shown) & (table.columns != "distance"))
+        smallest_shown = min(0.01, curves[0].max() / 1000)  # the far tail would squash all the rest
+        curves[curves < smallest_shown] = np.nan
     else:
         chart.axes(y=FROM_ZERO)
-    chart.line("Exact", table.distance, table.exact, _SOLID_THEORY)
-    chart.points("Measured", table.distance, table.measured, style.MEASURED, size=6)
+    exact, measured, softmax = curves
+    chart.line("Exact", distances, exact, _SOLID_THEORY)
+    chart.points("Measured", distances, measured, style.MEASURED, size=6)
     if result.beta is not None:
-        chart.line("Softmax fit", table.distance, table.softmax, style.PINK_TRIANGLES)
+        chart.line("Softmax fit", distances, softmax, style.PINK_TRIANGLES)
     return chart.mark("x", settings.distance, f"d = {settings.distance:,}")
 
 

@@ -27,6 +27,8 @@ _TOP = 24
 _BASE = 108
 _COLUMN_WIDTH = 15
 _BAR_WIDTH = 13
+_MIDDLES = _LEFT + _COLUMN_WIDTH * (np.arange(len(ENGLISH)) + 0.5)
+_BARS = "".join(f"M{x} {_BASE}v-%.1f" for x in _MIDDLES)  # a path, with a blank for the length of each bar
 
 
 def implied_priors(result: prior.Result) -> Drawing:
@@ -87,12 +89,10 @@ def _draw_axis(panel: Panel, top_share: float) -> None:
 
 def _draw_bars(panel: Panel, heights: Array, is_negative: Array, colour: str) -> None:
     """Draw each letter's bar, whose height is a share of the scale, or a cross if its counter is negative."""
-    middles = _LEFT + _COLUMN_WIDTH * (np.arange(len(heights)) + 0.5)
     lengths = (_BASE - _TOP) * np.minimum(heights[_COMMONEST_FIRST], 1)
-    bars = "".join(f"M{x} {_BASE}v-{length:.1f}" for x, length in zip(middles.tolist(), lengths.tolist(), strict=True))
-    panel.add("path", d=bars, stroke=colour, stroke_width=_BAR_WIDTH)
+    panel.add("path", d=_BARS % tuple(lengths.tolist()), stroke=colour, stroke_width=_BAR_WIDTH)
     if is_negative.any():
-        crosses = "".join(f"M{x - 3} {_BASE - 10}l6 6m0-6l-6 6" for x in middles[is_negative[_COMMONEST_FIRST]])
+        crosses = "".join(f"M{x - 3} {_BASE - 10}l6 6m0-6l-6 6" for x in _MIDDLES[is_negative[_COMMONEST_FIRST]])
         panel.add("path", d=crosses, stroke=INK)
 
 

@@ -19,6 +19,7 @@ from sdm_core.datasets import mammals
 from sdm_core.datasets.mammals import ANIMALS, SETS, Animal
 from sdm_core.experiments._shared.fields import exemplars_knob, locations_knob, write_radius_knob
 from sdm_core.experiments._shared.settings import SeededSettings
+from sdm_core.memory import Memory
 from sdm_core.model import knob, option
 
 Sampling = Literal["weak", "strong"]
@@ -59,6 +60,11 @@ def likelihood(arguments: Sequence[Sequence[str]], sampling: Sampling) -> Array:
     examples = times_seen.sum(axis=1, keepdims=True)
     chance_by_size = sizes**-examples
     return holds_all * chance_by_size[:, SETS.sum(axis=1)]
+
+
+def memory_of(rows: Array, exemplars: Array, write_radius: int, progress: Progress) -> Memory:
+    """A memory with a location at each of some sets, which holds the facts of others. Both are indices into `SETS`."""
+    return inference.store(SETS[rows], SETS[exemplars], FACTS[exemplars], write_radius, progress)
 
 
 class InductionSettings(SeededSettings):
@@ -105,16 +111,20 @@ class InductionSettings(SeededSettings):
         """Each conclusion's probability by exact Bayes, shaped (arguments, conclusions), given `likelihood` weights."""
         return bayes.expectation(self.probabilities(), weights, FACTS)
 
-    def drawn_exemplars(self, run: int = 0) -> Array:
-        """The sets that are written, as indices into `SETS`."""
-        return Stream(self.seed, "exemplars", run).sample(self.probabilities(), self.exemplars)
+    def drawn_exemplars(self, run: int = 0, prior: Array | None = None) -> Array:
+        """The sets that are written, as indices into `SETS`. Many runs can share the `probabilities` as ``prior``."""
+        prior = self.probabilities() if prior is None else prior
+        return Stream(self.seed, "exemplars", run).sample(prior, self.exemplars)
+
+    def sets_with_a_row(self, locations: int, run: int = 0) -> Array:
+        """The hard addresses, as indices into `SETS`. Asking for more keeps the first ones the same."""
+        return Stream(self.seed, "locations", run).order(len(SETS))[:locations]
 
     def estimate(self, weights: Array, locations: int, write_radius: int, progress: Progress, run: int = 0) -> Array:
         """The same from a memory. Each location is weighted by the likelihood of its own address."""
-        exemplars = self.drawn_exemplars(run)
-        sets_with_a_row = Stream(self.seed, "locations", run).order(len(SETS))[:locations]
-        memory = inference.store(SETS[sets_with_a_row], SETS[exemplars], FACTS[exemplars], write_radius, progress)
-        return inference.means(memory.weighted_sums(weights[:, sets_with_a_row]))
+        rows = self.sets_with_a_row(locations, run)
+        memory = memory_of(rows, self.drawn_exemplars(run), write_radius, progress)
+        return inference.means(memory.weighted_sums(weights[:, rows]))
 
 
 class InductionMemorySettings(InductionSettings):

@@ -245,17 +245,23 @@ class LetterSettings(OwnPatternSettings):
         times_drawn = np.bincount(self.draw(), minlength=len(self.labels))
         return bayes.expectation(times_drawn, likelihood, self.patterns())
 
-    def memory(self, locations: int, write_radius: int, progress: Progress = quiet, run: int = 0) -> Memory:
-        """A memory that holds the exemplars. Uniform addresses may repeat, until enough fill the whole space."""
-        words = self.patterns()[self.draw(run)]
+    def addresses(self, locations: int, run: int = 0) -> Bits:
+        """The hard addresses. Uniform ones may repeat, until enough fill the whole space."""
         seed = Stream(self.seed, "run", run).seed()
         if self.placement == "near":
             flip = min(NEAR_FLIP_CHANCE, NEAR_FLIPPED_BITS / self.width)
-            addresses = placement.near(words, locations, flip, seed, allow_fewer=True)
-        elif locations >= 2**self.width:
-            addresses = placement.whole_space(self.width)
-        else:
-            addresses = placement.uniform(self.width, locations, seed)
+            return placement.near(self.patterns()[self.draw(run)], locations, flip, seed, allow_fewer=True)
+        if locations >= 2**self.width:
+            return placement.whole_space(self.width)
+        return placement.uniform(self.width, locations, seed)
+
+    def memory(self, locations: int, write_radius: int, progress: Progress = quiet, run: int = 0) -> Memory:
+        """A memory that holds the exemplars."""
+        return self.memory_at(self.addresses(locations, run), write_radius, progress, run)
+
+    def memory_at(self, addresses: Bits, write_radius: int, progress: Progress, run: int) -> Memory:
+        """The same at the given hard addresses."""
+        words = self.patterns()[self.draw(run)]
         return inference.store(addresses, words, words, write_radius, progress)
 
     def shortfall(self, asked: int, used: float) -> str:

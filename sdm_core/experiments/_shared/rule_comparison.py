@@ -2,9 +2,15 @@
 
 from collections.abc import Iterable
 
+import numpy as np
+
+from sdm_core._engine.progress import Progress, write_all
+from sdm_core.bits import Array, Bits
 from sdm_core.errors import InputError
 from sdm_core.experiments._shared.fields import Rules, address_bits_knob, locations_knob, rules_option
 from sdm_core.experiments._shared.measures import SHARE, Headline, Measure
+from sdm_core.experiments._shared.reuse import SHARED_SCAN_BYTES, SharedScan
+from sdm_core.experiments._shared.scores import wrong_share
 from sdm_core.experiments._shared.uniform_memory import UniformMemorySettings
 from sdm_core.rules import Clamped, Exact, Geometric, Leaky, Rule, Sarsa, Wrapping
 
@@ -18,8 +24,8 @@ class FewColumnsSettings(UniformMemorySettings):
     locations: int = locations_knob(2000, 100_000)
 
     def bytes_needed(self) -> int:
-        """Room for up to three memories of 64-bit counters."""
-        return self.memory_bytes(COLUMNS, counter_bytes=24)
+        """Room for up to three memories of 64-bit counters, and for the scan that they share."""
+        return self.memory_bytes(COLUMNS, counter_bytes=24) + SHARED_SCAN_BYTES
 
 
 class RuleComparisonSettings(FewColumnsSettings):
@@ -36,6 +42,36 @@ class RuleComparisonSettings(FewColumnsSettings):
     rules: Rules = rules_option(
         Exact(), Wrapping(bits=4), Clamped(limit=5), Geometric(ratio=0.8), Sarsa(step=0.1), Leaky(half_life=200)
     )
+
+
+class Replay:
+    """One run's writes and reads, to be repeated under one rule after another.
+
+    Parameters
+    ----------
+    settings : FewColumnsSettings
+    run : int
+        Decides the locations.
+    addresses, data : ndarray, shapes (writes, address_bits) and (writes, 32)
+        What is written, in order.
+    read : ndarray, shape (reads,)
+        Which of those writes are read back at the end.
+    """
+
+    def __init__(self, settings: FewColumnsSettings, run: int, addresses: Bits, data: Bits, read: Array) -> None:
+        self._settings, self._run = settings, run
+        self._addresses, self._data = addresses, np.ascontiguousarray(data)
+        self._cues, self._truth = addresses[read], data[read]
+        self._scan = SharedScan(settings.radius)
+
+    def under(self, rule: Rule, progress: Progress) -> tuple[Array, float]:
+        """The share of wrong bits in each read, and the share of the reads that reach no row."""
+        memory = self._settings.memory(self._run, rule=rule, data_bits=COLUMNS, scan=self._scan)
+        write_all(memory, self._addresses, self._data, progress)
+        sums = memory.sums(self._cues)
+        silent = self._cues[~sums.any(axis=1)]  # empty reads, or ones that tie in every bit
+        empty = np.count_nonzero(memory.reached(silent) == 0) if len(silent) > 0 else 0
+        return wrong_share(sums, self._truth), float(empty / len(sums))
 
 
 def per_rule(

@@ -45,7 +45,8 @@ def score(truth: Array, answer: Array) -> Array:
     on, so there the score falls from 1 to -1 with the mean error instead.
     """
     scores = correlation(truth, answer)
-    is_constant = np.ptp(truth, axis=-1) < _EQUAL
+    by_column = np.moveaxis(truth, -1, 0).copy()  # a few long rows are quicker to compare than many short ones
+    is_constant = np.ptp(by_column, axis=0) < _EQUAL
     if is_constant.any():
         scores = np.where(is_constant, 1 - 2 * np.abs(truth - answer).mean(axis=-1), scores)
     return np.nan_to_num(scores)

@@ -1,0 +1,102 @@
+"""Ways not to do the same work twice. None of them changes a result."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from sdm_core._engine.scan import Locations
+from sdm_core.activation import Radius
+from sdm_core.bits import Array, Bits
+
+T = TypeVar("T")
+
+SHARED_SCAN_BYTES = 2**21  # the most that one `SharedScan` keeps
+_KEY_BYTES = 2000  # about what the settings in a key take
+
+
+@dataclass(frozen=True)
+class SharedScan(Radius):
+    """A radius for memories that all have the same addresses. A batch that one has scanned, the others need not.
+
+    Which rows a cue reaches does not depend on the counters, so one scan serves every rule.
+    """
+
+    _hits: dict[bytes, Array] = field(default_factory=dict, init=False, repr=False, compare=False)
+
+    def hit_masks(self, locations: Locations, cues: Bits) -> Array:
+        batch = np.packbits(cues, axis=1).tobytes()
+        hits = self._hits.get(batch)
+        if hits is None:
+            hits = super().hit_masks(locations, cues)
+            kept = sum(len(key) + masks.nbytes for key, masks in self._hits.copy().items())
+            if kept + len(batch) + hits.nbytes <= SHARED_SCAN_BYTES:
+                self._hits[batch] = hits
+        return hits
+
+
+class Latest(Generic[T]):
+    """What the neighbouring points of one sweep have in common. Only the latest is kept.
+
+    Examples
+    --------
+    >>> latest = Latest()
+    >>> latest.get(1, lambda: "made"), latest.get(1, lambda: "made again"), latest.get(2, lambda: "made again")
+    ('made', 'made', 'made again')
+    """
+
+    def __init__(self) -> None:
+        self._kept: tuple[Hashable, T] | None = None
+
+    def get(self, key: Hashable, make: Callable[[], T]) -> T:
+        """What ``make`` gives. It is not called if the key is the same as last time."""
+        kept = self._kept  # another thread may replace it
+        if kept is None or kept[0] != key:
+            self._kept = kept = None  # so that there are never two
+            self._kept = kept = key, make()
+        return kept[1]
+
+
+class RecentCurves:
+    """Curves from recent runs, for a control that changes one curve of several. The longest unused are dropped.
+
+    Examples
+    --------
+    >>> curves = RecentCurves(most_bytes=10_000)
+    >>> curves.get("a", lambda: np.zeros(2)), curves.get("a", lambda: np.ones(2))
+    (array([0., 0.]), array([0., 0.]))
+    """
+
+    def __init__(self, most_bytes: int) -> None:
+        self.most_bytes = most_bytes
+        self.nbytes = 0
+        self._curves: OrderedDict[Hashable, Array] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def get(self, key: Hashable, measure: Callable[[], Array]) -> Array:
+        """What ``measure`` gives, read-only. The key must hold all that it depends on."""
+        with self._lock:
+            if key in self._curves:
+                self._curves.move_to_end(key)
+                return self._curves[key]
+        curve = measure()
+        curve.flags.writeable = False
+        with self._lock:
+            if self._curves.setdefault(key, curve) is curve:
+                self.nbytes += curve.nbytes + _KEY_BYTES
+            while self.nbytes > self.most_bytes:
+                _, oldest = self._curves.popitem(last=False)
+                self.nbytes -= oldest.nbytes + _KEY_BYTES
+        return curve
+
+    def clear(self) -> None:
+        """Forget them all."""
+        with self._lock:
+            self._curves.clear()
+            self.nbytes = 0
+
+
+recent_curves = RecentCurves(most_bytes=2**23)
