@@ -10,7 +10,7 @@ import pandas as pd
 from pydantic import Field
 
 from sdm_core import inference
-from sdm_core._engine.progress import Progress, nth_of, quiet, stage, sums_of_all
+from sdm_core._engine.progress import Progress, nth_of, quiet, stage, sums_of_all, write_all
 from sdm_core._wording import count_of, listing
 from sdm_core.bits import Array, Bits
 from sdm_core.experiments._shared.fields import numbers_option, runs_knob
@@ -26,6 +26,7 @@ from sdm_core.experiments._shared.measures import SCORE, Headline, Measure
 from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
 from sdm_core.experiments._shared.scores import score_measures, standard_error
+from sdm_core.memory import Memory
 
 PAPER_LOCATIONS = tuple(range(2048, 16_385, 2048))
 PUBLISHED = {  # read from the paper's figure, by write radius
@@ -243,9 +244,21 @@ def _runs(
 def _sums(
     settings: Settings, addresses: Bits, write_radius: int, cues: Bits, run_index: int, progress: Progress
 ) -> Array:
-    """Write one run's exemplars to these rows, and read every cue."""
-    memory = settings.memory_at(addresses, write_radius, stage(progress, 0, 0.5), run_index)
-    return sums_of_all(memory, cues, stage(progress, 0.5, 1), radius=settings.read_radius)
+    """Write one run's exemplars to these rows, and read every cue. Rows that no write reaches would add nothing."""
+    drawn, patterns = settings.draw(run_index), settings.patterns()
+    reached = addresses[_is_reached(addresses, patterns[np.unique(drawn)], write_radius, stage(progress, 0, 0.1))]
+    if len(reached) == 0:
+        return np.zeros((len(cues), settings.width + 1), np.int64)
+    words = patterns[drawn]
+    memory = inference.store(reached, words, words, write_radius, stage(progress, 0.1, 0.6))
+    return sums_of_all(memory, cues, stage(progress, 0.6, 1), radius=settings.read_radius)
+
+
+def _is_reached(addresses: Bits, words: Bits, radius: int, progress: Progress) -> Array:
+    """Whether each of the addresses would be written by any of the words."""
+    memory = Memory.from_addresses(addresses, radius, data_bits=1)
+    write_all(memory, words, np.ones((len(words), 1), np.uint8), progress)
+    return memory.counters[:, 0] > 0
 
 
 def _published(settings: Settings, layout: Layout) -> float:

@@ -257,12 +257,8 @@ class LetterSettings(OwnPatternSettings):
 
     def memory(self, locations: int, write_radius: int, progress: Progress = quiet, run: int = 0) -> Memory:
         """A memory that holds the exemplars."""
-        return self.memory_at(self.addresses(locations, run), write_radius, progress, run)
-
-    def memory_at(self, addresses: Bits, write_radius: int, progress: Progress, run: int) -> Memory:
-        """The same at the given hard addresses."""
         words = self.patterns()[self.draw(run)]
-        return inference.store(addresses, words, words, write_radius, progress)
+        return inference.store(self.addresses(locations, run), words, words, write_radius, progress)
 
     def shortfall(self, asked: int, used: float) -> str:
         """A sentence, with a space before it, if a memory got fewer locations than were asked for."""
