@@ -9,9 +9,16 @@ from streamlit.testing.v1 import AppTest
 
 from benchmarks.serving import CHROMIUM, Server, chromium
 from sdm_core import rules
+from sdm_core.experiments._shared.reuse import recent_curves
 from sdm_core.explorer import links
 from sdm_core.explorer.comparisons import NO_COMPARISONS
 from sdm_core.ui import frame
+
+
+@pytest.fixture(autouse=True)
+def no_recent_curves():
+    """No test finds its work done by an earlier one."""
+    recent_curves.clear()
 
 
 @pytest.fixture

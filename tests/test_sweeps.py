@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from sdm_core.experiments import capacity, forgetting, induction, letters, load, prior_step, retention, sweep
+from sdm_core.experiments._shared.reuse import recent_curves
 from sdm_core.rules import Exact, Sarsa
 
 pytestmark = pytest.mark.slow
@@ -42,6 +43,7 @@ def executor(request):
 def test_any_executor_gives_identical_results(experiment, executor):
     settings, heard = experiment.Settings(**SWEEPS[experiment]), []
     shared = experiment.run(settings, heard.append, executor=executor)
+    recent_curves.clear()
     pd.testing.assert_frame_equal(shared.table(), experiment.run(settings).table(), check_exact=True)
     assert heard == sorted(heard)
     assert heard[-1] == 1

@@ -12,7 +12,6 @@ from sdm_core.bits import Array, Bits
 from sdm_core.experiments._shared.measures import SHARE, Headline, Measure
 from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
-from sdm_core.experiments._shared.reuse import SharedScan
 from sdm_core.experiments._shared.rule_comparison import COLUMNS, RuleComparisonSettings, per_rule, worst_error
 from sdm_core.memory import Memory
 from sdm_core.model import knob
@@ -137,17 +136,17 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     moments = np.unique(np.linspace(0, settings.writes, MOMENTS).round().astype(int))
     repeats = np.append(0, np.cumsum(is_repeat))[moments]
 
-    trace = settings.memory(data_bits=1).trace(favourite)
+    template = settings.template()
+    trace = template.trace(favourite)
     is_stored = (repeats > 0) & (len(trace.rows) > 0)  # at each moment
     shown_rows = _nearest_and_farthest(trace.distances)
     sample_size = {"rows_counted": min(SAMPLED_ROWS, settings.locations), "rows_in_memory": settings.locations}
 
     blocks: list[Block] = []
     snapshots, histograms, errors, scales = [], [], [], []
-    scan = SharedScan(settings.radius)
     stretches = np.split(words, moments[:-1])
     for index, rule in enumerate(settings.rules):
-        memory = settings.memory(rule=rule, data_bits=COLUMNS, scan=scan)
+        memory = template.blank(rule)
         rule_progress = nth_of(progress, index, len(settings.rules))
         looks = []
         for number, stretch in enumerate(stretches):

@@ -187,9 +187,9 @@ def radius_by_load(result: load.Result) -> Chart:
     errors = values(table.error.to_numpy().reshape(len(radii), -1))
     scale = {"title": {"text": "Bits wrong", "side": "right"}, "thickness": 10, "outlinewidth": 0} | PERCENT
     chart.add(None, loads, radii, type="heatmap", z=errors, zmin=0, zmax=0.5, colorscale=_ERROR_SHADES, colorbar=scale)
-    best = table[table.best]
+    best = dict(groups(table, "best"))[True]
     name = "Best radius, by theory" if is_exact(result.settings.rule) else "Best for exact counters, by theory"
-    return chart.points(name, best.words.astype(str), best.radius.astype(str), _BEST, size=12)
+    return chart.points(name, best["words"].astype(str), best["radius"].astype(str), _BEST, size=12)
 
 
 def locations_by_radius(result: designer.Result) -> Chart:

@@ -24,13 +24,14 @@ Attributes: TypeAlias = dict[str, Any]  # of an SVG element, with underscores fo
 INK = "currentColor"
 _BASELINE = 0.35  # how far a text's baseline lies below its middle, as a share of the font size
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_TO_ESCAPE = re.compile(f"[&<>\"'{_NOT_IN_XML.pattern[1:]}")
 _REM = 15  # pixels at 1280×720. Sizes are given in rem, so that drawings grow with the text on a larger screen.
 _LEVELS = 31  # a heatmap's shades on each side of zero
 
 
 def _escape(text: str) -> str:
     """Text as XML can hold it. That has no way to write a control character, so one shows as the replacement sign."""
-    if not text or text.isalnum():  # as most are
+    if not _TO_ESCAPE.search(text):  # most have nothing, and one search is quicker than six replacements
         return text
     return html.escape(_NOT_IN_XML.sub("\ufffd", text))
 
@@ -39,8 +40,11 @@ def _attributes(attributes: Attributes) -> str:
     """Attributes as they stand in a tag."""
     pairs = []
     for name, value in attributes.items():
-        shown = round(value, 2) if isinstance(value, float) else _escape(str(value))
-        pairs.append(f'{name.replace("_", "-")}="{shown}"')
+        if isinstance(value, float):
+            value = round(value, 2)
+        elif not isinstance(value, int):
+            value = _escape(str(value))
+        pairs.append(f'{name.replace("_", "-")}="{value}"')
     return " ".join(pairs)
 
 

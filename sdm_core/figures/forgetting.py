@@ -116,12 +116,16 @@ def _label_heatmap(panel: Panel, rows: int) -> None:
 def _draw_histogram(panel: Panel, counter_values: Array, counts: Array) -> None:
     """Draw how many counters hold each value, coloured by its sign. A bar is a thick upright line."""
     step = _WIDTH / len(counts)
-    heights = (_TALLEST_BAR * np.sqrt(counts / counts.max())).tolist()
-    for sign, colour in (-1, style.NEGATIVE), (0, style.GREY), (1, style.POSITIVE):
-        bars = np.flatnonzero((np.sign(counter_values) == sign) & (counts > 0)).tolist()
-        lines = "".join(f"M{_LEFT + (bar + 0.5) * step:.1f} {_HISTOGRAM_BASE}v{-heights[bar]:.1f}" for bar in bars)
-        if lines:
-            panel.add("path", d=lines, stroke=colour, stroke_width=step - 1)
+    middles = _LEFT + (np.arange(len(counts)) + 0.5) * step
+    heights = _TALLEST_BAR * np.sqrt(counts / counts.max())
+    lines = {style.NEGATIVE: "", style.GREY: "", style.POSITIVE: ""}
+    for value, x, height in zip(counter_values.tolist(), middles.tolist(), heights.tolist(), strict=True):
+        if height > 0:
+            colour = style.NEGATIVE if value < 0 else style.POSITIVE if value > 0 else style.GREY
+            lines[colour] += f"M{x:.1f} {_HISTOGRAM_BASE}v{-height:.1f}"
+    for colour, path in lines.items():
+        if path:
+            panel.add("path", d=path, stroke=colour, stroke_width=step - 1)
 
 
 def _label_histogram(panel: Panel, scale: float) -> None:

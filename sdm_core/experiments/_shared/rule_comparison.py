@@ -12,6 +12,7 @@ from sdm_core.experiments._shared.measures import SHARE, Headline, Measure
 from sdm_core.experiments._shared.reuse import SHARED_SCAN_BYTES, SharedScan
 from sdm_core.experiments._shared.scores import wrong_share
 from sdm_core.experiments._shared.uniform_memory import UniformMemorySettings
+from sdm_core.memory import Memory
 from sdm_core.rules import Clamped, Exact, Geometric, Leaky, Rule, Sarsa, Wrapping
 
 COLUMNS = 32  # Columns of counters do not affect one another, so these experiments store only so many bits of a word.
@@ -26,6 +27,11 @@ class FewColumnsSettings(UniformMemorySettings):
     def bytes_needed(self) -> int:
         """Room for up to three memories of 64-bit counters, and for the scan that they share."""
         return self.memory_bytes(COLUMNS, counter_bytes=24) + SHARED_SCAN_BYTES
+
+    def template(self, run: int = 0) -> Memory:
+        """An empty memory, whose `Memory.blank` copies for each rule share their scans."""
+        scan = SharedScan(self.radius)
+        return Memory(self.address_bits, self.locations, activation=scan, data_bits=COLUMNS, seed=self.seed_of(run))
 
 
 class RuleComparisonSettings(FewColumnsSettings):
@@ -59,14 +65,13 @@ class Replay:
     """
 
     def __init__(self, settings: FewColumnsSettings, run: int, addresses: Bits, data: Bits, read: Array) -> None:
-        self._settings, self._run = settings, run
+        self._template = settings.template(run)
         self._addresses, self._data = addresses, np.ascontiguousarray(data)
         self._cues, self._truth = addresses[read], data[read]
-        self._scan = SharedScan(settings.radius)
 
     def under(self, rule: Rule, progress: Progress) -> tuple[Array, float]:
         """The share of wrong bits in each read, and the share of the reads that reach no row."""
-        memory = self._settings.memory(self._run, rule=rule, data_bits=COLUMNS, scan=self._scan)
+        memory = self._template.blank(rule)
         write_all(memory, self._addresses, self._data, progress)
         sums = memory.sums(self._cues)
         silent = self._cues[~sums.any(axis=1)]  # empty reads, or ones that tie in every bit

@@ -7,10 +7,8 @@ from pydantic import model_validator
 
 from sdm_core._engine.storage import bytes_per_location
 from sdm_core._engine.streams import Stream
-from sdm_core.activation import Radius
 from sdm_core.bits import MAX_BITS, Bits
 from sdm_core.experiments._shared.fields import address_bits_knob, locations_knob, radius_knob
-from sdm_core.experiments._shared.reuse import SharedScan
 from sdm_core.experiments._shared.settings import SeededSettings
 from sdm_core.memory import Memory
 from sdm_core.rules import Rule
@@ -96,15 +94,14 @@ class UniformMemorySettings(SeededSettings):
         """What the memory takes once every location has been written."""
         return self.locations * bytes_per_location(self.address_bits, data_bits, counter_bytes)
 
-    def memory(
-        self, run: int = 0, *, data_bits: int | None = None, rule: Rule | None = None, scan: SharedScan | None = None
-    ) -> Memory:
-        """An empty memory. Its locations depend on the seed and the run alone, so one run can share a ``scan``."""
-        seed = Stream(self.seed, "run", run).seed() if run else self.seed
-        activation = scan or Radius(self.radius)
-        return Memory(
-            self.address_bits, self.locations, activation=activation, data_bits=data_bits, rule=rule, seed=seed
-        )
+    def memory(self, run: int = 0, *, data_bits: int | None = None, rule: Rule | None = None) -> Memory:
+        """An empty memory. Its locations depend on the seed and the run, and on nothing else."""
+        seed = self.seed_of(run)
+        return Memory(self.address_bits, self.locations, self.radius, data_bits=data_bits, rule=rule, seed=seed)
+
+    def seed_of(self, run: int) -> int:
+        """The seed of one run's locations."""
+        return Stream(self.seed, "run", run).seed() if run else self.seed
 
     def random_words(self, count: int, purpose: str = "words", run: int = 0) -> Bits:
         """Uniform words, shaped (count, address_bits). Each purpose and each run gets different ones."""
