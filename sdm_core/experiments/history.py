@@ -136,18 +136,20 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     moments = np.unique(np.linspace(0, settings.writes, MOMENTS).round().astype(int))
     repeats = np.append(0, np.cumsum(is_repeat))[moments]
 
-    trace = settings.memory(data_bits=1).trace(favourite)
+    template = settings.template()
+    trace = template.trace(favourite)
     is_stored = (repeats > 0) & (len(trace.rows) > 0)  # at each moment
     shown_rows = _nearest_and_farthest(trace.distances)
     sample_size = {"rows_counted": min(SAMPLED_ROWS, settings.locations), "rows_in_memory": settings.locations}
 
     blocks: list[Block] = []
     snapshots, histograms, errors, scales = [], [], [], []
+    stretches = np.split(words, moments[:-1])
     for index, rule in enumerate(settings.rules):
-        memory = settings.memory(rule=rule, data_bits=COLUMNS)
+        memory = template.blank(rule)
         rule_progress = nth_of(progress, index, len(settings.rules))
         looks = []
-        for number, stretch in enumerate(np.split(words, moments[:-1])):
+        for number, stretch in enumerate(stretches):
             if len(stretch) > 0:
                 write_all(memory, stretch, stretch[:, :COLUMNS], nth_of(rule_progress, number, len(moments)))
             looks.append(_look_at(memory, shown_rows, favourite, is_stored[number]))
@@ -188,7 +190,8 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
 def _look_at(memory: Memory, shown_rows: Array, favourite: Bits, is_stored: bool) -> _Look:
     sampled_rows = np.arange(min(SAMPLED_ROWS, memory.locations))
     error = float(np.mean(memory.read(favourite) != favourite[:COLUMNS])) if is_stored else np.nan
-    return _Look(memory.counters_at(shown_rows), memory.counters_at(sampled_rows), error)
+    counters = memory.counters_at(np.append(shown_rows, sampled_rows))
+    return _Look(counters[: len(shown_rows)].copy(), counters[len(shown_rows) :], error)
 
 
 def _nearest_and_farthest(distances: Array) -> Array:

@@ -96,8 +96,12 @@ class UniformMemorySettings(SeededSettings):
 
     def memory(self, run: int = 0, *, data_bits: int | None = None, rule: Rule | None = None) -> Memory:
         """An empty memory. Its locations depend on the seed and the run, and on nothing else."""
-        seed = Stream(self.seed, "run", run).seed() if run else self.seed
+        seed = self.seed_of(run)
         return Memory(self.address_bits, self.locations, self.radius, data_bits=data_bits, rule=rule, seed=seed)
+
+    def seed_of(self, run: int) -> int:
+        """The seed of one run's locations."""
+        return Stream(self.seed, "run", run).seed() if run else self.seed
 
     def random_words(self, count: int, purpose: str = "words", run: int = 0) -> Bits:
         """Uniform words, shaped (count, address_bits). Each purpose and each run gets different ones."""
