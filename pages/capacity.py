@@ -65,7 +65,7 @@ def draw_designer(screen: ui.Screen[designer.Settings, designer.Result]) -> None
     screen.controls("address_bits", "words", "noise")
     screen.presets(designer.PRESETS)
     screen.more(idle=() if screen.settings.check else ("seed",))
-    advice = screen.result = designer.run(screen.settings.changed(check=False))
+    advice = screen.result = screen.compute(designer.run, screen.settings.changed(check=False))
     check = screen.button(
         "Check by simulation", lambda now: now.changed(check=True), primary=True, enabled=advice.design is not None
     )

@@ -1,16 +1,20 @@
 """Kanerva's figure as a live machine."""
 
+from concurrent.futures import CancelledError, wait
 from functools import partial
 from typing import TypeAlias
 
 from sdm_core import format_bits, parse_bits, ui
 from sdm_core._wording import count_of
 from sdm_core.bits import Bits
+from sdm_core.errors import InputError
 from sdm_core.experiments import machine
 from sdm_core.experiments._shared.recipe import build
 from sdm_core.experiments._shared.steps import word_count
 from sdm_core.experiments.machine import NUMBERED_BITS, Settings
 from sdm_core.explorer import catalogue
+from sdm_core.explorer.budget import JOBS, check_budget, key_of
+from sdm_core.explorer.jobs import PATIENCE_SECONDS
 from sdm_core.figures import machine as figures
 from sdm_core.figures.machine_maths import equations
 from sdm_core.rules import Exact
@@ -37,6 +41,8 @@ def draw_machine(screen: Screen) -> None:
     importer.patterns(screen, "Write", Settings.after_patterns, (16, 16))
 
     built = screen.compute(build, settings.recipe())
+    if built.nbytes + settings.bytes_to_look() > JOBS.largest:  # the look could never start beside the memory
+        check_budget(settings)
     result = screen.run(partial(machine.run, built=built), settings.bytes_to_look())
     rows = result.rows
     screen.on("address", lambda now, cell: now.flipped("address", cell[1]))
@@ -144,9 +150,16 @@ def read_again(screen: Screen) -> str:
 
 
 def output_of(screen: Screen, settings: Settings) -> str:
-    """What a read gives now. Clicks can outrun the picture, so this asks the memory and not the last result."""
-    memory = screen.compute_now(build, settings.at_step(0).recipe()).memory
-    return format_bits(memory.read(settings.address))
+    """What a read gives now. Clicks can outrun the picture, so this asks the memory and not the last result.
+
+    A click has no Stop button, so it waits only briefly for the memory.
+    """
+    recipe = settings.at_step(0).recipe()
+    job = JOBS.submit(key_of(recipe), check_budget(recipe), partial(build, recipe), screen.tab.token)
+    if not wait([job.future], PATIENCE_SECONDS).done or isinstance(job.future.exception(), CancelledError):
+        raise InputError("The memory is not built yet. Press Read, and try again once its output is shown.")
+    built = job.future.result()
+    return format_bits(built.memory.read(settings.address))
 
 
 def steps(screen: Screen) -> None:

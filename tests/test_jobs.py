@@ -1,16 +1,19 @@
 """The server's budget. Jobs here wait on events, so that nothing depends on how fast the machine is."""
 
 import threading
+import time
 import tracemalloc
+import weakref
 from concurrent.futures import CancelledError
 from contextlib import suppress
-from types import SimpleNamespace
+from dataclasses import dataclass
 
 import pytest
 
 from sdm_core import Memory, rules
+from sdm_core.errors import InputError
 from sdm_core.experiments import machine, overflow
-from sdm_core.explorer import jobs
+from sdm_core.explorer import jobs, result_cache
 from sdm_core.explorer.budget import JOBS, check_budget, key_of
 from sdm_core.explorer.catalogue import VIEWS
 from sdm_core.explorer.jobs import Jobs
@@ -18,8 +21,13 @@ from sdm_core.explorer.jobs import Jobs
 WAIT = 30
 
 
+@dataclass
+class Result:
+    nbytes: int
+
+
 def sized(nbytes):
-    return lambda progress: SimpleNamespace(nbytes=nbytes)
+    return lambda progress: Result(nbytes)
 
 
 class Held:
@@ -33,7 +41,7 @@ class Held:
         self.started.set()
         while not self.go.wait(0.005):
             progress(0.5)
-        return SimpleNamespace(nbytes=1)
+        return Result(1)
 
 
 def test_visitors_who_ask_alike_share_one_run_and_its_result():
@@ -69,11 +77,160 @@ def test_long_jobs_take_turns(monkeypatch):
             threading.Event().wait(0.001)
             overlaps.append(len(running))
             running.pop()
-        return SimpleNamespace(nbytes=1)
+        return Result(1)
 
     for job in [server.submit(key, 1, run, key) for key in range(3)]:
         job.future.result(WAIT)
     assert overlaps == [1] * 60
+
+
+@pytest.fixture
+def patient(monkeypatch):
+    """No job is dropped because the test is slow to ask again."""
+    monkeypatch.setattr(jobs, "PATIENCE_SECONDS", WAIT)
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """Each thread's processor time is what its job says: ``clock.now += seconds``."""
+
+    class Clock(threading.local):
+        now = 0.0
+        monotonic = staticmethod(time.monotonic)
+
+        def thread_time(self):
+            return self.now
+
+    monkeypatch.setattr(jobs, "time", fake := Clock())
+    return fake
+
+
+def until(holds):
+    for _ in range(200 * WAIT):
+        if holds():
+            return
+        time.sleep(0.005)
+    pytest.fail("It never came to hold.")
+
+
+def started(server, key, needs):
+    run = Held()
+    server.submit(key, needs, run, key)
+    assert run.started.wait(WAIT)
+    return run
+
+
+def queued(server, key, needs):
+    job = server.submit(key, needs, sized(1), key)
+    until(lambda: job.queued or job.future.done())
+    assert not job.future.done()
+    return job
+
+
+def test_a_small_job_has_room_beside_the_largest_and_its_queue(patient):
+    server = Jobs(1000)
+    largest, waiting = started(server, "largest", server.largest), queued(server, "next", server.largest)
+    for key in range(5):
+        server.submit(key, 40, sized(30), "a").future.result(WAIT)
+        assert server.bytes_in_use <= 1000
+    largest.go.set()
+    waiting.future.result(WAIT)
+    with pytest.raises(InputError, match="the server allows 950"):
+        server.submit("too large", 951, sized(1), "a")
+
+
+def test_every_view_opens_as_a_small_job_and_the_million_fits():
+    for view in VIEWS.values():
+        assert check_budget(view.settings(**view.opens_on)) <= jobs.SMALL * JOBS.budget, view.name
+    for radius in 451, 500:
+        assert check_budget(machine.random_memory(1000, 10**6, radius, 20)) > JOBS.budget / 2
+
+
+def test_later_jobs_cannot_starve_a_large_one(patient):
+    server = Jobs(1000)
+    first, large = started(server, "first", 300), queued(server, "large", 800)
+    harmless, later = started(server, "harmless", 100), queued(server, "later", 100)
+    first.go.set()
+    large.future.result(WAIT)
+    later.future.result(WAIT)
+    harmless.go.set()
+
+
+def test_a_short_job_never_waits_for_a_long_ones_turn(patient, clock):
+    server, has_turn, go = Jobs(1000, long_jobs=1), threading.Event(), threading.Event()
+
+    def long(progress):
+        clock.now += 10
+        progress(0.5)
+        has_turn.set()
+        go.wait(2 * WAIT)
+
+    def short(progress):
+        for _ in range(3):
+            clock.now += 0.6
+            progress(0.5)
+        return Result(1)
+
+    server.submit("long", 1, long, "a")
+    has_turn.wait(WAIT)
+    server.submit("short", 1, short, "b").future.result(WAIT)
+    go.set()
+
+
+def test_an_evicted_result_counts_and_is_shared_while_it_is_in_use(patient):
+    server = Jobs(1000)
+    in_use = server.submit("built", 600, sized(600), "a").future.result(WAIT)
+    waiting = queued(server, "another", 900)
+    assert server.bytes_in_use == 600
+    assert server.submit("built", 600, sized(600), "a").future.result(0) is in_use
+    server.submit("a look at it", 300, sized(1), "a").future.result(WAIT)  # which the waiting job must let pass
+    del in_use
+    waiting.future.result(WAIT)
+
+
+def test_an_idle_tab_keeps_no_result_alive_through_its_job(patient):
+    server = Jobs(1000)
+    kept_by_a_tab = server.submit("built", 600, sized(600), "a")
+    result = weakref.ref(kept_by_a_tab.future.result(WAIT))
+    kept_by_a_tab.leave("a")
+    server.submit("another", 600, sized(1), "b").future.result(WAIT)
+    assert result() is None
+    with pytest.raises(CancelledError):
+        kept_by_a_tab.future.result(0)
+
+
+def test_a_job_is_refused_if_the_room_is_never_let_go(patient, monkeypatch):
+    monkeypatch.setattr(jobs, "STALL_SECONDS", 0)
+    server = Jobs(1000)
+    in_use = server.submit("built", 600, sized(600), "a").future.result(WAIT)
+    with pytest.raises(InputError, match="too busy"):
+        server.submit("another", 600, sized(1), "b").future.result(WAIT)
+    assert server.bytes_in_use == in_use.nbytes
+
+
+@pytest.mark.parametrize("done", [0, 0.001, 1])
+def test_only_the_time_spent_ends_a_job_whatever_share_it_reports(done, clock):
+    def taking(seconds):
+        def run(progress):
+            for _ in range(seconds):
+                clock.now += 1
+                progress(done)
+            return Result(1)
+
+        return run
+
+    server = Jobs(100)
+    for key in range(2):  # the second has the first one's thread, but not its time
+        assert server.submit(key, 1, taking(119), "a").future.result(WAIT) == Result(1)
+    with pytest.raises(jobs.TooLongError):
+        server.submit("longer", 1, taking(121), "a").future.result(WAIT)
+
+
+def test_jobs_in_a_row_share_one_thread():
+    server, threads = Jobs(100), set()
+    for key in range(20):
+        server.submit(key, 1, lambda _: threads.add(threading.current_thread()), "a").future.result(WAIT)
+    assert len(threads) == 1
 
 
 def test_a_job_that_nobody_wants_is_dropped_and_frees_its_room():
@@ -86,7 +243,7 @@ def test_a_job_that_nobody_wants_is_dropped_and_frees_its_room():
 
 
 def test_the_cache_is_bounded_in_bytes_and_in_entries():
-    for size, most in (30, 100), (1, jobs.MOST_CACHED):
+    for size, most in (30, 100), (1, result_cache.MOST_CACHED):
         server = Jobs(100)
         for key in range(200):
             server.submit(key, size, sized(size), "a").future.result(WAIT)
@@ -100,11 +257,11 @@ def test_rules_with_equal_numbers_have_different_keys():
 
 def test_the_million_in_floats_is_refused_with_a_size_that_fits():
     million = machine.random_memory(1000, 10**6, 451, 20)
-    assert check_budget(million.recipe()) <= JOBS.budget
+    assert check_budget(million.recipe()) <= JOBS.largest
     with pytest.raises(ValueError, match=r"needs 8\.2 GB.*With [\d,]+ locations") as refusal:
         check_budget(million.changed(rule=rules.Sarsa()).recipe())
     size = int(str(refusal.value).split("With ")[1].split()[0].replace(",", ""))
-    assert JOBS.budget / 2 < check_budget(million.changed(rule=rules.Sarsa(), locations=size).recipe())
+    assert JOBS.largest / 2 < check_budget(million.changed(rule=rules.Sarsa(), locations=size).recipe())
 
 
 def test_a_shared_result_cannot_be_changed():
@@ -150,7 +307,7 @@ def test_a_run_stays_within_the_bytes_that_it_declares(view, monkeypatch):
     assert peak <= settings.bytes_needed() + 2_000_000
 
 
-@pytest.mark.parametrize("view", sorted(set(VIEWS) - {"machine", "geometry", "saturation", "designer"}))
+@pytest.mark.parametrize("view", sorted(set(VIEWS) - {"machine", "geometry", "saturation", "designer", "readings"}))
 def test_a_large_run_can_be_stopped_before_it_has_written_much(view, monkeypatch):
     def stop(done):
         raise CancelledError

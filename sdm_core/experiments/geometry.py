@@ -35,7 +35,7 @@ class Settings(UniformMemorySettings):
 
     def bytes_needed(self) -> int:
         """Room for the addresses, and for a distance to each."""
-        return self.memory_bytes(data_bits=1, counter_bytes=16)
+        return self.memory_bytes(data_bits=1, counter_bytes=40)
 
 
 @dataclass(frozen=True)

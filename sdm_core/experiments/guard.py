@@ -7,10 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 from pydantic import Field
 
-from sdm_core._engine.progress import Progress, quiet
+from sdm_core._engine.progress import Progress, in_parts, nth_of, quiet
 from sdm_core._wording import listing
 from sdm_core.bits import Array, Bits
 from sdm_core.experiments._shared.fields import SIX_RULES, Rules, radius_knob, rules_option
+from sdm_core.experiments._shared.footprint import scan_bytes
 from sdm_core.experiments._shared.measures import RATIO, Headline, Measure
 from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
@@ -45,8 +46,9 @@ class Settings(UniformMemorySettings):
     trial: int = Field(default=0, ge=0, description="Another number is another measurement.")
 
     def bytes_needed(self) -> int:
-        """Room for all the memories at once."""
-        return sum(self.memory_bytes(self.address_bits, max(3, rule.dtype.itemsize)) for rule in self.rules)
+        """Room for all the memories at once, one scan, and the words."""
+        for_memories = sum(self.memory_bytes(self.address_bits, max(3, rule.dtype.itemsize)) for rule in self.rules)
+        return for_memories + scan_bytes(self.locations, WORDS) + 2 * WORDS * self.address_bits
 
     def afresh(self) -> "Settings":
         """A copy with a trial of its own. Counting up would repeat a number, and its timing, after an undo."""
@@ -113,16 +115,15 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
 def _best_seconds(settings: Settings, memories: list[Memory], words: Bits, progress: Progress) -> Array:
     """The memories take turns, and each keeps its best time. The first round, which allocates, is not counted."""
     seconds = np.zeros((ROUNDS + 1, len(memories)))
-    batches_done = 0
-    for round_index in range(ROUNDS + 1):
-        for index, memory in enumerate(memories):
-            start = time.perf_counter()
-            rows_reached = memory.write(words, allow_empty=True)
-            seconds[round_index, index] = time.perf_counter() - start
-            if not np.any(rows_reached):
-                raise nothing_reached(settings, "any word")
-            batches_done += 1
-            progress(batches_done / seconds.size)
+    for batch, (round_index, index) in enumerate(np.ndindex(seconds.shape)):
+        memory, rows_reached = memories[index], 0
+        for part in in_parts(memory, len(words), nth_of(progress, batch, seconds.size)):
+            start = time.perf_counter()  # for each part, so that a wait for a turn is not timed
+            reached = memory.write(words[part], allow_empty=True)
+            seconds[round_index, index] += time.perf_counter() - start
+            rows_reached += np.sum(reached)
+        if rows_reached == 0:
+            raise nothing_reached(settings, "any word")
     return seconds[1:].min(axis=0)
 
 

@@ -27,6 +27,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     "A wide write": {"write_radius": 4},
 }
 
+_BYTES_PER_PROBED_BIT = 26  # its random key, in a few copies while they are sorted
 _NEGLIGIBLE = 0.0005  # a loss of correlation that prints as 0.000
 _CAUSES = {  # of each loss, in the order that the approximations are made
     "exemplars_loss": "too few exemplars",
@@ -45,6 +46,10 @@ class Settings(LetterMemorySettings):
     own, prior, edits, text, read_radius, placement, seed
         See `LetterSettings`.
     """
+
+    def bytes_needed(self) -> int:
+        """Room for the memory, and for drawing the probes around one pattern."""
+        return super().bytes_needed() + _BYTES_PER_PROBED_BIT * PROBES * len(_distances(self)) * self.width
 
 
 @dataclass(frozen=True)
@@ -101,8 +106,8 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     '... The largest error is from too few locations.'
     """
     stimuli = settings.stimuli()
-    memory = settings.memory(settings.locations, settings.write_radius, stage(progress, 0, 0.5))
-    sums = sums_of_all(memory, stimuli.cues, stage(progress, 0.5, 1), radius=settings.read_radius)
+    memory = settings.memory(settings.locations, settings.write_radius, stage(progress, 0, 0.4))
+    sums = sums_of_all(memory, stimuli.cues, stage(progress, 0.4, 0.8), radius=settings.read_radius)
     blurred = theory.effective_likelihood(settings.width, settings.write_radius, settings.read_radius)  # by distance
     answers = {
         "Exact Bayes": stimuli.exact,
@@ -112,7 +117,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     }
     scores = {name: stimuli.score(means) for name, means in answers.items()}
     with_baselines = scores | settings.baselines(stimuli)
-    table = _likelihoods(settings, memory, blurred)
+    table = _likelihoods(settings, memory, blurred, stage(progress, 0.8, 1))
     headline = _headline(list(scores.values()))
     summary = f"Over {settings.describe(stimuli)}, {_losses(headline)}"
     if table.measured.isna().all():
@@ -149,10 +154,14 @@ def _losses(found: Headline) -> str:
     return f"{summary}It is all but exact."
 
 
-def _likelihoods(settings: Settings, memory: Memory, blurred: Array) -> pd.DataFrame:
+def _distances(settings: Settings) -> Array:
     farthest = min(settings.width, settings.write_radius + settings.read_radius + 2)  # a little past where all are 0
-    distances = np.arange(farthest + 1)
-    shared = _shared_rows(settings, memory, distances)
+    return np.arange(farthest + 1)
+
+
+def _likelihoods(settings: Settings, memory: Memory, blurred: Array, progress: Progress) -> pd.DataFrame:
+    distances = _distances(settings)
+    shared = _shared_rows(settings, memory, distances, progress)
     columns: Block = {
         "distance": distances,
         "true": (distances <= settings.read_radius).astype(float),
@@ -162,13 +171,14 @@ def _likelihoods(settings: Settings, memory: Memory, blurred: Array) -> pd.DataF
     return tidy([columns])
 
 
-def _shared_rows(settings: Settings, memory: Memory, distances: Array) -> Array:
+def _shared_rows(settings: Settings, memory: Memory, distances: Array, progress: Progress) -> Array:
     """How many of a pattern's rows a cue reads, by its distance from the pattern, in this very memory."""
     stream = Stream(settings.seed, "probes")
     commonest = np.argsort(-settings.probabilities(), kind="stable")[:PROBED]
     flips = distances.repeat(PROBES)
     shared = np.zeros(len(distances))
-    for pattern in settings.patterns()[commonest]:
+    for index, pattern in enumerate(settings.patterns()[commonest]):
+        progress(index / len(commonest))
         rows = memory.activated(pattern)
         if len(rows) == 0:
             continue

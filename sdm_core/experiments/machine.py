@@ -121,7 +121,7 @@ class Settings(Recipe):
         activated = self.locations * theory.activation_probability(self.address_bits, self.radius)
         audited = min(2 * activated, diagnosis.ROWS_AT_ONCE)
         writes = sum(size_of(step) for step in self.writes)
-        return int(40 * self.locations + (30 * audited + 2 * writes) * self.address_bits)
+        return int(40 * self.locations + 20 * activated + (30 * audited + 2 * writes) * self.address_bits)
 
     def recipe(self) -> Recipe:
         """The memory as it stands at the step in view. It leaves out the registers, so many views share one memory.

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from sdm_core._engine.progress import Progress, nth_of, quiet
+from sdm_core._engine.progress import Progress, nth_of, quiet, stage, write_all
 from sdm_core._wording import count_of, listing
 from sdm_core.experiments._shared.measures import Headline
 from sdm_core.experiments._shared.reporting import reports_progress
@@ -93,10 +93,10 @@ def _writes_needed(settings: Settings, rule: Rule, progress: Progress) -> float:
     old = settings.random_words(1, "data")[0, :COLUMNS]
     new = 1 - old
     memory = settings.memory(rule=rule, data_bits=COLUMNS)
-    repeated = (settings.rehearsals, 1)
-    rows_reached = memory.write(np.tile(address, repeated), np.tile(old, repeated), allow_empty=True)
-    if not np.all(rows_reached):
+    if len(memory.activated(address)) == 0:
         raise nothing_reached(settings, "the address")
+    repeated = (settings.rehearsals, 1)
+    write_all(memory, np.tile(address, repeated), np.tile(old, repeated), stage(progress, 0, 0.5))
 
     writes = 0
     while (memory.read(address) != new).any():
@@ -104,7 +104,7 @@ def _writes_needed(settings: Settings, rule: Rule, progress: Progress) -> float:
             return np.nan
         memory.write(address, new)
         writes += 1
-        progress(min(1, writes / settings.rehearsals))
+        progress(0.5 + 0.5 * min(1, writes / settings.rehearsals))
     return writes
 
 

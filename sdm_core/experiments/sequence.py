@@ -66,11 +66,11 @@ class Settings(PictureSettings):
         "Each fold is a memory. Fold 1 is cued by the last picture, fold 2 by the one before, and their votes add up.",
     )
 
-    def bytes_needed(self) -> int:
+    def bytes_at_own_size(self) -> int:
         """Room for one memory, and for each further fold with its like in a trial of some advice."""
         counter_bytes = max(2, self.rule.dtype.itemsize)
         fold = self.locations * bytes_per_location(self.width, self.width, counter_bytes)
-        return super().bytes_needed() + 2 * (self.folds - 1) * fold
+        return super().bytes_at_own_size() + 2 * (self.folds - 1) * fold
 
     def sequences(self) -> Array:
         """The number of each picture in each stored sequence, shaped (sequences, length).

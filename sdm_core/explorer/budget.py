@@ -4,8 +4,8 @@ import hashlib
 import os
 from collections.abc import Hashable
 
-from sdm_core._wording import format_bytes
 from sdm_core.errors import InputError
+from sdm_core.experiments._shared.footprint import UNCOUNTED_BYTES
 from sdm_core.experiments._shared.settings import BaseSettings
 from sdm_core.explorer.catalogue import VIEWS, view_name
 from sdm_core.explorer.jobs import Jobs
@@ -26,20 +26,23 @@ def key_for(settings: BaseSettings, visitor: str) -> Hashable:
 
 def check_budget(settings: BaseSettings) -> int:
     """The bytes that these settings need. If that is too many, refuse, and name a size that would fit."""
-    if (needs := settings.bytes_needed()) <= JOBS.budget:
+    if (needs := peak_of(settings)) <= JOBS.largest:
         return needs
-    refusal = f"This needs {format_bytes(needs)}, and the server allows {format_bytes(JOBS.budget)}."
+    refusal = JOBS.too_large(needs)
     for name in _sizes(settings):
         if count := getattr(settings, name):
             smaller = (int(float(f"{count * 0.93**step:.2g}")) for step in range(1, 100))
             fitting = (
-                size
-                for size in smaller
-                if size and settings.model_copy(update={name: size}).bytes_needed() <= JOBS.budget
+                size for size in smaller if size and peak_of(settings.model_copy(update={name: size})) <= JOBS.largest
             )
             if size := next(fitting, 0):
                 raise InputError(f"{refusal} With {size:,} {name} it would fit.")
     raise InputError(f"{refusal} Choose smaller settings, or run it in Python.")
+
+
+def peak_of(settings: BaseSettings) -> int:
+    """The bytes to reserve for a run."""
+    return settings.bytes_needed() + UNCOUNTED_BYTES
 
 
 def _sizes(settings: BaseSettings) -> list[str]:

@@ -4,6 +4,7 @@ import numpy as np
 
 from sdm_core.bits import Array
 from sdm_core.errors import InputError
+from sdm_core.files._progress import report
 from sdm_core.files._readers.pictures import Grey
 from sdm_core.files.choices import Size
 
@@ -13,12 +14,14 @@ _WIDEST_STROKE = 1.5  # in cells; a wider one always covers half of some cell
 
 def dark_cells(picture: Grey, size: Size | None, threshold: float | None) -> tuple[Array, float]:
     """(rows, columns) of booleans, and the grey level (0 to 255) below which a pixel is dark."""
+    report()
     level = _between_ink_and_paper(picture) if threshold is None else threshold
     dark = picture.levels < level * picture.unit
     if not dark.any():
         raise InputError(f"The picture is blank: nothing in it is darker than the threshold, {level:g}.")
     if size is None:
         return dark, level
+    report()
     is_dark_paper = dark.mean() > 0.5
     strokes = _shrink(~dark if is_dark_paper else dark, *size)
     if not strokes.any() and not dark.all():

@@ -10,6 +10,7 @@ from typing import Any, Literal, TypeAlias
 from sdm_core.errors import InputError
 from sdm_core.files import _patterns, _readers
 from sdm_core.files._patterns import Patterns
+from sdm_core.files._progress import part_of_several
 from sdm_core.files._readers.arrays import Numbers
 from sdm_core.files._readers.grids import Grids
 from sdm_core.files._readers.pictures import Picture
@@ -239,13 +240,16 @@ def _load_several(sources: Several, load: Callable[[bytes], Patterns], limits: L
         else [(_name_of(each, place), each) for place, each in enumerate(sources, 1)]
     )
     files: list[tuple[str, Patterns]] = []
-    total = 0
-    for name, source in named:
+    total = rows = 0
+    for place, (name, source) in enumerate(named):
         try:
             data = read_bytes(source, limits)
             total += len(data)
             limits.check(file_bytes=total)
-            files.append((name, load(data)))
+            with part_of_several(place, len(named)):
+                files.append((name, load(data)))
+            rows += len(files[-1][1].bits)
+            limits.check(rows=rows)
         except AmbiguousFileError as error:
             raise AmbiguousFileError(f"{name}: {error.problem}", error.option, error.advice, error.choices) from None
         except InputError as error:

@@ -12,6 +12,7 @@ import numpy as np
 from sdm_core._wording import count_of, listing
 from sdm_core.bits import Array
 from sdm_core.errors import InputError
+from sdm_core.files._progress import reporting
 from sdm_core.files._readers import read_table
 from sdm_core.files._tables import cells
 from sdm_core.files._tables.rows import footer
@@ -221,7 +222,7 @@ def _names_an_animal(texts: list[str], animals: Sequence[str]) -> bool:
 
 def _numbers_in(table: Table, column: int) -> list[float]:
     """A column's numbers, or none if it holds mostly words."""
-    values = [cells.number(text) for text in table.column(column) if text.lower() not in _NO_RATING]
+    values = [cells.number(text) for text in reporting(table.column(column)) if text.lower() not in _NO_RATING]
     numbers = [value for value in values if math.isfinite(value)]
     return numbers if 2 * len(numbers) >= len(values) else []
 

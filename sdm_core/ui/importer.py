@@ -4,10 +4,12 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 import streamlit as st
 
+from sdm_core._engine.progress import Progress
 from sdm_core._wording import count_of, listing
 from sdm_core.bits import format_bits
 from sdm_core.errors import InputError
@@ -17,6 +19,8 @@ from sdm_core.explorer.catalogue import R, S
 from sdm_core.explorer.changes import resized
 from sdm_core.figures.drawing import Drawing
 from sdm_core.figures.tiles import tile
+from sdm_core.files._footprint import bytes_of, bytes_to_read, bytes_to_size_up
+from sdm_core.files._progress import reporting_to
 from sdm_core.files._readers import sheets_of
 from sdm_core.files._readers.formats import PICTURES, format_of
 from sdm_core.files._tables.table import SPARE_COLUMNS
@@ -28,6 +32,7 @@ from sdm_core.ui.import_options import Options, columns
 from sdm_core.ui.screen import Screen
 
 T = TypeVar("T")
+U = TypeVar("U")
 _PREVIEWED = 10
 _FORMATS = "TXT, CSV, TSV, XLSX, NPY, NPZ, MAT, IDX, PNG, JPEG, GIF, BMP, WebP, PBM, PGM or PPM. Any may be gzipped."
 UPLOAD_MB = APP_LIMITS.file_bytes // 10**6
@@ -120,18 +125,24 @@ def _load(screen: Screen[S, R], files: dict[str, bytes], identity: str, options:
 def parse_upload(
     screen: Screen[S, R], source: bytes | dict[str, bytes], identity: str, read: Callable[..., T], **options: Any
 ) -> T:
-    """As a job, so that it counts against the budget and is not repeated. The key is private to this visitor."""
+    """As a job, so that it counts against the budget, can be stopped and is not repeated.
+
+    A job before it finds how much room that takes. Their keys are private to this visitor.
+    """
     files = [source] if isinstance(source, bytes) else list(source.values())
-    size = sum(map(len, files))
 
-    def run(_: object) -> _Parsed[T]:
-        value = read(source, limits=APP_LIMITS, **options)
-        return _Parsed(value, value.bits.nbytes if isinstance(value, Patterns) else size)
+    def as_job(name: str, needs: int, work: Callable[[], U]) -> U:
+        def run(progress: Progress) -> _Parsed[U]:
+            with reporting_to(progress):
+                value = work()
+            return _Parsed(value, bytes_of(value))
 
-    is_packed = any(format_of(data) not in ("text", "NPY", "IDX") for data in files)
-    needs = min(JOBS.budget, 25 * size + (4 * APP_LIMITS.unpacked_bytes if is_packed else 0))
-    key = screen.tab.token, identity, read.__name__, repr(options)
-    return running.result_of(screen.channel, read.__name__, key, needs, run).value
+        key = screen.tab.token, identity, name, repr(options)
+        return running.result_of(screen.channel, name, key, min(JOBS.largest, needs), run).value
+
+    to_size_up = max(bytes_to_size_up(data, APP_LIMITS) for data in files)
+    needs = as_job(f"size for {read.__name__}", to_size_up, partial(bytes_to_read, files, APP_LIMITS))
+    return as_job(read.__name__, needs, partial(read, source, limits=APP_LIMITS, **options))
 
 
 def _counted(labels: Iterable[str]) -> list[str]:

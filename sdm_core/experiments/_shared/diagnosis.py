@@ -11,7 +11,7 @@ from sdm_core.experiments._shared.recipe import BuiltMemory, replay
 from sdm_core.memory import Memory
 from sdm_core.rules import Wrapping
 
-ROWS_AT_ONCE = 4096
+ROWS_AT_ONCE = 2048
 
 
 class Audit(NamedTuple):

@@ -4,8 +4,10 @@ from sdm_core._engine.storage import bytes_per_location
 from sdm_core.rules import smallest_integer
 from sdm_core.theory import activation_probability
 
+UNCOUNTED_BYTES = 8_000_000  # the few megabytes that any run may take beyond its estimate
 MOST_WORDS_AT_ONCE = 4096  # experiments cut a longer batch into parts
 _MOST_SCAN_BYTES = 2**24  # and a memory cuts those again, to stay within this
+_LISTED_ROW_BYTES = 5  # the marks of one word, as a list of rows
 
 
 def exact_counter_bytes(share: float, words: int, repeated_writes: int = 0) -> int:
@@ -39,5 +41,8 @@ def filled_memory_bytes(address_bits: int, locations: int, radius: int, words: i
 
 
 def scan_bytes(locations: int, words: int) -> int:
-    """The marks of the activated rows while a batch is written or read: a bit for each location and word."""
-    return min(locations * min(words, MOST_WORDS_AT_ONCE) // 8, _MOST_SCAN_BYTES)
+    """The marks of the activated rows while a batch is written or read: a bit for each location and word.
+
+    If the memory cuts the batch, one part's marks are still there while the next one's are made.
+    """
+    return min(locations * min(words, MOST_WORDS_AT_ONCE) // 8, 2 * _MOST_SCAN_BYTES) + _LISTED_ROW_BYTES * locations

@@ -7,7 +7,7 @@ from sdm_core._engine.progress import Progress, nth_of, quiet
 from sdm_core._wording import count_of
 from sdm_core.bits import Bits
 from sdm_core.experiments._shared.one_rule import is_exact
-from sdm_core.experiments._shared.picture_task import MOST_LOCATIONS, PictureSettings
+from sdm_core.experiments._shared.picture_task import MOST_LOCATIONS, TRIAL_BYTES, PictureSettings
 from sdm_core.memory import Memory
 from sdm_core.rules import Exact
 
@@ -16,7 +16,6 @@ Remedy = tuple[str, dict[str, Any]]  # a change in words, and as settings
 
 _AMPLE_LOCATIONS = 100  # for each picture
 _USUAL_ROWS = PictureSettings().nearest
-_TRIAL_BYTES = 2**24  # the most that a trial with more locations may take, wide counters apart
 
 
 def best_remedy(
@@ -54,7 +53,7 @@ def remedies(settings: PictureSettings, memory: Memory) -> Iterator[Remedy]:
     more = min(MOST_LOCATIONS, max(ample, 4 * settings.locations))
     can_grow = (
         more > settings.locations == memory.locations
-        and settings.changed(locations=more, rule=Exact()).bytes_needed() <= _TRIAL_BYTES
+        and settings.changed(locations=more, rule=Exact()).bytes_at_own_size() <= TRIAL_BYTES
     )
     if can_grow and settings.locations < ample / 2:
         yield count_of(more, "location"), {"locations": more}

@@ -21,6 +21,7 @@ from sdm_core.model import knob, option
 from sdm_core.rules import AnyRule, Exact
 
 MOST_LOCATIONS = 100_000
+TRIAL_BYTES = 2**24  # the most that a trial of advice with more locations may take, wide counters apart
 
 _COUNTER_COPIES = 3  # at most at one time: while a damaged memory is made from a whole one
 
@@ -96,6 +97,10 @@ class PictureSettings(OwnPatternSettings):
         return set()
 
     def bytes_needed(self) -> int:
+        """Room for the run, and for a trial of the advice to take more locations."""
+        return self.bytes_at_own_size() + TRIAL_BYTES * max(1, self.rule.dtype.itemsize // 4)
+
+    def bytes_at_own_size(self) -> int:
         """Room for the locations as they are drawn, their counters, and the reads of every picture."""
         needed = 8 * (self.locations + 4 * len(self.labels)) * self.width
         if is_exact(self.rule):

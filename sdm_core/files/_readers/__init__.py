@@ -4,6 +4,7 @@ import gzip
 import io
 
 from sdm_core.errors import InputError
+from sdm_core.files._progress import report
 from sdm_core.files._readers import arrays, grids, pictures, text, workbook
 from sdm_core.files._readers.arrays import Numbers
 from sdm_core.files._readers.formats import PICTURES, readable_format, refusing_damage
@@ -56,6 +57,7 @@ def unpacked(data: bytes, limits: Limits) -> tuple[bytes, str]:
             part = file.read(2**22)
         if not part:
             break
+        report()
         contents += part
         limits.check(unpacked_bytes=len(contents))
     if (name := readable_format(data := bytes(contents), limits)) == "gzip":

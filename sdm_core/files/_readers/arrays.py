@@ -7,6 +7,7 @@ import subprocess
 import sys
 import zipfile
 import zlib
+from concurrent.futures import ThreadPoolExecutor, wait
 from typing import NamedTuple
 
 import numpy as np
@@ -14,11 +15,13 @@ import numpy as np
 from sdm_core._wording import listing
 from sdm_core.bits import Array
 from sdm_core.errors import InputError
+from sdm_core.files._progress import report, reporting
 from sdm_core.files._readers.formats import refusing_damage
 from sdm_core.files.choices import AmbiguousFileError, Reading
 
 _IDX_TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
 _MAT_HEADER_BYTES, _MAT_COMPRESSED = 128, 15
+_MAT_SECONDS = 120
 _MAT_TO_NPZ = """
 import io, sys, numpy, scipy.io
 data = io.BytesIO(sys.stdin.buffer.read())
@@ -49,10 +52,7 @@ def read_npz(data: bytes, reading: Reading) -> Numbers:
 def read_mat(data: bytes, reading: Reading) -> Numbers:
     """One of a file's numeric variables. SciPy reads it in a process of its own, since a damaged file can crash it."""
     _check_unpacked_mat(data, reading)
-    done = subprocess.run([sys.executable, "-P", "-c", _MAT_TO_NPZ], input=data, capture_output=True)
-    if done.returncode:
-        raise InputError("The MAT file is damaged or cut short.")
-    arrays = {name[1:]: array for name, array in _npz(done.stdout).items()}
+    arrays = {name[1:]: array for name, array in _npz(_mat_as_npz(data)).items()}
     if not arrays:
         raise InputError(
             "The MAT file has no matrix of numbers. Save one that is not in a struct or a cell, nor sparse."
@@ -102,8 +102,8 @@ def _npy(data: bytes) -> Array:
 
 def _npz(data: bytes) -> dict[str, Array]:
     with refusing_damage("NPZ file"), zipfile.ZipFile(io.BytesIO(data)) as archive:
-        members = {name.removesuffix(".npy"): archive.read(name) for name in archive.namelist()}
-    return {name: _npy(contents) for name, contents in members.items()}
+        members = {name.removesuffix(".npy"): archive.read(name) for name in reporting(archive.namelist())}
+    return {name: _npy(contents) for name, contents in reporting(members.items())}
 
 
 def _choose(arrays: dict[str, Array], reading: Reading) -> Numbers:
@@ -119,8 +119,9 @@ def _choose(arrays: dict[str, Array], reading: Reading) -> Numbers:
     others = [other for other in arrays if other != name]
     fitting = [other for other in others if values.ndim > 1 and arrays[other].shape == values.shape[:1]]
     if len(fitting) == 1:
+        reading.limits.check(rows=len(values))
         labels = tuple(
-            f"{label:g}" if isinstance(label, float) else str(label) for label in arrays[fitting[0]].tolist()
+            f"{label:g}" if isinstance(label, float) else str(label) for label in reporting(arrays[fitting[0]].tolist())
         )
         notes.append(f"The labels are in {fitting[0]!r}.")
         others.remove(fitting[0])
@@ -129,11 +130,27 @@ def _choose(arrays: dict[str, Array], reading: Reading) -> Numbers:
     return Numbers(values, labels, tuple(notes))
 
 
+def _mat_as_npz(data: bytes) -> bytes:
+    """The other process ends if the reading is stopped, or if it takes longer than any sound file does."""
+    command, pipe = [sys.executable, "-P", "-c", _MAT_TO_NPZ], subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe) as process, ThreadPoolExecutor(1) as waiter:
+        answer = waiter.submit(process.communicate, data, _MAT_SECONDS)
+        try:
+            while not wait([answer], 0.1).done:
+                report()
+        finally:
+            process.kill()
+    if answer.exception() or process.returncode:
+        raise InputError("The MAT file is damaged or cut short.")
+    return answer.result()[0]
+
+
 def _check_unpacked_mat(data: bytes, reading: Reading) -> None:
     """After its header, a MAT file is a run of (type, length, contents), of which any may be compressed."""
     order = "<" if data[_MAT_HEADER_BYTES - 2 : _MAT_HEADER_BYTES] == b"IM" else ">"
     place, total = _MAT_HEADER_BYTES, 0
     while place + 8 <= len(data):
+        report()
         kind, length = struct.unpack_from(f"{order}II", data, place)
         contents, place = data[place + 8 : place + 8 + length], place + 8 + length
         if kind == _MAT_COMPRESSED:

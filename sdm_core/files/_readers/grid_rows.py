@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from sdm_core.errors import InputError
+from sdm_core.files._progress import report
 
 _INK, _PAPER = "#*Xx@+█■", ".-_0oO·□░"
 _LONGEST_ROW = 2000  # characters
@@ -111,6 +112,7 @@ def _in_digits(lines: list[str]) -> Coding | None:
 
 def _digits(line: str) -> str | None:
     """``0110`` or ``0 1 1 0`` as it is, and ``-1 1`` as ``-1``, with a dash for each minus one."""
+    report()
     if _JOINED.fullmatch(line := line.strip()):
         return line
     values = [_VALUES.get(re.sub(r"\.0*$", "", value)) for value in re.split(r"[\s,;|]+", line.strip(",;| "))]

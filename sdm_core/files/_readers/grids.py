@@ -12,6 +12,7 @@ import numpy as np
 from sdm_core._wording import count_of
 from sdm_core.bits import Bits
 from sdm_core.errors import InputError
+from sdm_core.files._progress import reporting
 from sdm_core.files._readers.grid_rows import Coding, coding_of
 from sdm_core.files._tables.cells import quote, skipped_notes
 from sdm_core.files.choices import AmbiguousFileError, Reading
@@ -127,7 +128,7 @@ def _are_grids(blocks: list[_Block], coding: Coding, reading: Reading) -> bool:
 
 
 def _check_for_mistyped_rows(texts: list[tuple[int, str]], coding: Coding) -> None:
-    for number, text in texts:
+    for number, text in reporting(texts):
         if coding.resembles_a_row(text):
             raise InputError(
                 f"Line {number} is {quote(text)}, but a row of these grids has {coding.width} of {coding.marks}."
@@ -175,7 +176,7 @@ def _height_in_size_line(block: _Block, coding: Coding) -> int | None:
 
 def _labels(blocks: list[_Block], below: list[tuple[int, str]]) -> list[tuple[int, str]]:
     """One line between grids names the next; or, if a number follows the last, it is the class of the one before."""
-    between = [[line for line in block.above if re.search(r"\w", line[1])] for block in blocks]
+    between = [[line for line in block.above if re.search(r"\w", line[1])] for block in reporting(blocks)]
     if any(len(lines) != 1 for lines in between[1:]):
         return []
     inner = [lines[0] for lines in between[1:]]

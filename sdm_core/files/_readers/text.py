@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from sdm_core.errors import InputError
+from sdm_core.files._progress import report, reporting
 from sdm_core.files._tables import cells
 from sdm_core.files._tables.table import SPARE_COLUMNS, Table, collect, limits_for
 from sdm_core.files.choices import AmbiguousFileError, Reading
@@ -69,7 +70,7 @@ def _without_assignments(text: str) -> str:
     assigned = _ASSIGNMENT.findall(text)
     if len(assigned) == 1:
         return assigned[0][1].replace(";", "]\n[")
-    return "\n".join(",".join([name, *re.findall(r"[^\s,;\[\]]+", values)]) for name, values in assigned)
+    return "\n".join(",".join([name, *re.findall(r"[^\s,;\[\]]+", values)]) for name, values in reporting(assigned))
 
 
 def _without_brackets(text: str) -> str:
@@ -102,7 +103,9 @@ def _delimiter(sample: list[str]) -> str:
 
 
 def _lines(text: str) -> Iterator[str]:
-    return (match[0] for match in re.finditer(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n", text))
+    for match in re.finditer(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n", text):
+        report(match.start() / len(text))
+        yield match[0]
 
 
 def _rows(text: str, delimiter: str, limits: Limits) -> Iterator[tuple[int, list[str]]]:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from sdm_core._wording import listing
 from sdm_core.errors import InputError
+from sdm_core.files._progress import ReportingFile, report
 from sdm_core.files._readers.formats import refusing_damage
 from sdm_core.files._tables import cells
 from sdm_core.files._tables.table import Table, collect, limits_for
@@ -47,7 +48,7 @@ def _visible_sheets(data: bytes, results: bool) -> dict[str, "ReadOnlyWorksheet"
     from openpyxl import load_workbook
 
     with refusing_damage("workbook"):
-        book = load_workbook(io.BytesIO(data), read_only=True, data_only=results, keep_links=False)
+        book = load_workbook(ReportingFile(data), read_only=True, data_only=results, keep_links=False)
     if sheets := {sheet.title: sheet for sheet in book.worksheets if sheet.sheet_state == "visible"}:
         return sheets
     raise InputError("The workbook has no visible sheet.")
@@ -65,9 +66,16 @@ def _candidates(names: list[str], chosen: str | int | None) -> list[str]:
 
 def _rows(sheet: "ReadOnlyWorksheet") -> Iterator[tuple["ReadOnlyCell", ...]]:
     """A sheet is parsed as it is read, so damage can turn up at any row."""
-    with refusing_damage("workbook"):
-        sheet.reset_dimensions()  # the size that a sheet claims is often wrong
-        yield from sheet.iter_rows()
+
+    def parsed() -> Iterator[tuple["ReadOnlyCell", ...]]:
+        with refusing_damage("workbook"):
+            sheet.reset_dimensions()  # the size that a sheet claims is often wrong
+            yield from sheet.iter_rows()
+
+    claimed = sheet.max_row
+    for index, row in enumerate(parsed()):
+        report(min(1, index / claimed) if claimed else 0)
+        yield row
 
 
 def _check_formulas(data: bytes, name: str, sheet: "ReadOnlyWorksheet") -> None:

@@ -8,6 +8,7 @@ import numpy as np
 
 from sdm_core._wording import listing
 from sdm_core.bits import Array
+from sdm_core.files._progress import reporting
 from sdm_core.files._tables import cells
 from sdm_core.files._tables.cells import quote
 from sdm_core.files._tables.table import Table
@@ -25,7 +26,7 @@ class Columns:
             f"column {place}" if not text else text if uses[text] == 1 else f"{text} (column {place})"
             for place, text in enumerate(header, 1)
         ]
-        self.keys = [" ".join(re.sub(r"\(.*\)|[^\w#]|_", " ", text).lower().split()) for text in header]
+        self.keys = [" ".join(re.sub(r"\(.*\)|[^\w#]|_", " ", text).lower().split()) for text in reporting(header)]
         kinds = table.kinds[table.codes]
         self._counts = np.array([(kinds == kind).sum(axis=0, dtype=np.int32) for kind in cells.KINDS])
         self.used = [column for column, text in enumerate(header) if text or self.is_filled(column)]
@@ -83,7 +84,7 @@ class Columns:
 
     def could_be_classes(self, column: int) -> bool:
         """Whether it has whole numbers below 100, and not only zeros."""
-        numbers = [cells.number(text) for text in set(self.texts(column))]
+        numbers = [cells.number(text) for text in reporting(set(self.texts(column)))]
         return all(0 <= number < 100 and number % 1 == 0 for number in numbers) and any(numbers)
 
     def ones(self, columns: Sequence[int]) -> Array:

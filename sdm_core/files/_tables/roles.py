@@ -10,6 +10,7 @@ from typing import TypeAlias
 import numpy as np
 
 from sdm_core.errors import InputError
+from sdm_core.files._progress import reporting
 from sdm_core.files._tables import cells
 from sdm_core.files._tables.columns import Columns
 from sdm_core.files._tables.rows import counts_up
@@ -58,7 +59,7 @@ class _Draft:
 
     def where(self, holds: Callable[[int], object]) -> list[int]:
         """The free columns of which something is true."""
-        return [column for column in self.free if holds(column)]
+        return [column for column in reporting(self.free) if holds(column)]
 
     def named(self, pattern: str) -> list[int]:
         """The free columns with such a heading."""

@@ -11,6 +11,7 @@ import numpy as np
 
 from sdm_core.bits import Array
 from sdm_core.errors import InputError
+from sdm_core.files._progress import report, reporting
 from sdm_core.files._tables import cells
 from sdm_core.files.choices import Reading
 from sdm_core.files.limits import Limits
@@ -35,10 +36,12 @@ class Table:
 
     def row(self, index: int) -> list[str]:
         """The texts in one row."""
+        report()
         return [self.texts[code] for code in self.codes[index].tolist()]
 
     def column(self, index: int) -> list[str]:
         """The texts in one column."""
+        report()
         return [self.texts[code] for code in self.codes[:, index].tolist()]
 
     def numbered_lines(self) -> Iterator[tuple[int, str]]:
@@ -51,7 +54,7 @@ class Table:
     def amounts(self, index: int, name: str) -> Array:
         """Read a column of finite numbers, refusing those that could be read in two ways."""
         texts = self.column(index)
-        values = np.array([cells.number(text) for text in texts])
+        values = np.array([cells.number(text) for text in reporting(texts)])
         faults = dict.fromkeys(np.flatnonzero(~np.isfinite(values)).tolist(), "a number is needed")
         for mark in ",." if self.delimiter == ";" else ",":
             marked = [row for row, text in enumerate(texts) if mark in text]
@@ -97,14 +100,14 @@ def collect(
         flat.fromlist(coded)
     codes = np.zeros((len(lines), width), np.min_scalar_type(len(known)))
     codes[np.arange(width) < np.array(lengths, int)[:, None]] = np.asarray(flat)
-    texts = [text.strip() for text in known]
+    texts = [text.strip() for text in reporting(known)]
     return Table(codes, np.array(lines), texts, _kinds(texts, codes), delimiter, notes)
 
 
 def _kinds(texts: list[str], codes: Array) -> Array:
     """The kind of each text. The letters y and n are bits in a table that has more of them than of other values."""
-    kinds = np.array([cells.kind(text) for text in texts], np.uint8)
-    answers = [code for code, text in enumerate(texts) if text.lower() in cells.ANSWERS]
+    kinds = np.array([cells.kind(text) for text in reporting(texts)], np.uint8)
+    answers = [code for code, text in enumerate(reporting(texts)) if text.lower() in cells.ANSWERS]
     if answers:
         uses = np.bincount(codes[:1000].ravel(), minlength=len(texts))
         if uses[answers].sum() > uses[kinds > cells.MISSING].sum():

@@ -2,12 +2,13 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from sdm_core.bits import Array, Bits, parse_bits
 from sdm_core.errors import InputError
+from sdm_core.files._progress import report, reporting
 from sdm_core.files._tables import cells
 from sdm_core.files._tables.columns import Columns
 from sdm_core.files._tables.table import Table
@@ -37,7 +38,7 @@ def table_bits(
 
     if columns.count(chosen, cells.EMPTY) and not columns.has_header:
         _check_widths(np.count_nonzero(table.codes[:, chosen], axis=1), table.lines)
-    numbers = np.clip([cells.bit_or_level(text) for text in table.texts], -1e38, 1e38).astype(np.float32)
+    numbers = np.clip([cells.bit_or_level(text) for text in reporting(table.texts)], -1e38, 1e38).astype(np.float32)
     return number_bits(numbers[table.codes.take(chosen, axis=1)], threshold, where)
 
 
@@ -80,15 +81,21 @@ def number_bits(values: Array, threshold: float | None, where: Callable[[int, in
 def _words(table: Table, columns: list[int], limits: Limits) -> Bits:
     words = []
     for line, *parts in zip(table.lines, *map(table.column, columns), strict=True):
+        report()
         words.append(_word(" ".join(map(cells.bare, parts)).strip(), f"Line {line}"))
         limits.check(width=len(words[-1]))
     lost_zeros = all(word[0] or len(word) == 1 for word in words)
     hint = f" A spreadsheet may have dropped leading zeros. {_AS_TEXT}" if lost_zeros else ""
     _check_widths(np.array([len(word) for word in words]), table.lines, hint)
-    texts = [(row, text) for column in columns for row, text in enumerate(table.column(column))]
-    signed = [row for row, text in texts if re.search("[-−–]", text)]
-    if signed and any("0" in text and cells.kind(text) not in (cells.ONE, cells.MINUS_ONE) for _, text in texts):
-        raise InputError(f"Line {table.lines[signed[0]]} has -1 and other lines have 0, so 0 is ambiguous.")
+
+    def texts() -> Iterator[tuple[int, str]]:
+        return reporting((row, text) for column in columns for row, text in enumerate(table.column(column)))
+
+    signed = next((row for row, text in texts() if re.search("[-−–]", text)), None)
+    if signed is not None and any(
+        "0" in text and cells.kind(text) not in (cells.ONE, cells.MINUS_ONE) for _, text in texts()
+    ):
+        raise InputError(f"Line {table.lines[signed]} has -1 and other lines have 0, so 0 is ambiguous.")
     return np.array(words)
 
 
