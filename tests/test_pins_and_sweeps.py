@@ -20,7 +20,7 @@ from sdm_core.experiments import capacity, geometry, history, pictures, sweep
 from sdm_core.experiments._shared.pattern_set import PatternSet
 from sdm_core.experiments._shared.sweeping import table_of
 from sdm_core.explorer import exports, jobs, links, saved_work, sweep_findings, sweep_run
-from sdm_core.explorer.budget import JOBS, key_of
+from sdm_core.explorer.budget import JOBS, key_of, peak_of
 from sdm_core.explorer.catalogue import PAGE_OF, VIEWS, default
 from sdm_core.explorer.changes import differences
 from sdm_core.explorer.comparisons import Comparisons
@@ -257,7 +257,7 @@ def test_a_sweep_runs_nothing_twice(monkeypatch):
 
 def test_a_point_over_the_budget_is_a_gap_and_the_job_reserves_the_largest_that_fits():
     settings, plan = capacity.Settings(address_bits=1000, cues=2), plan_of(locations=[100, 1000, 2_000_000])
-    assert SweepJob(settings, plan, "visitor").needs == settings.changed(locations=1000).bytes_needed()
+    assert SweepJob(settings, plan, "visitor").needs == peak_of(settings.changed(locations=1000))
     assert "the server allows" in found(settings, plan).gaps[0, 2]
 
 

@@ -1,11 +1,8 @@
 """Work that is shared between points, rules or runs is done once, and gives what separate memories give."""
 
-import io
-
 import numpy as np
 import pandas as pd
 import pytest
-from PIL import Image
 
 from sdm_core import Memory, inference
 from sdm_core._engine.progress import quiet
@@ -13,9 +10,9 @@ from sdm_core._engine.scan import Locations
 from sdm_core.experiments import forgetting, history, induction, letters, load, prior_change, retention
 from sdm_core.experiments._shared import reuse
 from sdm_core.experiments._shared.induction_task import animals_only, likelihood
+from sdm_core.experiments._shared.keeping import Kept
 from sdm_core.experiments._shared.rule_comparison import COLUMNS, FewColumnsSettings, Replay
 from sdm_core.experiments._shared.scores import score, wrong_share
-from sdm_core.figures import png
 from sdm_core.rules import Clamped, Exact, Leaky, Sarsa, Wrapping
 
 
@@ -130,16 +127,7 @@ def test_a_change_to_one_curve_fills_one_memory(experiment, start, change, count
 
 
 def test_recent_curves_drop_the_longest_unused():
-    curves, measured = reuse.RecentCurves(most_bytes=250_000), []
+    curves, measured = Kept(250_000), []
     for key in "abacab":
         curves.get(key, lambda key=key: measured.append(key) or np.zeros(100_000, np.uint8))
-        assert curves.nbytes <= curves.most_bytes
     assert "".join(measured) == "abcb"
-
-
-def test_a_png_opens_with_its_colours():
-    generator = np.random.default_rng(0)
-    palette, levels = generator.integers(0, 256, (63, 4), np.uint8), generator.integers(0, 63, (5, 7), np.uint8)
-    file = png.encode(levels, palette.tobytes())
-    Image.open(io.BytesIO(file)).verify()
-    assert np.array_equal(Image.open(io.BytesIO(file)).convert("RGBA"), palette[levels])

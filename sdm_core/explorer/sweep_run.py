@@ -1,7 +1,5 @@
 """A visitor's sweep as one job. It is `experiments.sweep`, but within the server's budget and on its caches."""
 
-import threading
-from collections import OrderedDict
 from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,21 +8,17 @@ from itertools import product
 
 from sdm_core._engine.progress import Previewing, Progress
 from sdm_core.errors import InputError
+from sdm_core.experiments._shared.keeping import Kept
 from sdm_core.experiments._shared.measures import Headline
 from sdm_core.experiments._shared.settings import BaseSettings
 from sdm_core.experiments._shared.sweeping import Outcome, outcomes_of
 from sdm_core.explorer.budget import JOBS, check_budget, key_for
 from sdm_core.explorer.catalogue import VIEWS, view_name
-from sdm_core.explorer.sweep_plan import MOST_SEEDS, MOST_VALUES, SweepPlan
+from sdm_core.explorer.sweep_plan import SweepPlan
 from sdm_core.model import plain_errors
 
 _BYTES_PER_RUN = 3000  # for its measures
-_MOST_REMEMBERED = MOST_SEEDS * MOST_VALUES**2  # the largest sweep
 _USUAL_SEEDS, _USUAL_SECONDS = 5, 15
-
-# The measures of recent runs. They are far smaller than results, so a sweep evicts nobody's work.
-_remembered: OrderedDict[Hashable, Headline] = OrderedDict()
-_remembering = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -36,6 +30,10 @@ class Swept:
     @property
     def nbytes(self) -> int:
         return _BYTES_PER_RUN * len(self.outcomes)
+
+
+# Recent runs, each as a sweep of one. Measures are far smaller than results, so a sweep evicts nobody's work.
+_remembered: Kept[Swept] = Kept(25_000_000)  # more than the largest sweep takes
 
 
 class SweepJob:
@@ -65,16 +63,13 @@ class SweepJob:
 
     def _measure(self, settings: BaseSettings, progress: Progress) -> Headline:
         key = key_for(settings, self._visitor)
-        with _remembering:
-            headline = _remembered.pop(key, None)
-        if headline is None:
+
+        def run() -> Swept:
             check_budget(settings)
-            headline = JOBS.result_within(key, partial(VIEWS[view_name(settings)].run, settings, progress)).headline
-        with _remembering:
-            _remembered[key] = headline
-            if len(_remembered) > _MOST_REMEMBERED:
-                _remembered.popitem(last=False)
-        return headline
+            result = JOBS.result_within(key, partial(VIEWS[view_name(settings)].run, settings, progress))
+            return Swept([Outcome({}, result.headline)])
+
+        return _remembered.get(key, run).outcomes[0].headline
 
 
 def affordable_seeds(settings: BaseSettings, points: int, visitor: str) -> int:

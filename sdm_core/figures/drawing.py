@@ -6,6 +6,7 @@ Lengths are in pixels, with x from a panel's left edge and y down from its top.
 
 import base64
 import html
+import io
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,10 +14,10 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
-from PIL import ImageColor
+from PIL import Image, ImageColor
 
 from sdm_core.bits import Array
-from sdm_core.figures import png, style
+from sdm_core.figures import style
 from sdm_core.figures.film import Film
 
 Attributes: TypeAlias = dict[str, Any]  # of an SVG element, with underscores for hyphens
@@ -271,7 +272,10 @@ class Panel:
         self, x: float, y: float, width: float, height: float, levels: Array, palette: bytes, opacity: float
     ) -> None:
         """Add a grid as a PNG with one pixel a cell, which is far smaller than one rectangle a cell."""
-        source = "data:image/png;base64," + base64.b64encode(png.encode(levels, palette)).decode()
+        image, file = Image.fromarray(levels), io.BytesIO()
+        image.putpalette(palette, "RGBA")
+        image.save(file, "PNG", compress_level=1)
+        source = "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
         box = _attributes({"x": x, "y": y, "width": width, "height": height})
         self._parts.append(  # the source is long, and has nothing to escape
             f'<image {box} href="{source}" preserveAspectRatio="none" style="image-rendering:pixelated" '

@@ -30,7 +30,7 @@ def panel(channel: Channel) -> None:
     key = tab.token, "reports", *(upload.file_id for upload in uploads)
     run = partial(read_reports, files, components.server_address(channel.page))
     found = running.result_of(
-        channel, "reports", key, min(JOBS.budget, 2 * MAX_REPORT_BYTES + 4 * MAX_ALL_DATA_BYTES), run
+        channel, "reports", key, min(JOBS.largest, 2 * MAX_REPORT_BYTES + 4 * MAX_ALL_DATA_BYTES), run
     )
 
     read = (

@@ -202,11 +202,6 @@ class Screen(Generic[S, R]):
         with self.above:
             return running.result_of(self.channel, slot, key_of(settings), needs, partial(run, settings))
 
-    def compute_now(self, run: Callable[[Other, Progress], T], settings: Other) -> T:
-        """The same for an action, which has no place to show progress."""
-        needs = check_budget(settings)
-        return running.wait_for(self.tab, key_of(settings), needs, partial(run, settings))
-
     def run(self, instead: Callable[[S, Progress], R] | None = None, needs: int | None = None) -> R:
         """The result of the view's experiment, or of a function that stands in for it and ``needs`` so many bytes."""
         needs = check_budget(self.settings) if needs is None else needs

@@ -44,3 +44,9 @@ class Kept(Generic[T]):
                 _, (_, freed) = self._entries.popitem(last=False)
                 self._used -= freed
         return value
+
+    def clear(self) -> None:
+        """Forget them all."""
+        with self._lock:
+            self._entries.clear()
+            self._used = 0

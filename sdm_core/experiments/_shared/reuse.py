@@ -1,7 +1,5 @@
 """Ways not to do the same work twice. None of them changes a result."""
 
-import threading
-from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
@@ -11,11 +9,11 @@ import numpy as np
 from sdm_core._engine.scan import Locations
 from sdm_core.activation import Radius
 from sdm_core.bits import Array, Bits
+from sdm_core.experiments._shared.keeping import Kept
 
 T = TypeVar("T")
 
 SHARED_SCAN_BYTES = 2**21  # the most that one `SharedScan` keeps
-_KEY_BYTES = 2000  # about what the settings in a key take
 
 
 @dataclass(frozen=True)
@@ -60,43 +58,4 @@ class Latest(Generic[T]):
         return kept[1]
 
 
-class RecentCurves:
-    """Curves from recent runs, for a control that changes one curve of several. The longest unused are dropped.
-
-    Examples
-    --------
-    >>> curves = RecentCurves(most_bytes=10_000)
-    >>> curves.get("a", lambda: np.zeros(2)), curves.get("a", lambda: np.ones(2))
-    (array([0., 0.]), array([0., 0.]))
-    """
-
-    def __init__(self, most_bytes: int) -> None:
-        self.most_bytes = most_bytes
-        self.nbytes = 0
-        self._curves: OrderedDict[Hashable, Array] = OrderedDict()
-        self._lock = threading.Lock()
-
-    def get(self, key: Hashable, measure: Callable[[], Array]) -> Array:
-        """What ``measure`` gives, read-only. The key must hold all that it depends on."""
-        with self._lock:
-            if key in self._curves:
-                self._curves.move_to_end(key)
-                return self._curves[key]
-        curve = measure()
-        curve.flags.writeable = False
-        with self._lock:
-            if self._curves.setdefault(key, curve) is curve:
-                self.nbytes += curve.nbytes + _KEY_BYTES
-            while self.nbytes > self.most_bytes:
-                _, oldest = self._curves.popitem(last=False)
-                self.nbytes -= oldest.nbytes + _KEY_BYTES
-        return curve
-
-    def clear(self) -> None:
-        """Forget them all."""
-        with self._lock:
-            self._curves.clear()
-            self.nbytes = 0
-
-
-recent_curves = RecentCurves(most_bytes=2**23)
+recent_curves: Kept[Array] = Kept(8_000_000)  # for a control that changes one curve of several

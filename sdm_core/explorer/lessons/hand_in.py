@@ -17,7 +17,7 @@ from sdm_core._engine.progress import Progress, nth_of, stage
 from sdm_core.errors import InputError
 from sdm_core.experiments._shared.settings import BaseSettings
 from sdm_core.explorer import links, sweep_findings
-from sdm_core.explorer.budget import JOBS, check_budget, key_for
+from sdm_core.explorer.budget import JOBS, check_budget, key_for, peak_of
 from sdm_core.explorer.catalogue import PAGE_OF, VIEWS, view_name
 from sdm_core.explorer.changes import Comparison, differences
 from sdm_core.explorer.jobs import TooLongError
@@ -104,9 +104,9 @@ class SeenJob:
         self.key = (visitor, *self._states.items())
         self.needs = 0
         for state in self._states.values():
-            needs = [each.bytes_needed() for each in (state.start, *(pin.settings for pin in state.comparisons.pins))]
+            needs = [peak_of(each) for each in (state.start, *(pin.settings for pin in state.comparisons.pins))]
             needs += [SweepJob(state.start, plan, visitor).needs] if (plan := state.comparisons.sweep) else []
-            self.needs = max([self.needs, *(each for each in needs if each <= JOBS.budget)])
+            self.needs = max([self.needs, *(each for each in needs if each <= JOBS.largest)])
 
     def run(self, progress: Progress) -> AllSeen:
         by_task = {}
