@@ -2,11 +2,10 @@
 
 import operator
 
-import psutil
-
+from sdm_core._machine import memory_bytes
 from sdm_core._wording import format_bytes
 
-_MACHINE_BYTES = psutil.virtual_memory().total
+_MACHINE_BYTES = memory_bytes()
 
 
 class InputError(ValueError):
@@ -68,7 +67,7 @@ def whole_number(name: str, value: object, low: int, high: int | None = None) ->
 
 
 def check_fits_machine(locations: int, bytes_each: int) -> None:
-    """Refuse locations that this machine cannot hold, before they are allocated.
+    """Refuse locations that this machine, or its container, cannot hold, before they are allocated.
 
     Examples
     --------
