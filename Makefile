@@ -2,10 +2,13 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test quick lint bench lesson animation
+.PHONY: run room test quick lint bench lesson animation
 
 run: $(VENV)/.app
-	$(BIN)/python -m streamlit run app.py $(FLAGS)
+	$(BIN)/python -m sdm_core.cli $(FLAGS)
+
+room: $(VENV)/.app
+	$(BIN)/python -m sdm_core.cli --room $(FLAGS)
 
 test: $(VENV)/.test
 	$(BIN)/python -m pytest $(FLAGS)
@@ -24,6 +27,7 @@ bench: $(VENV)/.test
 	$(BIN)/python -m benchmarks.operations
 	$(BIN)/python -m benchmarks.classifier
 	$(BIN)/python -m benchmarks.browser
+	$(BIN)/python -m benchmarks.starting
 	$(BIN)/python -m benchmarks.comparing
 	$(BIN)/python -m benchmarks.classroom
 

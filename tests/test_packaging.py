@@ -41,6 +41,13 @@ def test_the_wheel_serves_the_app_from_any_folder(tmp_path, monkeypatch):
     assert list((tmp_path / "site").rglob("*.nbi")), "it ran the wheel's code, and not the checkout's"
 
 
+def test_the_readmes_windows_steps_need_neither_new_syntax_nor_a_script():
+    """PowerShell 5.1 has no ``&&``, and by default refuses to run the script that activates an environment."""
+    (steps,) = re.findall(r"```powershell\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL)
+    assert not re.search(r"&&|\|\||activate", steps, re.IGNORECASE)
+    assert {line.split()[0] for line in steps.splitlines()} == {"py", r".\.venv\Scripts\python.exe"}
+
+
 def test_every_package_that_is_imported_is_declared():
     imported = set()
     for path in [ROOT / "app.py", *(ROOT / "pages").glob("*.py"), *(ROOT / "sdm_core").rglob("*.py")]:

@@ -148,6 +148,7 @@ def test_each_task_of_the_lesson_draws(task, draw):
 
 
 WARM = """
+import sys, threading
 from numba.core import event
 from sdm_core.explorer.catalogue import VIEWS
 from sdm_core.explorer.warm_up import warm_up
@@ -155,14 +156,15 @@ from sdm_core import rules
 from sdm_core.experiments import machine, overflow
 
 with event.install_recorder("numba:compile") as warming:
-    warm_up()
+    warm_up(threading.Event())
+imported = 'sklearn.neighbors' in sys.modules
 with event.install_recorder("numba:compiler_lock") as later:
     for view in VIEWS.values():
         view.run(view.settings(**{"runs": 1} if view.name in ("letters", "induction") else {}))
     for rule in *rules.every_rule(), rules.Wrapping(bits=40), rules.Clamped(limit=500), rules.Leaky(precision=32):
         machine.run(machine.Settings(rule=rule, bit=1).after_write(40_000).at_step(0))
         overflow.run(overflow.Settings(rules=(rule,)))
-print(len(warming.buffer), len(later.buffer))
+print(len(warming.buffer), len(later.buffer), imported)
 """
 
 
@@ -172,7 +174,7 @@ def test_a_second_process_compiles_nothing_and_no_view_waits_for_the_compiler():
         subprocess.run([sys.executable, "-c", WARM], cwd=ROOT, capture_output=True, text=True, check=True)
         for _ in range(2)
     ]
-    assert outputs[1].stdout.split() == ["0", "0"]
+    assert outputs[1].stdout.split() == ["0", "0", "True"]
 
 
 def test_the_script_says_how_to_install_and_prints_on_a_windows_console():

@@ -1,10 +1,12 @@
-"""What the server does once, before its first visitor."""
+"""What the server does once, as it starts."""
 
 import asyncio
 import gc
 import gzip
+import logging
 import pkgutil
 import sys
+import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache
@@ -22,25 +24,43 @@ from sdm_core.explorer.lessons import shelf
 from sdm_core.explorer.warm_up import warm_up
 from sdm_core.figures.chart import plotly_js
 from sdm_core.ui.components import PLOTLY_FILE
+from sdm_core.ui.network import ROOM_ROUTES, announce, forbid_lookups
+
+forbid_lookups()  # on import, since a server that mounts the app may skip its lifespan
 
 
 @asynccontextmanager
 async def lifespan(_: Any) -> AsyncIterator[None]:
-    """Visitors who arrive together must not race to import a module, nor wait for the compiler."""
+    """Import first, since visitors who arrive together must not race to. Then serve, and compile meanwhile."""
     for module in pkgutil.walk_packages(sdm_core.__path__, "sdm_core."):
-        if module.name != "sdm_core.classifier":  # scikit-learn takes a second, and only one view needs it
+        if module.name != "sdm_core.classifier":  # scikit-learn takes a second, so it is left to `warm_up`
             import_module(module.name)
     _check_lessons()
-    print("  Preparing the compiled code. The first start takes about half a minute; later ones reuse it.", flush=True)
-    warm_up()
-    _plotly_zipped()
+    announce()
     threadpool_limits(1, "blas")  # its matrices are small, and idle BLAS threads spin on cores that visitors need
     sys.setswitchinterval(0.001)  # a long job then holds up a quick one for 1 ms at a time, not 5
-    gc.collect()
     gc.freeze()  # later collections then skip all that was imported
+    gc.enable()  # `cli` turns it off for the imports
+    stop = threading.Event()
+    preparing = asyncio.create_task(asyncio.to_thread(_prepare, stop))
     collector = asyncio.create_task(_collect_garbage())
-    yield
-    collector.cancel()
+    try:
+        yield
+    finally:
+        collector.cancel()
+        stop.set()
+        await preparing  # Python must not shut down under the compiler
+
+
+def _prepare(stop: threading.Event) -> None:
+    try:
+        warm_up(stop)
+    except Exception:
+        logging.getLogger(__name__).exception("The warm-up failed, so each view will compile what it needs.")
+    if not stop.is_set():
+        _plotly_zipped()
+        _freeze_afresh()
+        print("  Every view is ready.", flush=True)
 
 
 def _check_lessons() -> None:
@@ -56,8 +76,17 @@ def _check_lessons() -> None:
 async def _collect_garbage() -> None:
     """Expired sessions are cycles, and Python alone can take very long to free them."""
     while True:
-        await asyncio.sleep(3)
-        gc.collect()
+        for _ in range(20):
+            await asyncio.sleep(3)
+            gc.collect()
+        _freeze_afresh()
+
+
+def _freeze_afresh() -> None:
+    """Have collections skip all that is alive now. That includes the open sessions, so it is done again each minute."""
+    gc.unfreeze()
+    gc.collect()
+    gc.freeze()
 
 
 @cache
@@ -72,4 +101,4 @@ def _plotly(request: Request) -> Response:
     return Response(plotly_js(), headers=headers, media_type="text/javascript")
 
 
-ROUTES = [Route(f"/{{under:path}}{PLOTLY_FILE}", _plotly)]  # under any base path
+ROUTES = [Route(f"/{{under:path}}{PLOTLY_FILE}", _plotly), *ROOM_ROUTES]  # under any base path
