@@ -6,7 +6,7 @@ import tempfile
 import time
 from unittest.mock import patch
 
-from benchmarks.serving import Server, chromium
+from benchmarks.serving import ROOT, Server, chromium
 from benchmarks.timing import table
 
 ROUNDS = 3
@@ -37,7 +37,10 @@ def main() -> None:
     rounds = []
     with chromium() as browser:
         for _ in range(ROUNDS):
-            with tempfile.TemporaryDirectory() as cache, patch.dict(os.environ, NUMBA_CACHE_DIR=cache):
+            with (
+                tempfile.TemporaryDirectory() as cache,
+                patch.dict(os.environ, NUMBA_CACHE_DIR=cache, PYTHONPATH=str(ROOT)),
+            ):
                 rounds.append((*start(browser), *start(browser)))
     cold, cold_ready, warm, warm_ready = map(statistics.median, zip(*rounds, strict=True))
     rows = [["The first picture", cold, warm], ["Every view ready", cold_ready, warm_ready]]
