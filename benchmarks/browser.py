@@ -98,27 +98,10 @@ def views(browser, names: list[str]) -> Iterator[list[object]]:
             page.close()
 
 
-def start_to_first_chart(browser, stock: str) -> float:
-    page, began = browser.new_page(), time.perf_counter()
-    with Server(stock) as server:
-        page.goto(server.url + ("" if stock else "/overflow"))
-        page.locator(".js-plotly-plot .main-svg").first.wait_for()
-        seconds = time.perf_counter() - began
-        page.close()
-    return seconds
-
-
 def main(names: list[str]) -> None:
     with chromium() as browser:
         header = ["Page", "View", "Ours (ms)", "Stock (ms)", "Ratio", "Repaints a second in a drag"]
         table("Input to painted frame", header, views(browser, names))
-        starts = [[start_to_first_chart(browser, stock) for stock in ("", "baseline")] for _ in range(3)]
-        own, baseline = map(statistics.median, zip(*starts, strict=True))
-        table(
-            "Start to first chart (s)",
-            ["Ours", "Stock", "Ratio"],
-            [[f"{own:.2f}", f"{baseline:.2f}", f"{own / baseline:.2f}"]],
-        )
 
 
 if __name__ == "__main__":

@@ -28,8 +28,14 @@ class Server:
     """The app; or a ``stock`` page, "baseline" or "minimal", under Streamlit's own defaults."""
 
     def __init__(
-        self, stock: str = "", base_path: str = "", launcher: list[str] | None = None, flags: Sequence[str] = ()
+        self,
+        stock: str = "",
+        base_path: str = "",
+        launcher: list[str] | None = None,
+        flags: Sequence[str] = (),
+        waits: bool = True,
     ) -> None:
+        self._waits = waits and not stock
         self.port, self._folder = free_port(), tempfile.TemporaryDirectory()
         self.url, self.log = f"http://127.0.0.1:{self.port}{base_path}", Path(self._folder.name, "log")
         script = ROOT / (f"benchmarks/{stock}.py" if stock else "app.py")
@@ -53,12 +59,23 @@ class Server:
         self.stop()
         raise RuntimeError(f"The server did not start:\n{self.log.read_text()}")
 
+    def wait_until_ready(self) -> None:
+        """The app serves at once, and compiles meanwhile. Wait for that to end."""
+        deadline = time.monotonic() + 300
+        while "Every view is ready" not in self.log.read_text():
+            if self.process.poll() is not None or time.monotonic() > deadline:
+                self.stop()
+                raise RuntimeError(f"The server did not warm up:\n{self.log.read_text()}")
+            time.sleep(0.05)
+
     def stop(self) -> None:
         self.process.kill()
         self.process.wait()
 
     def __enter__(self) -> "Server":
         self.start()
+        if self._waits:
+            self.wait_until_ready()
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -12,24 +12,15 @@ from benchmarks.timing import table
 ROUNDS = 3
 
 
-def wait_until_ready(server: Server) -> None:
-    """The app serves at once, and compiles meanwhile. Wait for that to end."""
-    deadline = time.monotonic() + 300
-    while "Every view is ready" not in server.log.read_text():
-        if server.process.poll() is not None or time.monotonic() > deadline:
-            raise RuntimeError(f"The server did not warm up:\n{server.log.read_text()}")
-        time.sleep(0.05)
-
-
 def start(browser) -> tuple[float, float]:
     """The seconds until the first page has its picture, and until every view is ready."""
     page, began = browser.new_page(), time.perf_counter()
-    with Server(launcher=["-m", "sdm_core.cli"]) as server:
+    with Server(launcher=["-m", "sdm_core.cli"], waits=False) as server:
         page.goto(server.url)
         page.locator("svg[preserveAspectRatio=xMinYMin]").first.wait_for(timeout=120_000)
         first_picture = time.perf_counter() - began
         page.close()
-        wait_until_ready(server)
+        server.wait_until_ready()
         return first_picture, time.perf_counter() - began
 
 

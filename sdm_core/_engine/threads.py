@@ -13,7 +13,9 @@ from itertools import pairwise
 
 from numba import config
 
-count: int = config.NUMBA_NUM_THREADS
+from sdm_core._machine import cores
+
+count: int = min(config.NUMBA_NUM_THREADS, cores())
 worth_a_thread = 4_000_000  # bytes of work; less is done before another thread has woken
 
 

@@ -14,6 +14,7 @@ from pydantic import Field, field_validator
 
 from sdm_core._engine.progress import Progress, nth_of, quiet, stage
 from sdm_core._engine.streams import Stream
+from sdm_core._engine.waiting import import_scikit_learn
 from sdm_core._wording import count_of, listing
 from sdm_core.bits import Array, Bits, parse_bits
 from sdm_core.datasets import handwriting
@@ -234,6 +235,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     >>> run(Settings()).measures["accuracy"] > 0.95
     True
     """
+    import_scikit_learn()
     from sdm_core.classifier import votes_in
 
     labelled, locations, seed = settings.labelled, settings.locations, settings.seed

@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Hashable
 
+from sdm_core._machine import memory_bytes
 from sdm_core.errors import InputError
 from sdm_core.experiments._shared.footprint import UNCOUNTED_BYTES
 from sdm_core.experiments._shared.settings import BaseSettings
@@ -11,7 +12,13 @@ from sdm_core.explorer.catalogue import VIEWS, view_name
 from sdm_core.explorer.jobs import Jobs
 from sdm_core.model import hints_of
 
-JOBS = Jobs(budget=int(float(os.environ.get("SDM_BUDGET_MB", "1400")) * 1e6))
+
+def default_budget(memory: int) -> int:
+    """1,400 MB, or what a smaller machine has left beside the process itself."""
+    return min(1_400_000_000, max(memory - 600_000_000, memory // 4))
+
+
+JOBS = Jobs(budget=int(float(os.environ.get("SDM_BUDGET_MB", 0)) * 1e6) or default_budget(memory_bytes()))
 
 
 def key_of(settings: BaseSettings) -> Hashable:

@@ -10,7 +10,6 @@ Time: a job that is not over at once takes turns. Small, short jobs do so among 
 """
 
 import gc
-import os
 import threading
 import time
 import traceback
@@ -23,6 +22,8 @@ from typing import Any
 from weakref import WeakSet
 
 from sdm_core._engine.progress import Progress
+from sdm_core._engine.waiting import working_time
+from sdm_core._machine import cores
 from sdm_core._wording import format_bytes
 from sdm_core.errors import InputError
 from sdm_core.explorer.result_cache import QUICK_SECONDS, Results
@@ -49,6 +50,7 @@ class Job:
         self.done = 0.0  # the share of the work
         self.so_far: Callable[[], Any] | None = None  # gives what it has found, if it is a sweep
         self.queued = False
+        self.thread: threading.Thread | None = None  # while it runs
         self.watchers: dict[Hashable, float] = {}  # who waits for it, and when they last asked
 
     def watch(self, watcher: Hashable) -> None:
@@ -87,7 +89,7 @@ class _Reporter:
 class Jobs:
     """The running jobs and their results, within a budget of bytes."""
 
-    def __init__(self, budget: int, long_jobs: int = max(1, (os.cpu_count() or 1) // 2)) -> None:
+    def __init__(self, budget: int, long_jobs: int = max(1, cores() // 2)) -> None:
         self.budget, self._long_jobs = budget, long_jobs
         self._changed = threading.Condition()
         self._jobs: dict[Hashable, Job] = {}  # in the order of arrival
@@ -140,9 +142,9 @@ class Jobs:
         with self._changed:
             if kept := self._results.get(key):
                 return kept.result
-        began = time.thread_time()
+        began = working_time()
         result = run()
-        if (seconds := time.thread_time() - began) > QUICK_SECONDS:
+        if (seconds := working_time() - began) > QUICK_SECONDS:
             with self._changed:
                 return self._keep(key, result, seconds)
         return result
@@ -170,7 +172,8 @@ class Jobs:
             self._run(*self._to_start.get())  # with no variable, which would keep the last job alive
 
     def _run(self, job: Job, run: Callable[[Progress], Any]) -> None:
-        future, began, result, error = job.future, time.thread_time(), None, None
+        future, began, result, error = job.future, working_time(), None, None
+        job.thread = threading.current_thread()
         try:
             with self._changed:
                 self._wait_for_room(job)
@@ -178,12 +181,13 @@ class Jobs:
         except Exception as caught:
             error = caught
             traceback.clear_frames(caught.__traceback__)  # or the error would keep the job's arrays alive
+        job.thread = None
         del run  # and what it was given, such as another job's result
         with self._changed:
             self._release(job)
             del self._jobs[job.key]
             if result is not None:
-                result = self._keep(job.key, result, time.thread_time() - began)
+                result = self._keep(job.key, result, working_time() - began)
             self._finished.add(job)
             self._changed.notify_all()
         if error:
@@ -273,15 +277,15 @@ class Jobs:
     # Time
 
     def _progress(self, job: Job) -> Progress:
-        """Times are this thread's processor time, which a busy server does not stretch.
+        """Times are this thread's processor time, less any compiling. A busy server does not stretch them.
 
         Nothing is foretold from the share that is done: a run's first hundredth may well take half of its time.
         """
-        began, turn_ends = time.thread_time(), QUICK_SECONDS
+        began, turn_ends = working_time(), QUICK_SECONDS
 
         def progress(done: float) -> None:
             nonlocal turn_ends
-            job.done, spent = done, time.thread_time() - began
+            job.done, spent = done, working_time() - began
             job.stop_if_unwanted()
             if spent > LONGEST_SECONDS:
                 raise TooLongError(

@@ -8,14 +8,17 @@ from html import escape
 from importlib.metadata import version
 from importlib.resources import files
 from typing import Any, Literal, TypeAlias, TypedDict, Unpack
+from urllib.parse import urlsplit
 
 import streamlit as st
 from streamlit import runtime
 
 from sdm_core.explorer.catalogue import Page
+from sdm_core.explorer.room import is_loopback
 from sdm_core.figures.chart import Chart
 from sdm_core.figures.drawing import Drawing
 from sdm_core.ui import outline
+from sdm_core.ui.network import student_urls
 
 Level: TypeAlias = Literal["note", "good", "problem"]
 PLOTLY_FILE = f"sdm-plotly-{version('plotly')}.js"
@@ -149,5 +152,7 @@ def download(label: str, build: Callable[[], str | bytes], file_name: str) -> No
 
 
 def server_address(page: Page) -> str:
-    """The app's address as this visitor reaches it, without a slash at the end."""
-    return (st.context.url or "").rstrip("/").removesuffix(f"/{page.path}")
+    """The app's address for links, without a slash at the end. At the server's own keyboard, it is the room's."""
+    reached_as = (st.context.url or "").rstrip("/").removesuffix(f"/{page.path}")
+    in_the_room = student_urls() if is_loopback(urlsplit(reached_as).hostname or "") else []
+    return in_the_room[0] if in_the_room else reached_as

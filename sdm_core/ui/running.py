@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 import streamlit as st
 
 from sdm_core._engine.progress import Progress
+from sdm_core._engine.waiting import is_waiting
 from sdm_core.explorer.budget import JOBS
 from sdm_core.explorer.jobs import Job, TooLongError
 from sdm_core.ui import components
@@ -130,4 +131,6 @@ def _wait_with_progress(channel: Channel, job: Job, slot: str) -> Callable[[], A
 
 def _state_of(job: Job) -> tuple[float, str]:
     """The length and the text of a job's progress bar."""
+    if is_waiting(job.thread):
+        return min(1.0, job.done), "Compiling and loading code for its first use…"
     return min(1.0, job.done), "Waiting for a turn on the server…" if job.queued else f"Running: {job.done:.0%}"

@@ -12,7 +12,7 @@ from sdm_core.experiments._shared.settings import BaseSettings
 from sdm_core.experiments._shared.sweeping import table_of
 from sdm_core.explorer import exports, links, saved_work
 from sdm_core.explorer.budget import check_budget, key_for
-from sdm_core.explorer.catalogue import VIEWS, view_name
+from sdm_core.explorer.catalogue import PAGE_OF, VIEWS, view_name
 from sdm_core.explorer.report import report
 from sdm_core.explorer.session import Notice
 from sdm_core.ui import components, notices, running
@@ -27,10 +27,11 @@ _OPENED = Notice("good", "Opened. On each page, Undo brings back what was there.
 def panel(tab: Tab, name: str) -> DeltaGenerator:
     """Draw what needs no result, and return the place for the rest."""
     settings, comparisons = tab.session.get(name), tab.session.comparisons(name)
+    page_address = f"{components.server_address(PAGE_OF[name])}/{PAGE_OF[name].path}"
     keep, take = st.container(border=True).columns(2, gap="medium")
     with keep:
         if query := links.query(settings, comparisons):
-            components.copyable("link", "A link to exactly this view", f"{st.context.url}?{query}")
+            components.copyable("link", "A link to exactly this view", f"{page_address}?{query}")
         else:
             components.notes(
                 "no link", ("note", "This work is too large for a link. Save it as a file, and share that.")
@@ -45,7 +46,7 @@ def panel(tab: Tab, name: str) -> DeltaGenerator:
                     components.copyable("script", "A script that gives the same table", code)
                 components.download("Download the script", lambda: code, f"sdm_{name}.py")
         if query:
-            _embedding(f"{st.context.url}?{query}", name)
+            _embedding(f"{page_address}?{query}", name)
         _in_this_browser(tab)
     return place
 
