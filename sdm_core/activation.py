@@ -12,8 +12,9 @@ import numpy as np
 
 from sdm_core import theory
 from sdm_core._engine import coordinates
+from sdm_core._engine.masks import to_hit_masks
 from sdm_core._engine.packing import pack
-from sdm_core._engine.scan import Locations, to_hit_masks
+from sdm_core._engine.scan import Locations
 from sdm_core._wording import count_of
 from sdm_core.bits import Array, Bits, Words, as_batch
 from sdm_core.errors import InputError, whole_number
@@ -121,7 +122,7 @@ class Radius(Activation):
 
     def hit_masks_given(self, locations: Locations, cues: Bits, known: Array) -> Array:
         radii = [self.on_fewer_bits(locations.width, count).radius for count in known.sum(axis=1).tolist()]
-        return locations.within_given(cues, known, np.array(radii))
+        return locations.within(cues, np.array(radii), known)
 
     def on_fewer_bits(self, address_bits: int, known_bits: int) -> "Radius":
         return Radius(_radius_with_same_share(self.radius, address_bits, known_bits))

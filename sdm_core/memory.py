@@ -39,9 +39,11 @@ from numpy.typing import ArrayLike
 
 from sdm_core import placement, theory
 from sdm_core._engine import crowding, memory_file
+from sdm_core._engine.masks import rows_of
 from sdm_core._engine.packing import pack
-from sdm_core._engine.scan import Locations, rows_of
+from sdm_core._engine.scan import Locations
 from sdm_core._engine.storage import Counters, bytes_per_location
+from sdm_core._engine.vectors import BLOCK
 from sdm_core._excerpt import Excerpt, rows_of_read, rows_that_fit
 from sdm_core._reading import as_known, empty_read, first_of, iterate
 from sdm_core.activation import Activation, Nearest, Radius, chosen
@@ -52,7 +54,6 @@ from sdm_core.rules import Exact, Rule, parse_rule
 
 MAX_LOCATIONS = 2**31 - 64
 _SCRATCH_BYTES = 2**24  # for the hit masks or distances of one part of a batch
-_SCRATCH_BITS_WITH_GAPS = 96  # for each location, and each cue that has unknown bits
 
 
 class Memory:
@@ -797,7 +798,7 @@ class Memory:
             return self._counters.add_up(self._hit_masks(cues, activation, known))
         answers = [
             self._counters.add_up(self._hit_masks(cues[part], activation, None if known is None else known[part]))
-            for part in self._parts(len(cues), activation.scratch_bits if known is None else _SCRATCH_BITS_WITH_GAPS)
+            for part in self._parts(len(cues), activation.scratch_bits)
         ]
         if len(answers) == 1:
             return answers[0]
@@ -807,10 +808,10 @@ class Memory:
         return Excerpt(rows, self._locations.packed(rows), self.address_bits, self._counters.at(rows))
 
     def _parts(self, count: int, scratch_bits: int) -> Sequence[slice]:
-        """Cut a batch into parts whose hit masks take bounded room. The scan likes cues in fours."""
-        if count <= 4:
+        """Cut a batch into parts whose hit masks take bounded room."""
+        if count == 1:
             return (slice(None),)
-        size = max(1, 8 * _SCRATCH_BYTES // scratch_bits // self.locations // 4) * 4
+        size = max(1, 8 * _SCRATCH_BYTES // scratch_bits // max(BLOCK, self.locations))
         return [slice(start, start + size) for start in range(0, count, size)]
 
     def _for_call(self, radius: int | None, nearest: int | None, activation: Activation | None) -> Activation:

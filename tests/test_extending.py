@@ -102,6 +102,6 @@ def test_an_edit_to_one_engine_file_reaches_every_cached_kernel(tmp_path):
     shutil.copytree(Path(sdm_core.__file__).parent, tmp_path / "sdm_core", ignore=shutil.ignore_patterns("__pycache__"))
     assert run() == "3 3 3 3\n"
     assert list(tmp_path.rglob("*.nbi"))
-    scan = tmp_path / "sdm_core/_engine/scan.py"
-    scan.write_text(scan.read_text("utf-8").replace("return room[:found]", "return room[:found][1:]"), "utf-8")
+    masks = tmp_path / "sdm_core/_engine/masks.py"
+    masks.write_text(masks.read_text("utf-8").replace("return room[:found]", "return room[:found][1:]"), "utf-8")
     assert run() == "2 2 2 2\n"

@@ -11,7 +11,7 @@ import numpy as np
 from sdm_core._engine import threads, vectors
 from sdm_core._engine.compiler import kernel
 from sdm_core._engine.scan import Locations
-from sdm_core._engine.vectors import LANES
+from sdm_core._engine.vectors import TILE
 from sdm_core.bits import Array, Bits
 
 _CUES_AT_ONCE = 64  # one for each bit of an integer
@@ -35,7 +35,7 @@ def demands_of(locations: Locations, count: int) -> Array:
 def agreeing(locations: Locations, count: int, cues: Bits, known: Array | None = None) -> Array:
     """The hit masks of the locations whose demands each cue meets. An unknown bit meets any."""
     demands = demands_of(locations, count)
-    hits = np.zeros((len(cues), -(-locations.count // LANES)), np.uint32)
+    hits = np.zeros((len(cues), -(-locations.count // TILE)), np.uint64)
     bits = cues if known is None else np.where(known, cues, np.uint8(2))
     bytes_touched = 3 * demands.nbytes * -(-len(cues) // _CUES_AT_ONCE)
     threads.split(_scan, hits.shape[1], bytes_touched, demands, bits, hits)
@@ -80,7 +80,7 @@ def _scan(first: int, last: int, demands: Array, cues: Bits, hits: Array) -> Non
             for place in range(cues.shape[1]):
                 meets[2 * place] |= np.uint64(cues[start + cue, place] != 1) << np.uint64(cue)
                 meets[2 * place + 1] |= np.uint64(cues[start + cue, place] != 0) << np.uint64(cue)
-        for row in range(np.uint64(first * LANES), np.uint64(min(last * LANES, len(demands)))):
+        for row in range(np.uint64(first * TILE), np.uint64(min(last * TILE, len(demands)))):
             agree, looked = meets[demands[row, 0]], 1
             if count >= _FIRST_LOOK:
                 agree &= meets[demands[row, 1]] & meets[demands[row, 2]] & meets[demands[row, 3]]
@@ -90,5 +90,6 @@ def _scan(first: int, last: int, demands: Array, cues: Bits, hits: Array) -> Non
             for place in range(looked, count):
                 agree &= meets[demands[row, place]]
             while agree:
-                hits[start + vectors.lowest_set_bit(agree), np.int64(row) // LANES] |= 1 << (np.int64(row) % LANES)
+                tile, mark = np.int64(row) // TILE, np.uint64(1) << np.uint64(np.int64(row) % TILE)
+                hits[start + vectors.lowest_set_bit(agree), tile] |= mark
                 agree &= agree - np.uint64(1)

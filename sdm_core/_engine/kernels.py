@@ -12,7 +12,7 @@ from numba.extending import register_jitable
 from sdm_core import rules
 from sdm_core._engine import rule_check, vectors
 from sdm_core._engine.compiler import checksum, fused_kernel, kernel
-from sdm_core._engine.scan import hit_rows, room_for
+from sdm_core._engine.masks import hit_rows, room_for
 from sdm_core.bits import Array, Bits
 from sdm_core.rules import Rule
 

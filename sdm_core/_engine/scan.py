@@ -1,217 +1,117 @@
 """The Hamming scan: which hard locations lie near each cue.
 
-Addresses are kept as *tiles* of 32 locations, ``[tile, limb, location]``, so that one vector instruction compares a
-cue with many locations. The answer is a *hit mask*: one bit for each cue and location, ``[cue, tile]``.
+Addresses are kept as *planes*, ``[bit, tile]``: plane b holds bit b of every location, 64 to a tile. `counting` adds
+planes up to give distances. The answer is a hit mask for each cue, as `masks` describes.
 """
 
+from collections.abc import Callable
 from typing import Self
 
 import numpy as np
 
-from sdm_core._engine import threads, vectors
-from sdm_core._engine.compiler import kernel
-from sdm_core._engine.packing import pack, unpack
+from sdm_core._engine import counting, threads, transposing
+from sdm_core._engine.counting import PRESENT, WEIGHT
+from sdm_core._engine.packing import unpack
 from sdm_core._engine.streams import Stream
-from sdm_core._engine.vectors import LANES
+from sdm_core._engine.transposing import RUN
+from sdm_core._engine.vectors import BLOCK, TILE, TILES, aligned_zeros
 from sdm_core.bits import Array, Bits
 
-_CACHED_BYTES = 32_768  # of addresses, compared with every cue of a batch while they sit in the fastest cache
-_NO_MASK = np.empty((0, 0), np.uint32)
-_NO_DISTANCES = np.empty((0, 0), np.uint16)
+_PART_BYTES = 2**20  # of addresses or hit masks, where a long job goes in parts
+_ALL_KNOWN = np.empty((0, 0), bool)
 
 
 class Locations:
-    """The hard addresses. They never change, so memories can share them. Cues are (cues, bits) arrays."""
+    """The hard addresses. They never change, so memories can share them.
 
-    def __init__(self, tiles: Array, count: int, width: int) -> None:
-        self.tiles, self.count, self.width = tiles, count, width
+    Cues are (cues, bits) arrays. Where ``known`` is given, it has their shape, and only the bits that it marks count.
+    """
+
+    def __init__(self, planes: Array, count: int, width: int) -> None:
+        self.planes, self.count, self.width = planes, count, width
+        self._blocks, self._digits = -(-count // BLOCK), len(planes) - width - WEIGHT
 
     @classmethod
     def uniform(cls, count: int, width: int, seed: int) -> Self:
         """Random addresses. Asking for more keeps the first ones the same."""
-        tiles, stream = _empty_tiles(count, width), Stream(seed, "locations")
-        for part in np.array_split(tiles, tiles.nbytes // 2**20 + 1):
-            part[:] = stream.raw(*part.shape)
-        tiles[:, -1] &= np.uint64(2**64 - 1 >> -width % 64)
-        return cls(tiles, count, width)
+        stream, limbs = Stream(seed, "locations"), -(-width // 64)
+        return cls._from_runs(count, width, lambda first, last: stream.raw(-((first - last) // RUN), limbs, RUN))
 
     @classmethod
     def from_packed(cls, packed: Array, width: int) -> Self:
         """The addresses that `packing.pack` gave."""
-        tiles = _empty_tiles(len(packed), width)
-        for lane in range(LANES):
-            rows = packed[lane::LANES]
-            tiles[: len(rows), :, lane] = rows
-        return cls(tiles, len(packed), width)
+
+        def runs_of(first: int, last: int) -> Array:
+            rows = np.empty((-((first - last) // RUN) * RUN, packed.shape[1]), np.uint64)
+            rows[: last - first] = packed[first:last]
+            return np.ascontiguousarray(rows.reshape(-1, RUN, packed.shape[1]).transpose(0, 2, 1))
+
+        return cls._from_runs(len(packed), width, runs_of)
+
+    @classmethod
+    def _from_runs(cls, count: int, width: int, runs_of: Callable[[int, int], Array]) -> Self:
+        """``runs_of(first, last)`` gives those rows as `transposing.to_planes` takes them. It is called in order."""
+        digits = width.bit_length() + 1  # of a distance, with a sign
+        blocks = -(-count // BLOCK) | 1  # with an even number, the planes would compete for the same places in a cache
+        planes = aligned_zeros((width + WEIGHT + digits, blocks * TILES), np.uint64)
+        step, squares = BLOCK * max(1, 8 * _PART_BYTES // BLOCK // max(64, width)), np.empty((TILE, TILES), np.uint64)
+        for first in range(0, count, step):
+            transposing.to_planes(runs_of(first, min(first + step, count)), width, planes, first // BLOCK, squares)
+        planes[width + PRESENT, : count // TILE] = 2**TILE - 1
+        if count % TILE:
+            planes[width + PRESENT, count // TILE] = 2 ** (count % TILE) - 1
+        locations = cls(planes, count, width)
+        origin = np.zeros((1, width), np.uint8)  # an address's weight is its distance from here
+        locations._measure(origin, origin == 0, np.zeros(1, np.int64), digits, planes[width + WEIGHT :])
+        return locations
 
     def packed(self, rows: Array) -> Array:
         """Some addresses, as (rows, limbs)."""
-        return self.tiles[rows // LANES, :, rows % LANES]
+        packed, squares = np.empty((len(rows), -(-self.width // 64)), np.uint64), np.empty((TILE, TILES), np.uint64)
+        transposing.from_planes(self.planes, self.width, rows, rows.argsort(kind="stable"), packed, squares)
+        return packed
 
     def bits(self, rows: Array) -> Bits:
         """Some addresses, as (rows, bits)."""
         return unpack(self.packed(rows), self.width)
 
-    def within(self, cues: Bits, radius: int) -> Array:
-        """The hit mask of the locations at most ``radius`` from each cue."""
-        tiles = self.tiles
-        hits = np.empty((len(cues), len(tiles)), np.uint32)
-        threads.split(
-            _scan, len(tiles), len(cues) * tiles.nbytes, tiles, self.count, pack(cues), radius, hits, _NO_DISTANCES
-        )
+    def within(self, cues: Bits, radius: int | Array, known: Array | None = None) -> Array:
+        """The hit masks of the locations at most ``radius`` from each cue (one radius for all, or one a cue)."""
+        hits, offsets = np.empty((len(cues), self._blocks * TILES), np.uint64), np.empty(len(cues), np.int64)
+        offsets[:] = -radius - 1  # a hit is then negative, so the plane of signs is the hit mask
+        self._measure(cues, known, offsets, 1, hits)
         return hits
 
-    def within_given(self, cues: Bits, known: Array, radii: Array) -> Array:
-        """The same on only the ``known`` bits, with a radius for each cue."""
-        return to_hit_masks(self._padded_distances(cues, known)[:, : self.count] <= radii[:, None].astype(np.uint16))
-
     def nearest(self, cues: Bits, count: int, known: Array | None = None) -> Array:
-        """The hit mask of the ``count`` nearest locations, and of all that tie with the last."""
-        distances = self._padded_distances(cues, known)
-        hits = np.empty((len(cues), len(self.tiles)), np.uint32)
-        threads.split(_mark_nearest, len(cues), 4 * distances.nbytes, distances, self.count, self.width, count, hits)
+        """The hit masks of the ``count`` nearest locations, and of all that tie with the last."""
+        distances, present = self._distance_planes(cues, known), self.planes[self.width + PRESENT]
+        hits = np.empty((len(cues), self._blocks * TILES), np.uint64)
+        threads.split(counting.mark_nearest, len(cues), 4 * distances.nbytes, distances, present, count, hits)
         return hits
 
     def distances(self, cue: Bits, known: Array | None = None) -> Array:
         """The distance from one cue, shaped (1, bits), to every location."""
-        return self._padded_distances(cue, known)[0, : self.count].astype(np.int64)
+        distances = np.empty((self._blocks * TILES, TILE), np.int64)
+        counting.to_numbers(self._distance_planes(cue, known)[0], distances)
+        return distances.ravel()[: self.count]
 
     def unreached(self, cues: Bits, radius: int) -> Array:
-        """The indices of the cues with no location within ``radius``. A cue is dropped once it finds one."""
-        waiting, first = np.arange(len(cues)), 0
-        while len(waiting) and first < len(self.tiles):
-            last = first + max(1, min(first + 16, 2**22 // len(waiting)))
-            part = Locations(self.tiles[first:last], min(self.count, last * LANES) - first * LANES, self.width)
-            waiting, first = waiting[~part.within(cues[waiting], radius).any(axis=1)], last
+        """The indices of the cues with no location within ``radius``. Most find one among the first few locations."""
+        waiting, count = np.arange(len(cues)), 0
+        while len(waiting) and count < self.count:
+            count = min(self.count, max(BLOCK, 8 * count))
+            first_few, step = Locations(self.planes, count, self.width), max(16, 8 * _PART_BYTES // max(BLOCK, count))
+            parts = [waiting[start : start + step] for start in range(0, len(waiting), step)]
+            waiting = np.concatenate([part[~first_few.within(cues[part], radius).any(axis=1)] for part in parts])
         return waiting
 
-    def _padded_distances(self, cues: Bits, known: Array | None = None) -> Array:
-        if known is not None:
-            # Flipping a cue's k known bits turns their distance d into k − d, and leaves that of the others as it is.
-            twice = self._padded_distances(cues).astype(np.int32) - self._padded_distances(cues ^ known)
-            twice += known.sum(axis=1, keepdims=True, dtype=np.int32)
-            return (twice >> 1).astype(np.uint16)
-        tiles = self.tiles
-        distances = np.empty((len(cues), len(tiles) * LANES), np.uint16)
-        threads.split(
-            _scan, len(tiles), len(cues) * tiles.nbytes, tiles, self.count, pack(cues), 0, _NO_MASK, distances
-        )
-        return distances
+    def _distance_planes(self, cues: Bits, known: Array | None) -> Array:
+        """Shaped (cues, digits, tiles)."""
+        digits = np.empty((len(cues) * self._digits, self._blocks * TILES), np.uint64)
+        self._measure(cues, known, np.zeros(len(cues), np.int64), self._digits, digits)
+        return digits.reshape(len(cues), self._digits, digits.shape[1])
 
-
-def rows_of(mask: Array) -> Array:
-    """The rows that one cue's hit mask marks, in order."""
-    return hit_rows(mask, 0, len(mask), room_for(len(mask))).astype(np.int64)
-
-
-def to_hit_masks(reached: Array) -> Array:
-    """Hit masks from a (cues, locations) array of booleans."""
-    padded = np.pad(reached, ((0, 0), (0, -reached.shape[1] % LANES)))
-    return np.packbits(padded, axis=1, bitorder="little").view(np.uint32)
-
-
-def _empty_tiles(count: int, width: int) -> Array:
-    return vectors.aligned_zeros((-(-count // LANES), -(-width // 64), LANES), np.uint64)
-
-
-@kernel
-def _scan(
-    first: int, last: int, tiles: Array, count: int, cues: Array, radius: int, hits: Array, distances: Array
-) -> None:
-    """Compare tiles ``first:last`` with every cue. Fill ``hits``, or ``distances`` if ``hits`` is empty."""
-    limbs, masking = tiles.shape[1], hits.size > 0
-
-    def record(cue: int, tile: int, total: object) -> None:
-        if masking:
-            hits[cue, tile] = vectors.at_most(total, radius)
-        else:
-            vectors.store(distances, cue * distances.shape[1] + tile * LANES, total)
-
-    block = max(4, _CACHED_BYTES // (8 * LANES * limbs))
-    for start in range(first, last, block):
-        stop = min(start + block, last)
-        for cue in range(0, len(cues) - 3, 4):  # four cues share each load
-            for tile in range(start, stop):
-                a = b = c = d = vectors.zeros()
-                for limb in range(limbs):
-                    addresses = vectors.load(tiles, (tile * limbs + limb) * LANES)
-                    a = vectors.add_differences(a, addresses, cues[cue, limb])
-                    b = vectors.add_differences(b, addresses, cues[cue + 1, limb])
-                    c = vectors.add_differences(c, addresses, cues[cue + 2, limb])
-                    d = vectors.add_differences(d, addresses, cues[cue + 3, limb])
-                record(cue, tile, a)
-                record(cue + 1, tile, b)
-                record(cue + 2, tile, c)
-                record(cue + 3, tile, d)
-        for cue in range(len(cues) // 4 * 4, len(cues)):
-            for tile in range(start, stop):
-                a = vectors.zeros()
-                for limb in range(limbs):
-                    a = vectors.add_differences(a, vectors.load(tiles, (tile * limbs + limb) * LANES), cues[cue, limb])
-                record(cue, tile, a)
-    if masking and last == len(tiles):
-        _drop_padding(hits, count)
-
-
-@kernel
-def _drop_padding(hits: Array, count: int) -> None:
-    """Clear the lanes of the last tile that hold no location."""
-    for cue in range(len(hits)):
-        hits[cue, -1] &= 0xFFFFFFFF >> (-count % LANES)
-
-
-@kernel
-def _mark_nearest(first: int, last: int, distances: Array, count: int, width: int, wanted: int, hits: Array) -> None:
-    """Fill the hit masks of cues ``first:last``. Each cue's radius is the first guess for the next."""
-    radius = width // 2
-    for cue in range(first, last):
-        radius = _smallest_radius(distances[cue, :count], wanted, width, radius)
-        for tile in range(hits.shape[1]):
-            hits[cue, tile] = vectors.at_most(vectors.load(distances, cue * distances.shape[1] + tile * LANES), radius)
-    _drop_padding(hits[first:last], count)
-
-
-@kernel
-def _smallest_radius(distances: Array, wanted: int, width: int, guess: int) -> int:
-    """The smallest radius that holds ``wanted`` locations: step away from the guess in doubling strides, then halve."""
-    too_small, enough, stride = -1, width, 1
-    while enough - too_small > 1:
-        if not too_small < guess < enough:
-            guess = (too_small + enough) // 2
-        inside, limit = np.int32(0), np.uint16(guess)
-        for row in range(len(distances)):
-            inside = np.int32(inside + (distances[row] <= limit))
-        if inside >= wanted:
-            enough, guess = guess, guess - stride
-        else:
-            too_small, guess = guess, guess + stride
-        stride *= 2
-    return enough
-
-
-@kernel
-def hit_rows(mask: Array, first: int, last: int, room: Array) -> Array:
-    """The rows that one cue's hit mask marks in tiles ``first:last``, in order, written into `room_for` them.
-
-    Hits fall at random, so a branch on them is often mispredicted. These loops store first, and then decide by
-    arithmetic whether to keep what they stored.
-    """
-    busy, count = room[len(room) - (last - first) - 1 :], np.uint64(0)
-    for tile in range(first, last):
-        busy[count] = tile
-        count += np.uint64(mask[np.uint64(tile)] != 0)
-    found = np.uint64(0)
-    for tile in busy[:count]:
-        marks = np.uint64(mask[tile])
-        while marks:
-            for _ in range(3):
-                room[found] = tile * LANES + vectors.lowest_set_bit(marks)
-                found += np.uint64(marks != 0)
-                marks &= marks - np.uint64(1)
-    return room[:found]
-
-
-@kernel
-def room_for(tiles: int) -> Array:
-    """Scratch space for `hit_rows` on so many tiles."""
-    return np.empty(tiles * (LANES + 1) + 2, np.uint32)
+    def _measure(self, cues: Bits, known: Array | None, offsets: Array, kept: int, out: Array) -> None:
+        known = _ALL_KNOWN if known is None else known.copy()  # one layout, so one compiled loop
+        bytes_touched = len(cues) * self._blocks * self.width * BLOCK // 8
+        threads.split(counting.measure, self._blocks, bytes_touched, self.planes, cues, known, offsets, kept, out)

@@ -1,98 +1,128 @@
-"""Vector instructions for the scan: 32 locations side by side, one in each lane.
+"""Vector instructions for the scan. A vector is one *block* of a plane: a bit for each of 512 locations.
 
-LLVM turns these into whatever the processor has (AVX-512, AVX2 or NEON). Indices count elements from the start of a
-contiguous array, and are not checked. Numba and LLVM publish no types for the objects that these
-functions pass around, hence the ``Any``.
+In compiled code, vectors take ``&``, ``|``, ``^``, ``<<`` and ``>>``, which act on each of their eight 64-bit tiles.
+LLVM turns these into whatever the processor has (AVX-512, AVX2 or NEON). Arrays must be contiguous, and indices are not
+checked. Numba and LLVM publish no types for the objects that these functions pass around, hence the ``Any``.
 """
 
 import math
+import operator
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
-from numba.extending import intrinsic, models, register_model
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 from numpy.typing import DTypeLike, NDArray
 
-LANES = 32
-_VECTOR = ir.VectorType(ir.IntType(64), LANES)
+TILE = 64  # locations that share one integer of a plane or a hit mask
+TILES = 8  # in a block, which fills one cache line
+BLOCK = TILES * TILE
+GROUP_LEVELS = 5
+GROUP = 2**GROUP_LEVELS  # planes that `add_group` adds at once
+_VECTOR = ir.VectorType(ir.IntType(TILE), TILES)
 
 
-class _Lanes(types.Type):
+class _Vector(types.Type):
     pass
 
 
-_lanes = _Lanes("lanes")
-register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+_vector = _Vector("vector")
+register_model(_Vector)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+
+
+def _define(operation: Any, instruction: Any) -> None:
+    type_callable(operation)(lambda _: lambda left, right: _vector if left == right == _vector else None)
+    lower_builtin(operation, _Vector, _Vector)(lambda _, builder, __, values: instruction(builder, *values))
+
+
+_define(operator.and_, ir.IRBuilder.and_)
+_define(operator.or_, ir.IRBuilder.or_)
+_define(operator.xor, ir.IRBuilder.xor)
+_define(operator.lshift, ir.IRBuilder.shl)
+_define(operator.rshift, ir.IRBuilder.lshr)
 
 
 def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
     """Zeros that start on a cache line, so that a vector does not straddle two."""
-    size = math.prod(shape) * np.dtype(dtype).itemsize
-    spare = np.zeros(size + 64, np.uint8)
-    return spare[-spare.ctypes.data % 64 :][:size].view(dtype).reshape(shape)
+    spare = np.zeros(math.prod(shape) * np.dtype(dtype).itemsize + 64, np.uint8)
+    return np.ndarray(shape, dtype, spare, -spare.ctypes.data % 64)
 
 
-def _pointer(context: Any, builder: Any, array_type: Any, values: Any, vector: Any) -> Any:
-    array, index = values[:2]
-    start = context.make_array(array_type)(context, builder, array).data
-    return builder.bitcast(builder.gep(start, [index]), vector.as_pointer())
+def _pointer(context: Any, builder: Any, array_type: Any, array: Any, plane: Any, block: Any) -> Any:
+    """To a block of a (planes, tiles) array."""
+    fields = context.make_array(array_type)(context, builder, array)
+    start = builder.gep(fields.data, [builder.mul(block, block.type(TILES))])
+    place = builder.gep(start, [builder.mul(plane, builder.extract_value(fields.shape, 1))])
+    return builder.bitcast(place, _VECTOR.as_pointer())
 
 
-def _in_every_lane(builder: Any, value: Any) -> Any:
-    first = builder.insert_element(_VECTOR(None), value, ir.IntType(32)(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
-
-
-@intrinsic
-def zeros(_: Any) -> Any:
-    """Zero in every lane."""
-    return _lanes(), lambda *_: _VECTOR(None)
+def _full_adder(builder: Any, a: Any, b: Any, c: Any) -> tuple[Any, Any]:
+    odd = builder.xor(a, b)
+    return builder.xor(odd, c), builder.or_(builder.and_(a, b), builder.and_(odd, c))
 
 
 @intrinsic
-def load(_: Any, array: Any, index: Any) -> Any:
-    """``array[index : index + 32]``, from unsigned integers of any width."""
+def repeat(_: Any, tile: Any) -> Any:
+    """The same integer in every tile. So 0 gives a 0 for every location, and -1 a 1."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        vector = ir.VectorType(ir.IntType(array.dtype.bitwidth), LANES)
-        return builder.zext(builder.load(_pointer(context, builder, array, values, vector), align=1), _VECTOR)
+        first = builder.insert_element(_VECTOR(None), values[0], ir.IntType(32)(0))
+        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), TILES)(None))
 
-    return _lanes(array, types.intp), emit
+    return _vector(types.int64), emit
 
 
 @intrinsic
-def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
-    """``array[index : index + 32] = lanes``"""
+def load(_: Any, planes: Any, plane: Any, block: Any) -> Any:
+    """``planes[plane, 8 * block : 8 * block + 8]``"""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load(_pointer(context, builder, planes, *values), align=8)
+
+    return _vector(planes, types.intp, types.intp), emit
+
+
+@intrinsic
+def store(_: Any, planes: Any, plane: Any, block: Any, vector: Any) -> Any:
+    """``planes[plane, 8 * block : 8 * block + 8] = vector``"""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        vector = ir.VectorType(ir.IntType(array.dtype.bitwidth), LANES)
-        builder.store(builder.trunc(values[2], vector), _pointer(context, builder, array, values, vector), align=1)
+        builder.store(values[3], _pointer(context, builder, planes, *values[:3]), align=8)
 
-    return types.void(array, types.intp, _lanes), emit
-
-
-@intrinsic
-def add_differences(_: Any, total: Any, limbs: Any, cue: Any) -> Any:
-    """``total + popcount(limbs ^ cue)``"""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        kind = ir.FunctionType(_VECTOR, [_VECTOR])
-        popcount = cgutils.get_or_insert_function(builder.module, kind, f"llvm.ctpop.v{LANES}i64")
-        differing = builder.xor(values[1], _in_every_lane(builder, values[2]))
-        return builder.add(values[0], builder.call(popcount, [differing]))
-
-    return _lanes(_lanes, _lanes, types.uint64), emit
+    return types.void(planes, types.intp, types.intp, _vector), emit
 
 
 @intrinsic
-def at_most(_: Any, lanes: Any, limit: Any) -> Any:
-    """A 32-bit mask of the lanes that are at most ``limit``."""
+def add_group(_: Any, totals: Any, level: Any, place: Any, planes: Any, block: Any, picks: Any, start: Any) -> Any:
+    """Add a block of the 32 planes ``picks[start : start + 32]`` to a binary number, and return the carry.
+
+    The number's five digits are block ``place`` of ``totals[level : level + 5]``. This is Harley and Seal's tree of
+    carry-save adders: it takes one full adder for each plane.
+    """
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.bitcast(builder.icmp_signed("<=", values[0], _in_every_lane(builder, values[1])), ir.IntType(32))
+        totals_value, level, place, planes_value, block, picks_value, start = values
+        first_pick = builder.gep(context.make_array(picks)(context, builder, picks_value).data, [start])
+        levels = [builder.add(level, level.type(digit)) for digit in range(GROUP_LEVELS)]
+        pointers = [_pointer(context, builder, totals, totals_value, each, place) for each in levels]
+        digits = [builder.load(pointer, align=8) for pointer in pointers]
 
-    return types.uint32(_lanes, types.int64), emit
+        def carry_into(digit: int, first: int) -> Any:
+            """Add ``2 ** digit`` planes, from the ``first`` on, to the digits below."""
+            if digit == 0:
+                plane = builder.zext(builder.load(builder.gep(first_pick, [start.type(first)])), block.type)
+                return builder.load(_pointer(context, builder, planes, planes_value, plane, block), align=8)
+            halves = carry_into(digit - 1, first), carry_into(digit - 1, first + 2 ** (digit - 1))
+            digits[digit - 1], carry = _full_adder(builder, *halves, digits[digit - 1])
+            return carry
+
+        carry = carry_into(GROUP_LEVELS, 0)
+        for digit, pointer in zip(digits, pointers, strict=True):
+            builder.store(digit, pointer, align=8)
+        return carry
+
+    return _vector(totals, types.intp, types.intp, planes, types.intp, picks, types.intp), emit
 
 
 @intrinsic
@@ -109,10 +139,11 @@ def set_bits(_: Any, mask: Any) -> Any:
 
 @intrinsic
 def prefetch(_: Any, array: Any, index: Any) -> Any:
-    """Start loading ``array[index]`` into the cache. Any index is harmless."""
+    """Start loading ``array.flat[index]`` into the cache. Any index is harmless."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        pointer, number = _pointer(context, builder, array, values, ir.IntType(8)), ir.IntType(32)
+        place = builder.gep(context.make_array(array)(context, builder, values[0]).data, [values[1]])
+        pointer, number = builder.bitcast(place, ir.IntType(8).as_pointer()), ir.IntType(32)
         kind = ir.FunctionType(ir.VoidType(), [pointer.type, number, number, number])
         builder.call(
             cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), [pointer, *map(number, (0, 2, 1))]
