@@ -5,60 +5,63 @@ AND, OR and XOR do arithmetic on a whole block. It wraps round, and flipping eve
 
 Say that a cue has n 1s, and that an address has s₁ 1s where the cue has a 1, and s₀ where it has a 0. Their distance is
 n + s₀ − s₁. Each of s₀ and s₁ is a sum of planes. Together they make the address's *weight*, which is stored, so a
-cue without unknown bits needs only the shorter sum. It reads half of the planes at most.
+cue without unknown bits needs only the shorter sum. It reads half of the planes at most. Such cues also go in
+pairs: the planes that both need are their *opening*, which is added only once.
 """
 
 import numpy as np
 from numba.extending import register_jitable
 
 from sdm_core._engine.compiler import kernel
+from sdm_core._engine.planning import END, MIDDLE, ONES, SIDE, plan_whole, plan_with_gaps
 from sdm_core._engine.vectors import GROUP, GROUP_LEVELS, TILE, TILES, add_group, load, repeat, set_bits, store
-from sdm_core.bits import Array, Bits
+from sdm_core.bits import Array
 
-ZEROS, PRESENT, WEIGHT = range(3)  # planes after the address's own: all 0; 1 for each location; the weight's digits
-_CACHED_BLOCKS = 4096  # of all planes together, which serve every cue of a batch while they sit in the cache
+PRESENT, WEIGHT = 1, 2  # the planes after an address's own are: all 0s; a 1 for each location; the weight's digits
+_CACHED_BLOCKS = 6144  # of all planes together, which serve every cue of a batch while they sit in the cache
 _LONGEST_STRIP = 64  # blocks
-_CUES_AT_ONCE = 256
+_CUES_AT_ONCE = 256  # an even number, so that pairs stay together
+_PLACES = np.arange(TILE)[None]
 
 
 @kernel
 def measure(
-    first: int, last: int, planes: Array, cues: Bits, known: Array, offsets: Array, kept: int, out: Array
+    first: int, last: int, planes: Array, width: int, cues: Array, known: Array, offsets: Array, kept: int, out: Array
 ) -> None:
-    """For blocks ``first:last``, find each cue's distances plus its offset. ``known`` is empty if every bit is.
+    """For blocks ``first:last``, find each cue's distances plus its offset.
 
-    The highest ``kept`` digits go into ``out``, shaped (cues × kept, tiles). The very highest is the sign.
+    ``cues`` and ``known`` are packed into bytes, and ``known`` is empty if every bit is known. The highest ``kept``
+    digits go into ``out``, shaped (cues × kept, tiles). The very highest is the sign.
     """
-    width, whole = cues.shape[1], len(known) == 0
-    depth = len(planes) - width - WEIGHT
+    whole = len(known) == 0
+    depth, at_once = len(planes) - width - WEIGHT, min(len(cues), _CUES_AT_ONCE)
     # A few cues wait for main memory, which is quickest in long strips. Many share a short one from the cache.
     strip = min(last - first, _LONGEST_STRIP, max(2, _CACHED_BLOCKS // width, _LONGEST_STRIP // max(1, len(cues))))
-    totals = _aligned_planes(depth + GROUP_LEVELS, strip | 1)
-    at_once, room = min(len(cues), _CUES_AT_ONCE), width + GROUP
-    picks = np.empty(2 * at_once * room, np.uint16)  # for each cue, a list of its 0s and then one of its 1s
-    counts = np.empty(2 * at_once, np.int64)
-
+    totals, opening = _scratch_planes(depth, strip), _scratch_planes(depth, strip)
+    picks, plans = np.empty((at_once, width + 2 * GROUP + 1), np.uint16), np.empty((at_once, 4), np.int64)
     for first_cue in range(0, len(cues), _CUES_AT_ONCE):
         batch = min(at_once, len(cues) - first_cue)
         for each in range(batch):
-            _list_planes(cues, known, first_cue + each, picks, counts, 2 * each)
+            if whole:
+                plan_whole(cues, width, first_cue + each, picks, plans, each)
+            else:
+                plan_with_gaps(cues, known, width, first_cue + each, picks, plans, each)
         for start in range(first, last, strip):
             blocks = min(strip, last - start)
             for each in range(batch):
-                cue, zeros, ones = first_cue + each, 2 * each, 2 * each + 1
-                if whole:
-                    side = ones if counts[ones] <= counts[zeros] else zeros
-                    _flip(totals, depth, planes, width + WEIGHT, start, blocks)
-                    _add(totals, 1, depth, planes, start, blocks, picks, side * room, counts[side])  # twice each
-                else:
-                    side = ones
-                    _clear(totals, depth, blocks)
-                    _add(totals, 0, depth, planes, start, blocks, picks, zeros * room, counts[zeros])
-                    _flip(totals, depth, totals, 0, 0, blocks)
-                    _add(totals, 0, depth, planes, start, blocks, picks, ones * room, counts[ones])
+                cue, middle, end = first_cue + each, plans[each, MIDDLE], plans[each, END]
+                if not whole:
+                    _copy(opening, depth, blocks, planes, width + WEIGHT, start, 0, 0)
+                    _add(opening, depth, blocks, 0, planes, start, picks, each, 0, middle)
+                elif cue % 2 == 0:  # the next cue has the same opening
+                    _copy(opening, depth, blocks, planes, width + WEIGHT, start, -1, -1)
+                    _add(opening, depth, blocks, 1, planes, start, picks, each, 0, middle)
+                _copy(totals, depth, blocks, opening, 0, 0, -1, 0 if whole else -1)
+                _add(totals, depth, blocks, 1 if whole else 0, planes, start, picks, each, middle, end)
+
                 # By the 1s, the totals are now s₁ − s₀ − 1, and need a flip. By the 0s, they are s₀ − s₁ − 1.
-                flip = repeat(-1 if side == ones else 0)
-                constant = counts[ones] + offsets[cue] + (0 if side == ones else 1)
+                flip = repeat(-plans[each, SIDE])
+                constant = plans[each, ONES] + offsets[cue] + 1 - plans[each, SIDE]
                 for block in range(blocks):
                     carry, present = repeat(0), load(planes, width + PRESENT, start + block)
                     for level in range(depth):
@@ -69,59 +72,39 @@ def measure(
 
 
 @register_jitable
-def _aligned_planes(count: int, blocks: int) -> Array:
-    spare = np.empty((count * blocks + 1) * TILES, np.uint64)
+def _scratch_planes(depth: int, blocks: int) -> Array:
+    """Room for totals, which starts on a cache line."""
+    levels, tiles = max(depth, 1 + GROUP_LEVELS), (blocks | 1) * TILES
+    spare = np.empty(levels * tiles + TILES, np.uint64)
     skipped = -np.int64(spare.ctypes.data) // 8 % TILES
-    return spare[skipped : skipped + count * blocks * TILES].reshape(count, blocks * TILES)
+    return spare[skipped : skipped + levels * tiles].reshape(levels, tiles)
 
 
 @register_jitable
-def _list_planes(cues: Bits, known: Array, cue: int, picks: Array, counts: Array, first_list: int) -> None:
-    """List where a cue has its known 0s, and then its known 1s. The plane of zeros fills up the last group of each."""
-    width = cues.shape[1]
-    ones = 0
-    for bit in range(width):
-        ones += cues[cue, bit]
-    for value in range(2):
-        start = end = (first_list + value) * (width + GROUP)
-        if len(known):
-            for bit in range(width):
-                picks[np.uint64(end)] = bit  # kept by arithmetic, since a branch would often be mispredicted
-                end += (cues[cue, bit] == value) & known[cue, bit]
-        elif value == (2 * ones <= width):
-            for bit in range(width):
-                picks[np.uint64(end)] = bit
-                end += cues[cue, bit] == value
-        else:  # the longer list of a whole cue is not read
-            end += ones if value else width - ones
-        counts[first_list + value] = end - start
-        for place in range(GROUP):
-            picks[np.uint64(end + place)] = width + ZEROS
-
-
-@register_jitable
-def _clear(totals: Array, depth: int, blocks: int) -> None:
+def _copy(totals: Array, depth: int, blocks: int, planes: Array, lowest: int, start: int, keep: int, flip: int) -> None:
+    """Set the totals to ``(x & keep) ^ flip``, where x has its digits in ``planes[lowest:]``, from block ``start``."""
     for level in range(depth):
         for block in range(blocks):
-            store(totals, level, block, repeat(0))
-
-
-@register_jitable
-def _flip(totals: Array, depth: int, planes: Array, lowest: int, start: int, blocks: int) -> None:
-    """Set the totals to −x − 1, where x has its digits in ``planes[lowest:]``, from block ``start`` on."""
-    for level in range(depth):
-        for block in range(blocks):
-            store(totals, level, block, load(planes, lowest + level, start + block) ^ repeat(-1))
+            store(totals, level, block, load(planes, lowest + level, start + block) & repeat(keep) ^ repeat(flip))
 
 
 @register_jitable
 def _add(
-    totals: Array, lowest: int, depth: int, planes: Array, start: int, blocks: int, picks: Array, first: int, count: int
+    totals: Array,
+    depth: int,
+    blocks: int,
+    lowest: int,
+    planes: Array,
+    start: int,
+    picks: Array,
+    each: int,
+    first: int,
+    last: int,
 ) -> None:
-    """Add the planes ``picks[first : first + count]``, from block ``start`` on, to digit ``lowest`` of the totals."""
-    for group in range(first, first + count, GROUP):
+    """Add the planes ``picks[each, first:last]``, from block ``start`` on, to digit ``lowest`` of the totals."""
+    for group in range(first, last, GROUP):
         for block in range(blocks):
-            carry = add_group(totals, lowest, block, planes, start + block, picks, group)
+            carry = add_group(totals, lowest, block, planes, start + block, picks, each * picks.shape[1] + group)
             for level in range(lowest + GROUP_LEVELS, depth):
                 digit = load(totals, level, block)
                 store(totals, level, block, digit ^ carry)
@@ -158,11 +141,10 @@ def mark_nearest(first: int, last: int, distances: Array, present: Array, wanted
 
 @kernel
 def to_numbers(digits: Array, numbers: Array) -> None:
-    """Fill ``numbers`` from their planes, shaped (digits, tiles). None is negative."""
+    """Fill ``numbers``, shaped (tiles, 64), from their planes, shaped (digits, tiles). None is negative."""
     for tile in range(digits.shape[1]):
-        for place in range(TILE):
-            numbers[tile, place] = 0
-        for level in range(len(digits) - 1):
-            marks = digits[level, tile]
-            for place in range(numbers.shape[1]):
-                numbers[tile, place] |= (marks >> np.uint64(place) & np.uint64(1)) << np.uint64(level)
+        for part in range(TILE // TILES):  # here a vector holds eight whole numbers
+            number, places = repeat(0), load(_PLACES, 0, part)
+            for level in range(len(digits) - 2, -1, -1):
+                number = number << repeat(1) | repeat(digits[level, tile]) >> places & repeat(1)
+            store(numbers, tile, part, number)

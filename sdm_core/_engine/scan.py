@@ -18,7 +18,7 @@ from sdm_core._engine.vectors import BLOCK, TILE, TILES, aligned_zeros
 from sdm_core.bits import Array, Bits
 
 _PART_BYTES = 2**20  # of addresses or hit masks, where a long job goes in parts
-_ALL_KNOWN = np.empty((0, 0), bool)
+_ALL_KNOWN = np.empty((0, 0), np.uint8)
 
 
 class Locations:
@@ -112,6 +112,11 @@ class Locations:
         return digits.reshape(len(cues), self._digits, digits.shape[1])
 
     def _measure(self, cues: Bits, known: Array | None, offsets: Array, kept: int, out: Array) -> None:
-        known = _ALL_KNOWN if known is None else known.copy()  # one layout, so one compiled loop
+        known = _ALL_KNOWN if known is None else _to_bytes(known)
         bytes_touched = len(cues) * self._blocks * self.width * BLOCK // 8
-        threads.split(counting.measure, self._blocks, bytes_touched, self.planes, cues, known, offsets, kept, out)
+        arguments = self.planes, self.width, _to_bytes(cues), known, offsets, kept, out
+        threads.split(counting.measure, self._blocks, bytes_touched, *arguments)
+
+
+def _to_bytes(bits: Array) -> Array:
+    return np.ascontiguousarray(np.packbits(bits, 1, "little"))

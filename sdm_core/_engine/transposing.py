@@ -1,5 +1,6 @@
 """Turn packed addresses into planes, and back. Plane b holds bit b of every address, side by side."""
 
+import numpy as np
 from numba.extending import register_jitable
 
 from sdm_core._engine.compiler import kernel
@@ -18,8 +19,9 @@ def to_planes(runs: Array, width: int, planes: Array, first: int, squares: Array
     for start in range(0, len(runs), BLOCK // RUN):
         for limb in range(runs.shape[1]):
             for run in range(min(BLOCK // RUN, len(runs) - start)):
-                for address in range(RUN):
-                    squares[run % 2 * RUN + address, run // 2] = runs[start + run, limb, address]
+                source, row, column = np.uint64(start + run), np.uint64(run % 2 * RUN), np.uint64(run // 2)
+                for address in range(np.uint64(RUN)):
+                    squares[row + address, column] = runs[source, limb, address]
             bits = min(64, width - 64 * limb)
             _transpose(squares, bits)
             for bit in range(bits):
@@ -54,8 +56,8 @@ def _transpose(squares: Array, wanted: int) -> None:
     size, low_halves = 32, 0xFFFFFFFF
     while size:
         shift, mask = repeat(size), repeat(low_halves)
-        for row in range((wanted + size - 1) & -size):
-            if not row & size:
+        for corner in range(0, wanted, 2 * size):
+            for row in range(corner, corner + size):
                 upper, lower = load(squares, row, 0), load(squares, row + size, 0)
                 changes = ((upper >> shift) ^ lower) & mask
                 store(squares, row, 0, upper ^ (changes << shift))

@@ -57,20 +57,21 @@ def _pointer(context: Any, builder: Any, array_type: Any, array: Any, plane: Any
     return builder.bitcast(place, _VECTOR.as_pointer())
 
 
+def _repeated(builder: Any, value: Any, vector: Any) -> Any:
+    first = builder.insert_element(vector(None), value, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), vector.count)(None))
+
+
 def _full_adder(builder: Any, a: Any, b: Any, c: Any) -> tuple[Any, Any]:
-    odd = builder.xor(a, b)
-    return builder.xor(odd, c), builder.or_(builder.and_(a, b), builder.and_(odd, c))
+    """The sum and the carry. The carry is c where a and b differ, and else a: AVX-512 and NEON choose in one step."""
+    differ = builder.xor(a, b)
+    return builder.xor(differ, c), builder.xor(a, builder.and_(differ, builder.xor(a, c)))
 
 
 @intrinsic
 def repeat(_: Any, tile: Any) -> Any:
     """The same integer in every tile. So 0 gives a 0 for every location, and -1 a 1."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        first = builder.insert_element(_VECTOR(None), values[0], ir.IntType(32)(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), TILES)(None))
-
-    return _vector(types.int64), emit
+    return _vector(types.int64), lambda _, builder, __, values: _repeated(builder, values[0], _VECTOR)
 
 
 @intrinsic
@@ -123,6 +124,21 @@ def add_group(_: Any, totals: Any, level: Any, place: Any, planes: Any, block: A
         return carry
 
     return _vector(totals, types.intp, types.intp, planes, types.intp, picks, types.intp), emit
+
+
+@intrinsic
+def copy_eight(_: Any, target: Any, place: Any, table: Any, row: Any, added: Any) -> Any:
+    """``target.flat[place : place + 8] = table[row] + added``, for 16-bit integers."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        target_value, place, table_value, row, added = values
+        eight = ir.VectorType(ir.IntType(16), 8)
+        rows = builder.bitcast(context.make_array(table)(context, builder, table_value).data, eight.as_pointer())
+        start = builder.gep(context.make_array(target)(context, builder, target_value).data, [place])
+        sums = builder.add(builder.load(builder.gep(rows, [row]), align=2), _repeated(builder, added, eight))
+        builder.store(sums, builder.bitcast(start, eight.as_pointer()), align=2)
+
+    return types.void(target, types.intp, table, types.intp, types.uint16), emit
 
 
 @intrinsic
