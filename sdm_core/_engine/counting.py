@@ -14,7 +14,7 @@ from numba.extending import register_jitable
 
 from sdm_core._engine.compiler import kernel
 from sdm_core._engine.planning import END, MIDDLE, ONES, SIDE, plan_whole, plan_with_gaps
-from sdm_core._engine.vectors import GROUP, GROUP_LEVELS, TILE, TILES, add_group, load, repeat, set_bits, store
+from sdm_core._engine.vectors import keep_short, GROUP, GROUP_LEVELS, TILE, TILES, add_group, load, repeat, set_bits, store
 from sdm_core.bits import Array
 
 PRESENT, WEIGHT = 1, 2  # the planes after an address's own are: all 0s; a 1 for each location; the weight's digits
@@ -33,6 +33,7 @@ def measure(
     ``cues`` and ``known`` are packed into bytes, and ``known`` is empty if every bit is known. The highest ``kept``
     digits go into ``out``, shaped (cues × kept, tiles). The very highest is the sign.
     """
+    keep_short()
     whole = len(known) == 0
     depth, at_once = len(planes) - width - WEIGHT, min(len(cues), _CUES_AT_ONCE)
     # A few cues wait for main memory, which is quickest in long strips. Many share a short one from the cache.
@@ -102,6 +103,7 @@ def _add(
     last: int,
 ) -> None:
     """Add the planes ``picks[each, first:last]``, from block ``start`` on, to digit ``lowest`` of the totals."""
+    keep_short()
     for group in range(first, last, GROUP):
         for block in range(blocks):
             carry = add_group(totals, lowest, block, planes, start + block, picks, each * picks.shape[1] + group)
@@ -142,6 +144,7 @@ def mark_nearest(first: int, last: int, distances: Array, present: Array, wanted
 @kernel
 def to_numbers(digits: Array, numbers: Array) -> None:
     """Fill ``numbers``, shaped (tiles, 64), from their planes, shaped (digits, tiles). None is negative."""
+    keep_short()
     for tile in range(digits.shape[1]):
         for part in range(TILE // TILES):  # here a vector holds eight whole numbers
             number, places = repeat(0), load(_PLACES, 0, part)

@@ -27,7 +27,7 @@ class RuleKernels(NamedTuple):
     follow: Callable[..., Array]
 
 
-@njit(inline="always")
+@register_jitable
 def _to_slots(rows: Array, slots: Array) -> Array:
     """Turn rows into their slots, in place. Rows that were never written drop out."""
     written = 0
@@ -113,12 +113,13 @@ def constants_of(rule: Rule) -> Array:
     return np.array(rule.constants, rule.dtype)
 
 
-@kernel
+@register_jitable
 def claim(hits: Array, slots: Array, rows: Array, writes: Array, tally: Array, reached: Array, most_writes: int) -> int:
     """Give each newly hit row a slot, count the hits, bring the tally up to date, and return 0.
 
     If that would take a row past ``most_writes``, change nothing, and return the writes of the busiest row.
     """
+    vectors.keep_short()
     room = room_for(hits.shape[1])
     used, busiest = tally[USED], tally[BUSIEST]
     for word in range(len(hits)):
@@ -145,9 +146,10 @@ def claim(hits: Array, slots: Array, rows: Array, writes: Array, tally: Array, r
 @kernel
 def rows_of_first(hits: Array) -> int:
     """How many rows the first hit mask marks, if there is one."""
+    vectors.keep_short()
     count = 0
-    for marks in hits[:1].ravel():
-        count += vectors.set_bits(marks)
+    for tile in range(hits.shape[1] if len(hits) else 0):
+        count += vectors.set_bits(hits[0, tile])
     return count
 
 
@@ -168,7 +170,8 @@ def add_up(
     room = room_for(hits.shape[1])
     total = np.empty(sums.shape[1], sums.dtype)
     for cue in range(first, last):
-        total[:] = 0
+        for bit in range(len(total)):
+            total[bit] = 0
         found = _to_slots(hit_rows(hits[cue], 0, hits.shape[1], room), slots)
         for place, slot in enumerate(found):
             _fetch_ahead(values, found, place)

@@ -1,16 +1,16 @@
 """Hit masks, which say what rows each cue reaches: one bit for each location, in tiles of 64, ``[cue, tile]``."""
 
 import numpy as np
+from numba.extending import register_jitable
 
 from sdm_core._engine import vectors
-from sdm_core._engine.compiler import kernel
 from sdm_core._engine.vectors import TILE
 from sdm_core.bits import Array
 
 
 def rows_of(mask: Array) -> Array:
     """The rows that one cue's hit mask marks, in order."""
-    return hit_rows(mask, 0, len(mask), room_for(len(mask))).astype(np.int64)
+    return np.unpackbits(mask.view(np.uint8), bitorder="little").view(bool).nonzero()[0]
 
 
 def to_hit_masks(reached: Array) -> Array:
@@ -19,13 +19,14 @@ def to_hit_masks(reached: Array) -> Array:
     return np.packbits(padded, axis=1, bitorder="little").view(np.uint64)
 
 
-@kernel
+@register_jitable
 def hit_rows(mask: Array, first: int, last: int, room: Array) -> Array:
     """The rows that one cue's hit mask marks in tiles ``first:last``, in order, written into `room_for` them.
 
     Hits fall at random, so a branch on them is often mispredicted. These loops store first, and then decide by
     arithmetic whether to keep what they stored.
     """
+    vectors.keep_short()
     busy, count = room[len(room) - (last - first) - 1 :], np.uint64(0)
     for tile in range(first, last):
         busy[count] = tile
@@ -41,7 +42,7 @@ def hit_rows(mask: Array, first: int, last: int, room: Array) -> Array:
     return room[:found]
 
 
-@kernel
+@register_jitable
 def room_for(tiles: int) -> Array:
     """Scratch space for `hit_rows` on so many tiles."""
     return np.empty(tiles * (TILE + 1) + 2, np.uint32)

@@ -4,7 +4,7 @@ import numpy as np
 from numba.extending import register_jitable
 
 from sdm_core._engine.compiler import kernel
-from sdm_core._engine.vectors import BLOCK, TILE, TILES, load, repeat, store
+from sdm_core._engine.vectors import keep_short, BLOCK, TILE, TILES, load, repeat, store
 from sdm_core.bits import Array
 
 RUN = 32  # addresses whose limbs a seed draws side by side. It decides what a seed gives, so it must never change.
@@ -31,6 +31,7 @@ def to_planes(runs: Array, width: int, planes: Array, first: int, squares: Array
 @kernel
 def from_planes(planes: Array, width: int, rows: Array, order: Array, packed: Array, squares: Array) -> None:
     """Fill ``packed`` with the addresses of some rows. ``order`` sorts the rows, so each block is turned only once."""
+    keep_short()
     start = 0
     while start < len(order):
         block, stop = rows[order[start]] // BLOCK, start + 1
@@ -53,6 +54,7 @@ def _transpose(squares: Array, wanted: int) -> None:
 
     Swap a square's upper right quarter with its lower left, then do the same within each quarter, and so on.
     """
+    keep_short()
     size, low_halves = 32, 0xFFFFFFFF
     while size:
         shift, mask = repeat(size), repeat(low_halves)

@@ -69,6 +69,17 @@ def _full_adder(builder: Any, a: Any, b: Any, c: Any) -> tuple[Any, Any]:
 
 
 @intrinsic
+def keep_short(_: Any) -> Any:
+    """Tell LLVM not to unroll, vectorise or copy the calling function. Where that gains nothing, it only takes time."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        builder.function.attributes.add("optsize")
+        builder.function.attributes.add("noinline")
+
+    return types.void(), emit
+
+
+@intrinsic
 def repeat(_: Any, tile: Any) -> Any:
     """The same integer in every tile. So 0 gives a 0 for every location, and -1 a 1."""
     return _vector(types.int64), lambda _, builder, __, values: _repeated(builder, values[0], _VECTOR)
