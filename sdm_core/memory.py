@@ -808,10 +808,10 @@ class Memory:
         return Excerpt(rows, self._locations.packed(rows), self.address_bits, self._counters.at(rows))
 
     def _parts(self, count: int, scratch_bits: int) -> Sequence[slice]:
-        """Cut a batch into parts whose hit masks take bounded room."""
-        if count == 1:
+        """Cut a batch into parts whose hit masks take bounded room. The scan likes cues in pairs."""
+        if count <= 1:
             return (slice(None),)
-        size = max(1, 8 * _SCRATCH_BYTES // scratch_bits // max(BLOCK, self.locations))
+        size = max(1, 8 * _SCRATCH_BYTES // scratch_bits // max(BLOCK, self.locations) // 2) * 2
         return [slice(start, start + size) for start in range(0, count, size)]
 
     def _for_call(self, radius: int | None, nearest: int | None, activation: Activation | None) -> Activation:

@@ -14,7 +14,18 @@ from numba.extending import register_jitable
 
 from sdm_core._engine.compiler import kernel
 from sdm_core._engine.planning import END, MIDDLE, ONES, SIDE, plan_whole, plan_with_gaps
-from sdm_core._engine.vectors import keep_short, GROUP, GROUP_LEVELS, TILE, TILES, add_group, load, repeat, set_bits, store
+from sdm_core._engine.vectors import (
+    GROUP,
+    GROUP_LEVELS,
+    TILE,
+    TILES,
+    add_group,
+    keep_short,
+    load,
+    repeat,
+    set_bits,
+    store,
+)
 from sdm_core.bits import Array
 
 PRESENT, WEIGHT = 1, 2  # the planes after an address's own are: all 0s; a 1 for each location; the weight's digits
@@ -34,7 +45,10 @@ def measure(
     digits go into ``out``, shaped (cues × kept, tiles). The very highest is the sign.
     """
     keep_short()
+    # A whole cue starts from the flipped weight, and adds each of its planes twice, which is once at digit 1.
+    # A cue with gaps starts from 0, adds the planes of its 0s, flips the totals, and adds the planes of its 1s.
     whole = len(known) == 0
+    lowest, if_whole = (1, -1) if whole else (0, 0)
     depth, at_once = len(planes) - width - WEIGHT, min(len(cues), _CUES_AT_ONCE)
     # A few cues wait for main memory, which is quickest in long strips. Many share a short one from the cache.
     strip = min(last - first, _LONGEST_STRIP, max(2, _CACHED_BLOCKS // width, _LONGEST_STRIP // max(1, len(cues))))
@@ -51,14 +65,11 @@ def measure(
             blocks = min(strip, last - start)
             for each in range(batch):
                 cue, middle, end = first_cue + each, plans[each, MIDDLE], plans[each, END]
-                if not whole:
-                    _copy(opening, depth, blocks, planes, width + WEIGHT, start, 0, 0)
-                    _add(opening, depth, blocks, 0, planes, start, picks, each, 0, middle)
-                elif cue % 2 == 0:  # the next cue has the same opening
-                    _copy(opening, depth, blocks, planes, width + WEIGHT, start, -1, -1)
-                    _add(opening, depth, blocks, 1, planes, start, picks, each, 0, middle)
-                _copy(totals, depth, blocks, opening, 0, 0, -1, 0 if whole else -1)
-                _add(totals, depth, blocks, 1 if whole else 0, planes, start, picks, each, middle, end)
+                if not whole or cue % 2 == 0:  # otherwise its partner has left the same opening
+                    _copy(opening, depth, blocks, planes, width + WEIGHT, start, if_whole, if_whole)
+                    _add(opening, depth, blocks, lowest, planes, start, picks, each, 0, middle)
+                _copy(totals, depth, blocks, opening, 0, 0, -1, ~if_whole)
+                _add(totals, depth, blocks, lowest, planes, start, picks, each, middle, end)
 
                 # By the 1s, the totals are now s₁ − s₀ − 1, and need a flip. By the 0s, they are s₀ − s₁ − 1.
                 flip = repeat(-plans[each, SIDE])

@@ -84,7 +84,7 @@ def for_rule(kind: type[Rule]) -> RuleKernels:
             found = _to_slots(hit_rows(hits[word], first, last, room), slots)
             for place, slot in enumerate(found):
                 _fetch_ahead(values, found, place)
-                if fade != 1.0:
+                if vectors.holds_floats(values) and fade != 1.0:
                     missed = fade ** float(clock + word + 1 - stamps[slot])
                     stamps[slot] = clock + word + 1
                     for bit in range(len(votes)):
@@ -175,7 +175,7 @@ def add_up(
         found = _to_slots(hit_rows(hits[cue], 0, hits.shape[1], room), slots)
         for place, slot in enumerate(found):
             _fetch_ahead(values, found, place)
-            if fade == 1.0:
+            if not vectors.holds_floats(values) or fade == 1.0:
                 for bit in range(len(total)):
                     total[bit] += values[slot, bit]
             else:

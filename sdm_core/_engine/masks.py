@@ -26,7 +26,6 @@ def hit_rows(mask: Array, first: int, last: int, room: Array) -> Array:
     Hits fall at random, so a branch on them is often mispredicted. These loops store first, and then decide by
     arithmetic whether to keep what they stored.
     """
-    vectors.keep_short()
     busy, count = room[len(room) - (last - first) - 1 :], np.uint64(0)
     for tile in range(first, last):
         busy[count] = tile

@@ -8,7 +8,7 @@ where the opening ends, where the picks end, the bit that the cue has at the res
 import numpy as np
 from numba.extending import register_jitable
 
-from sdm_core._engine.vectors import keep_short, GROUP, copy_eight, set_bits
+from sdm_core._engine.vectors import GROUP, copy_eight, keep_short, set_bits
 from sdm_core.bits import Array
 
 MIDDLE, END, SIDE, ONES = range(4)

@@ -14,7 +14,7 @@ _BOOKKEEPING_BYTES = 24  # for each location: its slot, its row, its writes and 
 
 
 def bytes_per_location(address_bits: int, data_bits: int, counter_bytes: int = 1) -> int:
-    """What one location takes once it has been written."""
+    """What one location takes once it has been written. The scan's own planes add 2.5 bytes at most, uncounted."""
     return 8 * math.ceil(address_bits / 64) + data_bits * counter_bytes + _BOOKKEEPING_BYTES
 
 

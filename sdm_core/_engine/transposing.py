@@ -4,7 +4,7 @@ import numpy as np
 from numba.extending import register_jitable
 
 from sdm_core._engine.compiler import kernel
-from sdm_core._engine.vectors import keep_short, BLOCK, TILE, TILES, load, repeat, store
+from sdm_core._engine.vectors import BLOCK, TILE, TILES, keep_short, load, repeat, store
 from sdm_core.bits import Array
 
 RUN = 32  # addresses whose limbs a seed draws side by side. It decides what a seed gives, so it must never change.

@@ -80,6 +80,12 @@ def keep_short(_: Any) -> Any:
 
 
 @intrinsic
+def holds_floats(_: Any, array: Any) -> Any:
+    """Whether an array's type is a float. It is a constant, so LLVM drops the branch that is never taken."""
+    return types.boolean(array), lambda *_: ir.IntType(1)(isinstance(array.dtype, types.Float))
+
+
+@intrinsic
 def repeat(_: Any, tile: Any) -> Any:
     """The same integer in every tile. So 0 gives a 0 for every location, and -1 a 1."""
     return _vector(types.int64), lambda _, builder, __, values: _repeated(builder, values[0], _VECTOR)
