@@ -12,20 +12,10 @@ pairs: the planes that both need are their *opening*, which is added only once.
 import numpy as np
 from numba.extending import register_jitable
 
+from sdm_core._engine import vectors
 from sdm_core._engine.compiler import kernel
 from sdm_core._engine.planning import END, MIDDLE, ONES, SIDE, plan_whole, plan_with_gaps
-from sdm_core._engine.vectors import (
-    GROUP,
-    GROUP_LEVELS,
-    TILE,
-    TILES,
-    add_group,
-    keep_short,
-    load,
-    repeat,
-    set_bits,
-    store,
-)
+from sdm_core._engine.vectors import GROUP, GROUP_LEVELS, TILE, TILES, load, repeat, store
 from sdm_core.bits import Array
 
 PRESENT, WEIGHT = 1, 2  # the planes after an address's own are: all 0s; a 1 for each location; the weight's digits
@@ -44,7 +34,7 @@ def measure(
     ``cues`` and ``known`` are packed into bytes, and ``known`` is empty if every bit is known. The highest ``kept``
     digits go into ``out``, shaped (cues × kept, tiles). The very highest is the sign.
     """
-    keep_short()
+    vectors.keep_short()
     # A whole cue starts from the flipped weight, and adds each of its planes twice, which is once at digit 1.
     # A cue with gaps starts from 0, adds the planes of its 0s, flips the totals, and adds the planes of its 1s.
     whole = len(known) == 0
@@ -52,7 +42,9 @@ def measure(
     depth, at_once = len(planes) - width - WEIGHT, min(len(cues), _CUES_AT_ONCE)
     # A few cues wait for main memory, which is quickest in long strips. Many share a short one from the cache.
     strip = min(last - first, _LONGEST_STRIP, max(2, _CACHED_BLOCKS // width, _LONGEST_STRIP // max(1, len(cues))))
-    totals, opening = _scratch_planes(depth, strip), _scratch_planes(depth, strip)
+    shape = max(depth, 1 + GROUP_LEVELS) + 1, (strip | 1) * TILES
+    totals = vectors.on_cache_line(np.empty(shape, np.uint64))
+    opening = vectors.on_cache_line(np.empty(shape, np.uint64))
     picks, plans = np.empty((at_once, width + 2 * GROUP + 1), np.uint16), np.empty((at_once, 4), np.int64)
     for first_cue in range(0, len(cues), _CUES_AT_ONCE):
         batch = min(at_once, len(cues) - first_cue)
@@ -84,15 +76,6 @@ def measure(
 
 
 @register_jitable
-def _scratch_planes(depth: int, blocks: int) -> Array:
-    """Room for totals, which starts on a cache line."""
-    levels, tiles = max(depth, 1 + GROUP_LEVELS), (blocks | 1) * TILES
-    spare = np.empty(levels * tiles + TILES, np.uint64)
-    skipped = -np.int64(spare.ctypes.data) // 8 % TILES
-    return spare[skipped : skipped + levels * tiles].reshape(levels, tiles)
-
-
-@register_jitable
 def _copy(totals: Array, depth: int, blocks: int, planes: Array, lowest: int, start: int, keep: int, flip: int) -> None:
     """Set the totals to ``(x & keep) ^ flip``, where x has its digits in ``planes[lowest:]``, from block ``start``."""
     for level in range(depth):
@@ -114,10 +97,10 @@ def _add(
     last: int,
 ) -> None:
     """Add the planes ``picks[each, first:last]``, from block ``start`` on, to digit ``lowest`` of the totals."""
-    keep_short()
-    for group in range(first, last, GROUP):
+    vectors.keep_short()
+    for group in range(each * picks.shape[1] + first, each * picks.shape[1] + last, GROUP):
         for block in range(blocks):
-            carry = add_group(totals, lowest, block, planes, start + block, picks, each * picks.shape[1] + group)
+            carry = vectors.add_group(totals, lowest, block, planes, start + block, picks, group)
             for level in range(lowest + GROUP_LEVELS, depth):
                 digit = load(totals, level, block)
                 store(totals, level, block, digit ^ carry)
@@ -139,7 +122,7 @@ def mark_nearest(first: int, last: int, distances: Array, present: Array, wanted
         for level in range(distances.shape[1] - 2, -1, -1):
             lower = 0
             for tile in range(len(tied)):
-                lower += set_bits(tied[tile] & ~distances[cue, level, tile])
+                lower += vectors.set_bits(tied[tile] & ~distances[cue, level, tile])
             if lower >= missing:
                 for tile in range(len(tied)):
                     tied[tile] &= ~distances[cue, level, tile]
@@ -155,7 +138,7 @@ def mark_nearest(first: int, last: int, distances: Array, present: Array, wanted
 @kernel
 def to_numbers(digits: Array, numbers: Array) -> None:
     """Fill ``numbers``, shaped (tiles, 64), from their planes, shaped (digits, tiles). None is negative."""
-    keep_short()
+    vectors.keep_short()
     for tile in range(digits.shape[1]):
         for part in range(TILE // TILES):  # here a vector holds eight whole numbers
             number, places = repeat(0), load(_PLACES, 0, part)

@@ -19,6 +19,7 @@ from sdm_core.bits import Array, Bits
 
 _PART_BYTES = 2**20  # of addresses or hit masks, where a long job goes in parts
 _ALL_KNOWN = np.empty((0, 0), np.uint8)
+_NO_OFFSET = np.zeros(1, np.int64)
 
 
 class Locations:
@@ -60,10 +61,10 @@ class Locations:
         planes[width + PRESENT, : count // TILE] = 2**TILE - 1
         if count % TILE:
             planes[width + PRESENT, count // TILE] = 2 ** (count % TILE) - 1
-        locations = cls(planes, count, width)
-        origin = np.zeros((1, width), np.uint8)  # an address's weight is its distance from here
-        locations._measure(origin, origin == 0, np.zeros(1, np.int64), digits, planes[width + WEIGHT :])
-        return locations
+        # An address's weight is its distance from all 0s. Giving ``known`` makes the scan do without weights.
+        zeros, weights = np.zeros((1, -(-width // 8)), np.uint8), planes[width + WEIGHT :]
+        counting.measure(0, -(-count // BLOCK), planes, width, zeros, ~zeros, _NO_OFFSET, digits, weights)
+        return cls(planes, count, width)
 
     def packed(self, rows: Array) -> Array:
         """Some addresses, as (rows, limbs)."""

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba.core import cgutils, types
+from numba.core import cgutils, imputils, types
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 from numpy.typing import DTypeLike, NDArray
 
@@ -83,6 +83,19 @@ def keep_short(_: Any) -> Any:
 def holds_floats(_: Any, array: Any) -> Any:
     """Whether an array's type is a float. It is a constant, so LLVM drops the branch that is never taken."""
     return types.boolean(array), lambda *_: ir.IntType(1)(isinstance(array.dtype, types.Float))
+
+
+@intrinsic
+def on_cache_line(_: Any, planes: Any) -> Any:
+    """The same array, moved up to the next cache line. Its last plane makes room for that, and must not be used."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        moved, number = context.make_array(planes)(context, builder, values[0]), ir.IntType(64)
+        address = builder.add(builder.ptrtoint(moved.data, number), number(63))
+        moved.data = builder.inttoptr(builder.and_(address, number(-64)), moved.data.type)
+        return imputils.impl_ret_borrowed(context, builder, planes, moved._getvalue())
+
+    return planes(planes), emit
 
 
 @intrinsic
