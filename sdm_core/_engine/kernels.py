@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numba.extending import register_jitable
 
 from sdm_core import rules
@@ -17,6 +16,7 @@ from sdm_core.bits import Array, Bits
 from sdm_core.rules import Rule
 
 USED, BUSIEST, CLOCK = range(3)  # places in the tally: slots in use, the most writes to one row, words written
+_AHEAD = 4  # activated rows lie anywhere, so the processor cannot guess the next ones: ask so many rows in advance
 _RULES_SOURCE = checksum([Path(rules.__file__)])
 
 
@@ -30,19 +30,11 @@ class RuleKernels(NamedTuple):
 @register_jitable
 def _to_slots(rows: Array, slots: Array) -> Array:
     """Turn rows into their slots, in place. Rows that were never written drop out."""
-    written = 0
+    written = np.uint64(0)
     for row in rows:
-        rows[written] = slots[row]
-        written += slots[row] >= 0  # counts it without a branch, which would often be mispredicted
+        rows[written] = slot = slots[row]
+        written += np.uint64(slot >= 0)  # counts it without a branch, which would often be mispredicted
     return rows[:written]
-
-
-@njit(inline="always")
-def _fetch_ahead(values: Array, found: Array, place: int) -> None:
-    """Activated rows lie anywhere, so the processor cannot guess the next ones. Ask for the start of one in advance."""
-    if place + 4 < len(found):
-        for offset in range(0, min(values.shape[1], 1024 // values.itemsize), 64 // values.itemsize):
-            vectors.prefetch(values, found[place + 4] * values.shape[1] + offset)
 
 
 @cache
@@ -82,8 +74,10 @@ def for_rule(kind: type[Rule]) -> RuleKernels:
             for bit in range(len(votes)):
                 votes[bit] = 2 * data[word, bit] - 1
             found = _to_slots(hit_rows(hits[word], first, last, room), slots)
-            for place, slot in enumerate(found):
-                _fetch_ahead(values, found, place)
+            for place in range(len(found)):
+                slot = found[place]
+                if place + _AHEAD < len(found):
+                    vectors.prefetch_row(values, found[place + _AHEAD])
                 if vectors.holds_floats(values) and fade != 1.0:
                     missed = fade ** float(clock + word + 1 - stamps[slot])
                     stamps[slot] = clock + word + 1
@@ -173,8 +167,10 @@ def add_up(
         for bit in range(len(total)):
             total[bit] = 0
         found = _to_slots(hit_rows(hits[cue], 0, hits.shape[1], room), slots)
-        for place, slot in enumerate(found):
-            _fetch_ahead(values, found, place)
+        for place in range(len(found)):
+            slot = found[place]
+            if place + _AHEAD < len(found):
+                vectors.prefetch_row(values, found[place + _AHEAD])
             if not vectors.holds_floats(values) or fade == 1.0:
                 for bit in range(len(total)):
                     total[bit] += values[slot, bit]

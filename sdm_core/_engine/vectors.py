@@ -184,15 +184,17 @@ def set_bits(_: Any, mask: Any) -> Any:
 
 
 @intrinsic
-def prefetch(_: Any, array: Any, index: Any) -> Any:
-    """Start loading ``array.flat[index]`` into the cache. Any index is harmless."""
+def prefetch_row(_: Any, array: Any, row: Any) -> Any:
+    """Start loading the first kilobyte of ``array[row]`` into the cache."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        place = builder.gep(context.make_array(array)(context, builder, values[0]).data, [values[1]])
-        pointer, number = builder.bitcast(place, ir.IntType(8).as_pointer()), ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [pointer.type, number, number, number])
-        builder.call(
-            cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), [pointer, *map(number, (0, 2, 1))]
-        )
+        fields, number = context.make_array(array)(context, builder, values[0]), ir.IntType(32)
+        start, length = builder.bitcast(fields.data, cgutils.voidptr_t), builder.extract_value(fields.strides, 0)
+        start = builder.gep(start, [builder.mul(values[1], length)])
+        length = builder.select(builder.icmp_signed("<", length, length.type(1024)), length, length.type(1024))
+        kind = ir.FunctionType(ir.VoidType(), [start.type, number, number, number])
+        prefetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        with cgutils.for_range_slice(builder, length.type(0), length, length.type(64)) as (offset, _):
+            builder.call(prefetch, [builder.gep(start, [offset]), *map(number, (0, 2, 1))])
 
     return types.void(array, types.intp), emit
