@@ -167,7 +167,14 @@ def add_up(
         for bit in range(len(total)):
             total[bit] = 0
         found = _to_slots(hit_rows(hits[cue], 0, hits.shape[1], room), slots)
-        for place in range(len(found)):
+        in_fours = 0 if vectors.holds_floats(values) else len(found) // 4 * 4
+        for place in range(0, in_fours, 4):  # four rows share each trip to the total
+            for ahead in range(place + _AHEAD, min(place + _AHEAD + 4, len(found))):
+                vectors.prefetch_row(values, found[ahead])
+            a, b, c, d = found[place], found[place + 1], found[place + 2], found[place + 3]
+            for bit in range(len(total)):
+                total[bit] += values[a, bit] + values[b, bit] + values[c, bit] + values[d, bit]
+        for place in range(in_fours, len(found)):
             slot = found[place]
             if place + _AHEAD < len(found):
                 vectors.prefetch_row(values, found[place + _AHEAD])
