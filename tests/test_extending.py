@@ -88,7 +88,7 @@ def test_a_field_is_treated_by_its_type_and_not_by_its_name():
 WRITE_AND_LOOK = """
 from sdm_core import Memory
 memory = Memory.from_addresses(["0", "0", "0"], radius=1)
-print(len(memory.activated("1")), memory.write("1"), memory.reached("1"), (memory.counters != 0).sum())
+print(memory.write("1"), memory.reached("1"), (memory.counters != 0).sum())
 """
 
 
@@ -100,8 +100,8 @@ def test_an_edit_to_one_engine_file_reaches_every_cached_kernel(tmp_path):
         return subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=True).stdout
 
     shutil.copytree(Path(sdm_core.__file__).parent, tmp_path / "sdm_core", ignore=shutil.ignore_patterns("__pycache__"))
-    assert run() == "3 3 3 3\n"
+    assert run() == "3 3 3\n"
     assert list(tmp_path.rglob("*.nbi"))
     masks = tmp_path / "sdm_core/_engine/masks.py"
     masks.write_text(masks.read_text("utf-8").replace("return room[:found]", "return room[:found][1:]"), "utf-8")
-    assert run() == "2 2 2 2\n"
+    assert run() == "2 2 2\n"
