@@ -93,7 +93,7 @@ def test_a_trace_shows_its_read_whatever_becomes_of_the_memory():
     trace = memory.trace(cue)
     memory.write("001", "11")
     cue[:] = 1
-    parts = [weakref.ref(part) for part in (memory, memory._counters.values, memory._locations.tiles)]
+    parts = [weakref.ref(part) for part in (memory, memory._counters.values, memory._locations.planes)]
     del memory
     gc.collect()
     assert [part() for part in parts] == [None] * 3
