@@ -6,18 +6,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numba.extending import register_jitable
 
 from sdm_core import rules
 from sdm_core._engine import rule_check, vectors
 from sdm_core._engine.compiler import checksum, fused_kernel, kernel
-from sdm_core._engine.scan import hit_rows, room_for
+from sdm_core._engine.masks import hit_rows, room_for
 from sdm_core.bits import Array, Bits
 from sdm_core.rules import Rule
 
 USED, BUSIEST, CLOCK = range(3)  # places in the tally: slots in use, the most writes to one row, words written
-_CACHED_COUNTERS = 2**19  # so few stay in the processor's cache, and fetching them ahead only costs time
+_AHEAD = 4  # activated rows lie anywhere, so the processor cannot guess the next ones: ask so many rows in advance
 _RULES_SOURCE = checksum([Path(rules.__file__)])
 
 
@@ -28,22 +27,14 @@ class RuleKernels(NamedTuple):
     follow: Callable[..., Array]
 
 
-@njit(inline="always")
+@register_jitable
 def _to_slots(rows: Array, slots: Array) -> Array:
     """Turn rows into their slots, in place. Rows that were never written drop out."""
-    written = 0
+    written = np.uint64(0)
     for row in rows:
-        rows[written] = slots[row]
-        written += slots[row] >= 0  # counts it without a branch, which would often be mispredicted
+        rows[written] = slot = slots[row]
+        written += np.uint64(slot >= 0)  # counts it without a branch, which would often be mispredicted
     return rows[:written]
-
-
-@njit(inline="always")
-def _fetch_ahead(values: Array, found: Array, place: int) -> None:
-    """Activated rows lie anywhere, so the processor cannot guess the next ones. Ask for the start of one in advance."""
-    if values.size > _CACHED_COUNTERS and place + 4 < len(found):
-        for offset in range(0, min(values.shape[1], 1024 // values.itemsize), 64 // values.itemsize):
-            vectors.prefetch(values, found[place + 4] * values.shape[1] + offset)
 
 
 @cache
@@ -83,9 +74,11 @@ def for_rule(kind: type[Rule]) -> RuleKernels:
             for bit in range(len(votes)):
                 votes[bit] = 2 * data[word, bit] - 1
             found = _to_slots(hit_rows(hits[word], first, last, room), slots)
-            for place, slot in enumerate(found):
-                _fetch_ahead(values, found, place)
-                if fade != 1.0:
+            for place in range(len(found)):
+                slot = found[place]
+                if place + _AHEAD < len(found):
+                    vectors.prefetch_row(values, found[place + _AHEAD])
+                if vectors.holds_floats(values) and fade != 1.0:
                     missed = fade ** float(clock + word + 1 - stamps[slot])
                     stamps[slot] = clock + word + 1
                     for bit in range(len(votes)):
@@ -114,12 +107,13 @@ def constants_of(rule: Rule) -> Array:
     return np.array(rule.constants, rule.dtype)
 
 
-@kernel
+@register_jitable
 def claim(hits: Array, slots: Array, rows: Array, writes: Array, tally: Array, reached: Array, most_writes: int) -> int:
     """Give each newly hit row a slot, count the hits, bring the tally up to date, and return 0.
 
     If that would take a row past ``most_writes``, change nothing, and return the writes of the busiest row.
     """
+    vectors.keep_short()
     room = room_for(hits.shape[1])
     used, busiest = tally[USED], tally[BUSIEST]
     for word in range(len(hits)):
@@ -146,9 +140,10 @@ def claim(hits: Array, slots: Array, rows: Array, writes: Array, tally: Array, r
 @kernel
 def rows_of_first(hits: Array) -> int:
     """How many rows the first hit mask marks, if there is one."""
+    vectors.keep_short()
     count = 0
-    for marks in hits[:1].ravel():
-        count += vectors.set_bits(marks)
+    for tile in range(hits.shape[1] if len(hits) else 0):
+        count += vectors.set_bits(hits[0, tile])
     return count
 
 
@@ -169,11 +164,21 @@ def add_up(
     room = room_for(hits.shape[1])
     total = np.empty(sums.shape[1], sums.dtype)
     for cue in range(first, last):
-        total[:] = 0
+        for bit in range(len(total)):
+            total[bit] = 0
         found = _to_slots(hit_rows(hits[cue], 0, hits.shape[1], room), slots)
-        for place, slot in enumerate(found):
-            _fetch_ahead(values, found, place)
-            if fade == 1.0:
+        in_fours = 0 if vectors.holds_floats(values) else len(found) // 4 * 4
+        for place in range(0, in_fours, 4):  # four rows share each trip to the total
+            for ahead in range(place + _AHEAD, min(place + _AHEAD + 4, len(found))):
+                vectors.prefetch_row(values, found[ahead])
+            a, b, c, d = found[place], found[place + 1], found[place + 2], found[place + 3]
+            for bit in range(len(total)):
+                total[bit] += values[a, bit] + values[b, bit] + values[c, bit] + values[d, bit]
+        for place in range(in_fours, len(found)):
+            slot = found[place]
+            if place + _AHEAD < len(found):
+                vectors.prefetch_row(values, found[place + _AHEAD])
+            if not vectors.holds_floats(values) or fade == 1.0:
                 for bit in range(len(total)):
                     total[bit] += values[slot, bit]
             else:
