@@ -60,8 +60,8 @@ def one_pass(size: int):
 
 def against_limits() -> Iterator[list[object]]:
     memory = Memory(*SIZES["K"])
-    times = race({"ours": peers.ours(memory, words_for(memory))["one read"], "limit": one_pass(128 * 10**6)})
-    yield ["One read at K", "reading the addresses", *_against_limit(times)]
+    times = race({"ours": peers.ours(memory, words_for(memory))["one read"], "limit": one_pass(64 * 10**6)})
+    yield ["One read at K", "reading half of the addresses", *_against_limit(times)]
     for size in "S", "L", "K":
         memory = Memory(*SIZES[size])
         while memory.nbytes < 0.995 * memory.locations * (memory.address_bits * 1.125 + 24):  # write nearly every row

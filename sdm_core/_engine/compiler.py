@@ -30,7 +30,7 @@ def kernel(function: Function, *, variant: str = "", cache: bool = True, fuse: b
     addition may become one instruction, which rounds once.
     """
     function.__qualname__ = f"{function.__name__}_{variant}_{_ENGINE}"
-    compiled = njit(nogil=True, fastmath={"contract"} if fuse else False)(function)
+    compiled = njit(nogil=True, no_cfunc_wrapper=True, fastmath={"contract"} if fuse else False)(function)
     if cache and not config.DISABLE_JIT:
         with suppress(RuntimeError):  # no folder can be written to, so each process compiles afresh
             compiled.enable_caching()

@@ -43,6 +43,7 @@ def steps() -> Iterator[Callable[[], object]]:
     yield lambda: INTRODUCTION.run(INTRODUCTION.settings())
     for writes in _WIDTHS[:2]:
         yield partial(_use, Exact(), writes)
+    yield lambda: Memory.from_addresses(["0"], radius=0)
     yield import_scikit_learn
     for rule in every_rule():
         yield partial(_use, rule)
