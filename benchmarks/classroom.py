@@ -70,7 +70,7 @@ def moves() -> Iterator[list[object]]:
 
     async def cost(server: Server, page: str = "", view: str = "") -> float:
         process, seconds, count = psutil.Process(server.process.pid), 0.0, 0
-        for seed in range(1, 13):
+        for seed in range(1, 13 if view else 25):
             seeded = view and "seed" in VIEWS[view].settings.model_fields
             async with Visitor(server.port, page, f"view={view}" + f"&seed={seed}" * bool(seeded)) as visitor:
                 await visitor.rerun()
@@ -80,7 +80,7 @@ def moves() -> Iterator[list[object]]:
                 for _ in range(8):
                     if (value := visitor.nearby_value(chance)) not in seen or not view:  # or it would be cached
                         await visitor.rerun(value)
-                        await asyncio.sleep(0 if view else 0.1)
+                        await asyncio.sleep(0.1 if server.stock == "baseline" else 0)
                         seen.add(value)
                         count += 1
                 seconds += sum(process.cpu_times()[:2]) - before

@@ -35,7 +35,7 @@ class Server:
         flags: Sequence[str] = (),
         waits: bool = True,
     ) -> None:
-        self._waits = waits and not stock
+        self.stock, self._waits = stock, waits and not stock
         self.port, self._folder = free_port(), tempfile.TemporaryDirectory()
         self.url, self.log = f"http://127.0.0.1:{self.port}{base_path}", Path(self._folder.name, "log")
         script = ROOT / (f"benchmarks/{stock}.py" if stock else "app.py")
