@@ -50,6 +50,7 @@ class Job:
         self.done = 0.0  # the share of the work
         self.so_far: Callable[[], Any] | None = None  # gives what it has found, if it is a sweep
         self.queued = False
+        self.is_slight = False  # it is small, and has taken next to no processor time
         self.thread: threading.Thread | None = None  # while it runs
         self.watchers: dict[Hashable, float] = {}  # who waits for it, and when they last asked
 
@@ -163,7 +164,7 @@ class Jobs:
         if self._threads == len(self._jobs):
             threading.Thread(target=self._serve, name="sdm job", daemon=True).start()
             self._threads += 1
-        self._jobs[job.key] = job
+        self._jobs[job.key], job.is_slight = job, self._is_small(job)
         self._to_start.put((job, run))
         return job
 
@@ -293,6 +294,7 @@ class Jobs:
                     "Make it smaller, or run it in Python: “Share and save” has the script."
                 )
             if spent >= turn_ends:
+                job.is_slight = False
                 is_short = self._is_small(job) and spent < SHORT_SECONDS
                 self._wait_for_turn(job, self._short_turns if is_short else self._long_turns)
                 turn_ends = spent + TURN_SECONDS

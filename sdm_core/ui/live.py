@@ -5,6 +5,7 @@ that changed. Whenever that is not enough, the browser is told to send the same 
 the whole page. An event is applied only once, whichever way it comes.
 """
 
+import asyncio
 import json
 from typing import Any
 from weakref import WeakValueDictionary
@@ -24,7 +25,9 @@ from sdm_core.ui.tab import Tab
 TABS: WeakValueDictionary[str, Tab] = WeakValueDictionary()  # by their tokens, which only their browsers know
 _MOST_BYTES = 20_000
 _LOCK_SECONDS = 0.02  # a script that holds the lock for longer is waiting for a job, and only Streamlit can end it
+_TURN_SECONDS = 0.04
 _RERUN = b"null"
+_turn = asyncio.Lock()
 
 
 class _Moves(Model):
@@ -58,6 +61,14 @@ def answer(message: dict[str, Any]) -> bytes:
         tab.lock.release()
 
 
+async def _in_turn(message: dict[str, Any]) -> bytes:
+    """One after another, since threads that share Python's lock all finish late. A slow one is not waited for."""
+    async with _turn:
+        answering = asyncio.ensure_future(run_in_threadpool(answer, message))
+        await asyncio.wait([answering], timeout=_TURN_SECONDS)
+    return await answering
+
+
 async def _post(request: Request) -> Response:
     body = b""
     async for chunk in request.stream():
@@ -68,7 +79,7 @@ async def _post(request: Request) -> Response:
     except ValidationError:
         return Response(status_code=400)
     headers = {"Content-Encoding": "identity"}  # zipping it would cost as much as drawing it
-    return Response(await run_in_threadpool(answer, json.loads(body)), headers=headers, media_type="application/json")
+    return Response(await _in_turn(json.loads(body)), headers=headers, media_type="application/json")
 
 
 ROUTE = Route("/{under:path}sdm-live", _post, methods=["POST"])  # under any base path

@@ -43,8 +43,7 @@ def result_of(
     job = tab.jobs[slot] = (
         earlier if earlier and earlier.future.done() else JOBS.submit(key, needs, run, (tab.token, slot))
     )
-    is_slow = not wait([job.future], 0 if job is earlier else patience).done
-    if is_slow and (so_far := _wait_with_progress(channel, job, slot)):
+    if not _ends_soon(job, 0 if job is earlier else patience) and (so_far := _wait_with_progress(channel, job, slot)):
         channel.waiting_for = job
         channel.unfinished.add(slot)
         return cast(T, so_far())
@@ -58,6 +57,16 @@ def result_of(
             raise
         tab.halted[slot] = Halt(job, str(refusal))
         return _halted(channel, slot)
+
+
+def _ends_soon(job: Job, patience: float) -> bool:
+    """Wait a moment; or several, if only a busy server holds the job up, which progress bars would make worse."""
+    for _ in range(8):
+        if wait([job.future], patience).done:
+            return True
+        if not job.is_slight or job.queued or is_waiting(job.thread):
+            break
+    return False
 
 
 def give_up(tab: Tab, slot: str) -> None:
