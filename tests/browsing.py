@@ -8,7 +8,7 @@ from sdm_core.explorer.catalogue import PAGES
 
 IDLE = """window.sdm?.runs && !sdm.queue.length
     && document.querySelector('.sdm-note, .sdm-veil, [class*=st-key-stopped]')
-    && !document.querySelector('[class*=st-key-progress]')
+    && !document.querySelector('[class*=st-key-progress]:not([class*=stopped])')
     && document.querySelector('[data-testid=stApp]').dataset.testScriptState == 'notRunning'"""
 FOLD = "Bulk writes, import and rules"  # on Write and read
 FOLDED = {"Random", "Read from output", "Import words…", "Clear"}

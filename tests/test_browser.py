@@ -213,6 +213,14 @@ def test_a_long_run_shows_progress_and_can_be_stopped(visit):
     tab.says("The posterior")
 
 
+def test_a_stopped_run_says_so_where_a_phone_can_see_it(visit):
+    tab = visit("capacity")
+    tab.page.set_viewport_size({"width": 375, "height": 700})
+    tab.page.get_by_role("button", name="Kanerva's million").click()
+    tab.press("Stop")
+    expect(tab.page.get_by_text("Stopped, so there is no result.")).to_be_in_viewport(ratio=1)
+
+
 def test_exports(visit):
     for page, title, text in (
         ("memory", "The memory", "Hard addresses"),

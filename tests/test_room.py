@@ -137,7 +137,7 @@ def test_any_name_of_the_server_works_and_a_foreign_origin_is_refused_without_a_
             visit("127.0.0.2", origin="127.0.0.3")
         assert "LOOKED UP" not in server.log.read_text()
         with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"{server.url}/room") as page:
-            assert "start it with --room" in page.read().decode()
+            assert "sdm-explorer --room" in page.read().decode()
 
 
 def test_streamlits_banner_looks_nothing_up_on_any_interface():

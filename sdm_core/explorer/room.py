@@ -60,7 +60,7 @@ def qr_text(url: str) -> str:
 def page(urls: list[str], chosen: str, if_none: str) -> str:
     """A page to project. It shows the ``chosen`` address if that is among ``urls``, or else the first."""
     if not urls:
-        return _PAGE.format(body=f"<p>{escape(if_none)}</p>")
+        return _PAGE.format(body=f'<p>{escape(if_none)}</p><p><a href=".">Back to the app</a></p>')
     shown = chosen if chosen in urls else urls[0]
     body = f'<img src="{qr_image(shown)}" alt="The address as a QR code"><p class="address">{escape(shown)}</p>'
     if others := [f'<a href="?address={escape(url)}">{escape(url)}</a>' for url in urls if url != shown]:

@@ -122,7 +122,7 @@ def trajectories(result: capacity.Result) -> Chart:
     chart.axes(y=FROM_ZERO)
     arrived = result.paths[-1] == 0
     reads = np.append(np.arange(len(result.paths)), np.nan)
-    for name, look, chosen in ("Reach the word", style.MEASURED, arrived), ("Do not", _LOST, ~arrived):
+    for name, look, chosen in ("Reach the word", style.MEASURED, arrived), ("Miss the word", _LOST, ~arrived):
         # All these paths make one trace, in which a NaN parts each from the next.
         count = chosen.sum()
         paths = np.vstack([result.paths[:, chosen], np.full(count, np.nan)])

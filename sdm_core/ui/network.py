@@ -56,7 +56,9 @@ def _listening_on() -> str:
 
 def _why_no_address() -> str:
     if room.is_loopback(_listening_on()):
-        return "Only this computer can reach the app. To serve a room, start it with --room."
+        return (
+            "Only this computer can reach the app. To serve a room, start it with “make room” or “sdm-explorer --room”."
+        )
     return "This computer is on no network. Join one, and then open the app's page /room for the address."
 
 

@@ -12,7 +12,7 @@ from sdm_core.explorer.budget import JOBS
 from sdm_core.explorer.jobs import Job, TooLongError
 from sdm_core.ui import components
 from sdm_core.ui.channel import Channel
-from sdm_core.ui.outline import need_streamlit
+from sdm_core.ui.outline import here, need_streamlit
 from sdm_core.ui.tab import Halt, Tab
 
 T = TypeVar("T")
@@ -91,7 +91,11 @@ def _halted(channel: Channel, slot: str) -> Any:
     else:
         tab.handlers[f"run again {slot}"] = lambda _: tab.halted.pop(slot, None)
         again = components.button(f"run again {slot}", "Carry on" if slot == SWEEP_SLOT else "Run again")
-        components.markup(f"stopped {slot}", components.row([again], "Stopped."))
+        if job.so_far:
+            components.markup(f"stopped {slot}", components.row([again], "Stopped."))
+        else:  # the figures are gone, and the top of the page may be out of sight: so say it where Stop was
+            with here.container(key=f"progress stopped {slot}"):
+                components.markup(f"stopped {slot}", components.row([again], "Stopped, so there is no result."))
     if not job.so_far:
         raise Stopped
     channel.unfinished.add(slot)
