@@ -96,12 +96,9 @@ def clock(monkeypatch):
 
     class Clock(threading.local):
         now = 0.0
-        monotonic = staticmethod(time.monotonic)
 
-        def thread_time(self):
-            return self.now
-
-    monkeypatch.setattr(jobs, "time", fake := Clock())
+    fake = Clock()
+    monkeypatch.setattr(jobs, "working_time", lambda: fake.now)
     return fake
 
 
