@@ -334,6 +334,19 @@ def test_each_view_fits_a_projector_and_a_phone(name, visit):
     )
 
 
+def test_parts_outlive_the_cleanup_of_a_drawing_that_was_overtaken(visit):
+    tab = visit("geometry")
+    tab.page.locator(".main-svg").first.wait_for()
+    tab.page.evaluate("async () => { for (const part of Object.values(sdmParts)) (await part.draw())?.(); }")
+    tab.page.set_viewport_size({"width": 375, "height": 700})
+    tab.page.wait_for_function("document.querySelector('.main-svg')?.getBoundingClientRect().right <= 375")
+    box = tab.page.get_by_role("spinbutton").first
+    before = box.input_value()
+    box.fill("-5")
+    box.press("Enter")
+    expect(box).to_have_value(before)
+
+
 def zoom_in(tab):
     area, mouse = tab.page.locator(".nsewdrag").first.bounding_box(), tab.page.mouse
     mouse.move(area["x"] + 0.7 * area["width"], area["y"] + 40)

@@ -61,5 +61,5 @@ export default function ({ data, parentElement }) {
   const root = parentElement.querySelector(".sdm-grid") ?? build(parentElement);
   root.data = data;
   root.show();
-  return () => document.removeEventListener("sdm-idle", root.show);
+  return () => root.isConnected || document.removeEventListener("sdm-idle", root.show); // see chart.js
 }

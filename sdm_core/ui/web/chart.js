@@ -56,6 +56,7 @@ export default async function ({ data, parentElement }) {
     root.observer.observe(root);
   }
   return () => {
+    if (root.isConnected) return; // Streamlit also calls this if new data came while the chart was being drawn
     root.observer.disconnect();
     Plotly.purge(root);
   };

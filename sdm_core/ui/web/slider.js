@@ -51,5 +51,5 @@ export default function ({ data, parentElement }) {
   }
   root.data = data;
   root.show();
-  return () => document.removeEventListener("sdm-idle", root.show);
+  return () => root.isConnected || document.removeEventListener("sdm-idle", root.show); // see chart.js
 }
