@@ -12,6 +12,7 @@ from sdm_core.explorer import links
 from sdm_core.explorer.catalogue import PAGE_OF, VIEWS
 
 CLICKS = 11
+THUMB = 16  # pixels; a click on the thumb moves nothing
 FIGURES = ".js-plotly-plot, .sdm-figure"
 SWEEPS = (
     "guard",
@@ -59,7 +60,8 @@ class Slider:
         self.box, self.middle, self.is_coarse = slider.bounding_box(), min(max(middle, 0.25), 0.75), 1 < stops < 30
 
     def point(self, share: float) -> tuple[float, float]:
-        return self.box["x"] + self.box["width"] * share, self.box["y"] + self.box["height"] / 2
+        along = THUMB / 2 + (self.box["width"] - THUMB) * share
+        return self.box["x"] + along, self.box["y"] + self.box["height"] / 2
 
     def click_at(self, share: float) -> float:
         """Click the track, and return the milliseconds until the last frame that changed."""
