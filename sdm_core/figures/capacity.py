@@ -116,7 +116,7 @@ def trajectories(result: capacity.Result) -> Chart:
     >>> from sdm_core.experiments import capacity
     >>> chart = trajectories(capacity.run(capacity.Settings()))
     >>> [trace["name"] for trace in chart.traces]
-    ['Reach the word', 'Do not']
+    ['Reach the word', 'Miss the word']
     """
     chart = Chart("Iterated reads", "Reads in a row", "Distance from the word (bits)", height=_HEIGHT - _PLAYER)
     chart.axes(y=FROM_ZERO)
