@@ -162,6 +162,24 @@ def test_a_closed_tab_is_continued_and_not_copied(visit):
     shows(tab, "Write 4 of 4")
 
 
+NEVER_WRITES = """const transact = IDBDatabase.prototype.transaction;
+    IDBDatabase.prototype.transaction = function (stores, mode) {
+        return mode === "readwrite" ? { objectStore: () => ({ put() {}, delete() {} }) } : transact.call(this, stores, mode);
+    }"""
+
+
+def test_a_tab_that_closes_before_its_first_write_ends_is_offered(visit):
+    keeper = visit()
+    tab = visit(beside=keeper, script=NEVER_WRITES)
+    tab.press("Write")
+    tab.page.goto("about:blank")
+    tab = visit(beside=keeper)
+    tab.press("Continue")
+    shows(tab, "Write 3 of 3")
+    reload(tab)
+    shows(tab, "Write 3 of 3")
+
+
 @pytest.mark.parametrize("milliseconds", [0, 30, 150])
 def test_a_reload_just_after_a_write_keeps_it_once(milliseconds, visit):
     tab = visit()

@@ -24,6 +24,8 @@ const answerTo = (request) => new Promise((resolve, reject) => {
 });
 const allOf = (id) => IDBKeyRange.bound([id], [id, []]);
 const hasWork = () => Object.keys(kept.entries).length > 1; // one entry only says where the visitor is
+const listing = () => ({ id: kept.id, summary: kept.summary, mark: kept.mark, time: Date.now() }); // by which other tabs offer this one's work
+const noteKeys = () => Object.keys(localStorage).filter((key) => key.startsWith(NOTE));
 const rewriteAll = () => Object.keys(kept.entries).forEach((name) => kept.unsaved.add(name));
 
 async function transact(mode, use) {
@@ -60,7 +62,9 @@ async function takeUp(id = attempt(() => sessionStorage.getItem(TAB)) ?? "") {
   try {
     const [tabs, names, texts] = await transact("readonly", (tabs, entries) => [tabs.getAll(), entries.getAllKeys(allOf(id)), entries.getAll(allOf(id))]);
     names.forEach(([, name], index) => (kept.entries[name] = texts[index]));
-    others = tabs.filter((tab) => tab.id !== id).sort((a, b) => b.time - a.time);
+    const late = attempt(() => noteKeys().flatMap((key) => JSON.parse(localStorage.getItem(key)).listing ?? [])) ?? [];
+    const listed = new Map([...tabs, ...late].map((tab) => [tab.id, tab]));
+    others = [...listed.values()].filter((tab) => tab.id !== id).sort((a, b) => b.time - a.time);
     for (const { id, summary, time } of others) if (!summary && time < Date.now() - WEEK) remove(id); // it held only a link
   } catch {
     kept.problem = "blocked";
@@ -88,11 +92,11 @@ async function save() {
   while (!saving && kept.id && kept.unsaved.size && hasWork()) {
     saving = [...kept.unsaved];
     kept.unsaved.clear();
-    const { id, summary, mark } = kept, texts = saving.map((name) => kept.entries[name]);
+    const tab = listing(), { id } = tab, texts = saving.map((name) => kept.entries[name]);
     try {
       await transact("readwrite", (tabs, entries) => {
         saving.forEach((name, index) => (texts[index] === undefined ? entries.delete([id, name]) : entries.put(texts[index], [id, name])));
-        tabs.put({ id, summary, mark, time: Date.now() }, id);
+        tabs.put(tab, id);
       });
       kept.problem = "";
     } catch (error) {
@@ -108,11 +112,12 @@ async function save() {
 function leaveNote(note) {
   if (!kept.id || !(hasWork() || note.events.length)) return;
   const unsaved = Object.fromEntries([...kept.unsaved, ...(saving ?? [])].map((name) => [name, kept.entries[name] ?? null]));
+  const isBehind = Object.keys(unsaved).length > 0;
   try {
-    localStorage.setItem(NOTE + kept.id, JSON.stringify({ ...note, unsaved }));
+    localStorage.setItem(NOTE + kept.id, JSON.stringify({ ...note, unsaved, listing: isBehind ? listing() : null }));
   } catch {
     // The database is behind. A reload must not pass that off as the latest work, so it becomes a new visit.
-    if (Object.keys(unsaved).length) attempt(() => sessionStorage.removeItem(TAB));
+    if (isBehind) attempt(() => sessionStorage.removeItem(TAB));
   }
 }
 
@@ -126,7 +131,7 @@ function startAgain() {
 async function forgetAll() {
   kept.id = null;
   forgetting.postMessage?.("");
-  attempt(() => Object.keys(localStorage).forEach((key) => key.startsWith(NOTE) && localStorage.removeItem(key)));
+  attempt(() => noteKeys().forEach((key) => localStorage.removeItem(key)));
   attempt(() => localStorage.setItem(ERASED, Date.now()));
   await transact("readwrite", (tabs, entries) => [tabs.clear(), entries.clear()]).catch(() => {});
   startAgain();
