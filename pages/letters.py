@@ -89,8 +89,8 @@ def draw_letter_scatter(screen: ui.Screen[letter_scatter.Settings, letter_scatte
     patterns_and_more(screen)
     screen.on("point", open_cue)
     result = screen.run()
-    if len(table := result.table()):
-        worst = table.cue[(table.sdm - table.bayes).abs().idxmax()]
+    if len(table := result.records):
+        worst = str(table.cue[abs(table.sdm - table.bayes).argmax()])
         screen.show(figures.scatter(result), figures.scores(result))
         screen.buttons(
             "worst",

@@ -164,7 +164,8 @@ def test_a_closed_tab_is_continued_and_not_copied(visit):
 
 NEVER_WRITES = """const transact = IDBDatabase.prototype.transaction;
     IDBDatabase.prototype.transaction = function (stores, mode) {
-        return mode === "readwrite" ? { objectStore: () => ({ put() {}, delete() {} }) } : transact.call(this, stores, mode);
+        const endless = { objectStore: () => ({ put() {}, delete() {} }) };
+        return mode === "readwrite" ? endless : transact.call(this, stores, mode);
     }"""
 
 

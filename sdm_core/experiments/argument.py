@@ -136,7 +136,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
         settings=settings,
         summary=f"{leader} {_comparison(settings, found, animals_only(exact), CONCLUSIONS[errors.argmax()])}",
         headline=found,
-        _table=tidy([{"conclusion": CONCLUSIONS, **answers}]),
+        records=tidy([{"conclusion": CONCLUSIONS, **answers}]),
         leaders=SETS[leaders],
         shares=posterior[leaders],
     )

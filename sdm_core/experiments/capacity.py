@@ -179,7 +179,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     return Result(
         settings=settings,
         summary=" ".join(sentence for sentence in sentences if sentence),
-        _table=tidy([{"old_distance": before, "new_distance": after, "theory": expected, "recalled": recalled}]),
+        records=tidy([{"old_distance": before, "new_distance": after, "theory": expected, "recalled": recalled}]),
         headline=found,
         measured_critical=theory.crossing(width, before, after),
         paths=paths,

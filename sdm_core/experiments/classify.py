@@ -273,7 +273,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     return Result(
         settings=settings,
         summary=f"{_verdict(found, winners, truth)} {_record(found, task, locations)}",
-        _table=tidy([{"locations": sizes, "accuracy": accuracies}]),
+        records=tidy([{"locations": sizes, "accuracy": accuracies}]),
         headline=found,
         classes=task.classes,
         shape=labelled.shape if labelled else handwriting.SHAPE,

@@ -140,7 +140,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     return Result(
         settings=settings,
         summary=summary,
-        _table=tidy([{"deleted": np.array(losses) / memory.locations, "recalled": list(recalled.values())}]),
+        records=tidy([{"deleted": np.array(losses) / memory.locations, "recalled": list(recalled.values())}]),
         headline=found,
         labels=tuple(labels[index] for index in shown),
         pictures=pictures[shown],

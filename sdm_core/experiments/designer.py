@@ -227,7 +227,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
         recalled = _simulate(settings, best, progress) if best else np.nan
         headline["recalled"] = Measure("Cues recalled in the check", recalled, SHARE, 1)
     summary = _advice(settings, headline) if best else _why_none(settings)
-    return Result(settings=settings, summary=summary, _table=table, headline=headline)
+    return Result(settings=settings, summary=summary, records=table, headline=headline)
 
 
 def _advice(settings: Settings, headline: Headline) -> str:

@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from sdm_core._engine.progress import Progress, quiet
 from sdm_core.bits import Array
@@ -14,7 +13,7 @@ from sdm_core.experiments._shared.fields import own_address_option, runs_knob, w
 from sdm_core.experiments._shared.grid import run_grid
 from sdm_core.experiments._shared.measures import SHARE
 from sdm_core.experiments._shared.reporting import reports_progress
-from sdm_core.experiments._shared.results import BaseResult, tidy
+from sdm_core.experiments._shared.results import BaseResult, Records, tidy
 from sdm_core.experiments._shared.reuse import Latest
 from sdm_core.experiments._shared.rule_comparison import (
     COLUMNS,
@@ -120,7 +119,7 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
     ]
     summary = f"Bits wrong in the newest {WINDOW} words and in the oldest {WINDOW}: {'; '.join(ends)}."
     summary += about_empty_reads(settings, float(np.mean(empty_shares)))
-    return Result(settings=settings, summary=summary, _table=_table(settings, errors), headline=oldest | newest)
+    return Result(settings=settings, summary=summary, records=_table(settings, errors), headline=oldest | newest)
 
 
 def _so_far(settings: Settings, outcomes: list[tuple[Array, float]]) -> Result:
@@ -129,10 +128,10 @@ def _so_far(settings: Settings, outcomes: list[tuple[Array, float]]) -> Result:
     runs = len(outcomes) // len(rules)
     errors = np.reshape([curve for curve, _ in outcomes[: runs * len(rules)]], (runs, len(rules), -1))
     done = settings.changed(rules=rules, runs=runs)
-    return Result(settings=done, summary="Still running.", _table=_table(done, errors))
+    return Result(settings=done, summary="Still running.", records=_table(done, errors))
 
 
-def _table(settings: Settings, errors: Array) -> pd.DataFrame:
+def _table(settings: Settings, errors: Array) -> Records:
     """From errors shaped (runs, rules, windows)."""
     ages = _ages(settings)
     groups = {"age": ages.mean(axis=1), "youngest": ages[:, 0], "oldest": ages[:, -1]}

@@ -106,7 +106,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     return Result(
         settings=settings,
         summary=_summary(settings, found),
-        _table=tidy([{"distance": distances, "observed": observed[distances], "expected": expected[distances]}]),
+        records=tidy([{"distance": distances, "observed": observed[distances], "expected": expected[distances]}]),
         headline=found,
     )
 

@@ -109,7 +109,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     times = per_rule("write_time", "Time per write", settings.rules, microseconds, "µs", 2)
     ratios = _ratios(settings.rules, microseconds)
     summary = _summary(settings.rules, times, ratios)
-    return Result(settings=settings, summary=summary, _table=tidy([columns]), headline={**times, **ratios})
+    return Result(settings=settings, summary=summary, records=tidy([columns]), headline={**times, **ratios})
 
 
 def _best_seconds(settings: Settings, memories: list[Memory], words: Bits, progress: Progress) -> Array:

@@ -176,7 +176,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     return Result(
         settings=settings,
         summary=summary,
-        _table=tidy(blocks),
+        records=tidy(blocks),
         headline={**worst_error(final_errors), **final_errors, "repeated_writes": repeated},
         moments=moments,
         repeats=repeats,

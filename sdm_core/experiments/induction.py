@@ -199,7 +199,9 @@ def _result(settings: Settings, layouts: list[Layout], exact: Array, outcomes: l
         "examples_score_strong": Measure("Examples' score, strong", strong, SCORE, 2),
         "most_empty_reads": Measure("Empty reads, at most", empty_shares.mean(axis=0).max(), SHARE),
     }
-    return Result(settings=settings, summary=_summary(len(arguments), headline), _table=tidy(blocks), headline=headline)
+    return Result(
+        settings=settings, summary=_summary(len(arguments), headline), records=tidy(blocks), headline=headline
+    )
 
 
 def _summary(arguments: int, found: Headline) -> str:

@@ -164,7 +164,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     return Result(
         settings=settings,
         summary=_summary(settings, found, rows[0], address),
-        _table=tidy([{"read": np.arange(len(path)), "wrong_bits": wrong, "shared_rows": rows[:, 1]}]),
+        records=tidy([{"read": np.arange(len(path)), "wrong_bits": wrong, "shared_rows": rows[:, 1]}]),
         headline=found,
         address=address,
         counters=np.stack([at_first[example], at_last[example]]),

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 from pydantic import model_validator
 
@@ -18,7 +17,7 @@ from sdm_core.experiments._shared.letter_task import LetterMemorySettings
 from sdm_core.experiments._shared.measures import SHARE, Headline, Measure
 from sdm_core.experiments._shared.pattern_set import PatternSet
 from sdm_core.experiments._shared.reporting import reports_progress
-from sdm_core.experiments._shared.results import BaseResult
+from sdm_core.experiments._shared.results import BaseResult, Block, Records, tidy
 from sdm_core.experiments._shared.scores import score, score_measures
 
 _CUE = "11100010100100"  # a P with one segment lost and one gained
@@ -148,7 +147,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     return Result(
         settings=settings,
         summary=summary + settings.shortfall(settings.locations, memory.locations),
-        _table=_table(settings, answers, likelihood, posterior),
+        records=_table(settings, answers, likelihood, posterior),
         headline=headline,
         prior=prior,
         likelihood=likelihood,
@@ -158,7 +157,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     )
 
 
-def _table(settings: Settings, answers: dict[str, Array], likelihood: Array, posterior: Array) -> pd.DataFrame:
+def _table(settings: Settings, answers: dict[str, Array], likelihood: Array, posterior: Array) -> Records:
     """Rows for bits, and then rows for patterns. Each kind leaves the other's columns empty."""
     after_bits = len(answers) * settings.width
     count = len(settings.labels)
@@ -170,7 +169,7 @@ def _table(settings: Settings, answers: dict[str, Array], likelihood: Array, pos
         return np.append(np.full(after_bits, np.nan), values)
 
     distances = bayes.distances(parse_bits(settings.cue), settings.patterns())
-    columns = {
+    columns: Block = {
         "method": [method for method in answers for _ in range(settings.width)] + ["Bayes' rule"] * count,
         "bit": for_bits(np.arange(after_bits) % settings.width),
         "probability": for_bits(list(answers.values())),
@@ -180,7 +179,7 @@ def _table(settings: Settings, answers: dict[str, Array], likelihood: Array, pos
         "likelihood": for_patterns(likelihood),
         "posterior": for_patterns(posterior),
     }
-    return pd.DataFrame(columns)
+    return tidy([columns])
 
 
 def _headline(answers: dict[str, Array], effective_samples: float) -> Headline:

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from sdm_core import bayes, inference, theory
 from sdm_core._engine.progress import Progress, quiet, stage, sums_of_all
@@ -14,7 +13,7 @@ from sdm_core.bits import Array
 from sdm_core.experiments._shared.letter_task import LetterMemorySettings
 from sdm_core.experiments._shared.measures import SCORE, Headline, Measure
 from sdm_core.experiments._shared.reporting import reports_progress
-from sdm_core.experiments._shared.results import BaseResult, Block, tidy
+from sdm_core.experiments._shared.results import BaseResult, Block, Records, tidy
 from sdm_core.experiments._shared.scores import score_measures
 from sdm_core.memory import Memory
 
@@ -120,13 +119,13 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     table = _likelihoods(settings, memory, blurred, stage(progress, 0.8, 1))
     headline = _headline(list(scores.values()))
     summary = f"Over {settings.describe(stimuli)}, {_losses(headline)}"
-    if table.measured.isna().all():
+    if np.isnan(table.measured).all():
         which = f"the {PROBED} commonest" if len(settings.labels) > PROBED else "the"
         summary += f" This memory has no likelihood to plot: no location is near enough to {which} {settings.noun}s."
     return Result(
         settings=settings,
         summary=summary + settings.shortfall(settings.locations, memory.locations),
-        _table=table,
+        records=table,
         headline=headline,
         scores=tuple(with_baselines.items()),
         locations_used=memory.locations,
@@ -159,7 +158,7 @@ def _distances(settings: Settings) -> Array:
     return np.arange(farthest + 1)
 
 
-def _likelihoods(settings: Settings, memory: Memory, blurred: Array, progress: Progress) -> pd.DataFrame:
+def _likelihoods(settings: Settings, memory: Memory, blurred: Array, progress: Progress) -> Records:
     distances = _distances(settings)
     shared = _shared_rows(settings, memory, distances, progress)
     columns: Block = {

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from sdm_core import inference
 from sdm_core._engine.progress import Progress, quiet, stage, sums_of_all
@@ -14,7 +13,7 @@ from sdm_core.bits import Array, format_bits
 from sdm_core.experiments._shared.letter_task import LetterMemorySettings, Stimuli
 from sdm_core.experiments._shared.measures import SHARE, Measure
 from sdm_core.experiments._shared.reporting import reports_progress
-from sdm_core.experiments._shared.results import BaseResult, tidy
+from sdm_core.experiments._shared.results import BaseResult, Records, tidy
 from sdm_core.experiments._shared.scores import score_measures
 
 POINTS = 400  # in the table, at most
@@ -108,7 +107,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     return Result(
         settings=settings,
         summary=summary + settings.shortfall(settings.locations, memory.locations),
-        _table=table,
+        records=table,
         headline=found,
         scores=tuple(scores.items()),
         answered=len(answered),
@@ -130,7 +129,7 @@ def _reads(cues: int, answered: int, plotted: int, empty_share: Measure) -> str:
     return f"{reads} The points are a sample: one random bit each from {which}."
 
 
-def _sample(settings: Settings, stimuli: Stimuli, means: Array, answered: Array) -> pd.DataFrame:
+def _sample(settings: Settings, stimuli: Stimuli, means: Array, answered: Array) -> Records:
     """One random bit from each of some answered cues."""
     stream = Stream(settings.seed, "points")
     chosen = answered[stream.order(len(answered))[:POINTS]]

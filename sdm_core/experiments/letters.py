@@ -6,7 +6,6 @@ from functools import partial
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 from pydantic import Field
 
 from sdm_core import inference
@@ -24,7 +23,7 @@ from sdm_core.experiments._shared.letter_task import (
 )
 from sdm_core.experiments._shared.measures import SCORE, Headline, Measure
 from sdm_core.experiments._shared.reporting import reports_progress
-from sdm_core.experiments._shared.results import BaseResult, Block, tidy
+from sdm_core.experiments._shared.results import BaseResult, Block, Records, tidy
 from sdm_core.experiments._shared.scores import score_measures, standard_error
 from sdm_core.memory import Memory
 
@@ -206,7 +205,7 @@ def _result(settings: Settings, layouts: list[Layout], baselines: dict[str, floa
         settings=settings,
         summary=_summary(settings, table, headline)
         + _against_the_paper(settings, headline["matching_points"], len(gaps)),
-        _table=table,
+        records=table,
         headline=headline,
         baselines=tuple(baselines.items()),
     )
@@ -268,9 +267,9 @@ def _published(settings: Settings, layout: Layout) -> float:
     return np.nan
 
 
-def _summary(settings: Settings, table: pd.DataFrame, found: Headline) -> str:
-    best = table.iloc[table.correlation.argmax()]
-    largest = table.iloc[table.locations.argmax()]
+def _summary(settings: Settings, table: Records, found: Headline) -> str:
+    best = table[table.correlation.argmax()]
+    largest = table[table.locations.argmax()]
     if table.empty_share.min() == 1:
         summary = "Every read is empty, so every memory scores 0."
     else:

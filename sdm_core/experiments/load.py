@@ -167,7 +167,7 @@ def _result(settings: Settings, expected: Array, exact_error: float, measured: l
         "best_error": Measure("Bits wrong at the best radius", errors[best[-1], -1], SHARE, 1),
     }
     return Result(
-        settings=settings, summary=_summary(settings, found, exact_error), _table=tidy(blocks), headline=found
+        settings=settings, summary=_summary(settings, found, exact_error), records=tidy(blocks), headline=found
     )
 
 

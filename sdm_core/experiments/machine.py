@@ -6,7 +6,6 @@ from functools import cache
 from typing import Any, Literal, Self
 
 import numpy as np
-import pandas as pd
 from pydantic import Field, model_validator
 
 from sdm_core import theory
@@ -24,7 +23,7 @@ from sdm_core.experiments._shared.material import Material
 from sdm_core.experiments._shared.pattern_set import MAX_WIDTH, AnyPatterns, as_pattern_set
 from sdm_core.experiments._shared.recipe import BuiltMemory, Recipe, build, replay
 from sdm_core.experiments._shared.reporting import reports_progress
-from sdm_core.experiments._shared.results import BaseResult, tidy
+from sdm_core.experiments._shared.results import BaseResult, Records, tidy
 from sdm_core.experiments._shared.steps import Step, Write, WritePatterns, WriteRandom, size_of, word_count, words_of
 from sdm_core.memory import Memory
 from sdm_core.model import knob, option
@@ -470,7 +469,7 @@ def run(settings: Settings, progress: Progress = quiet, built: BuiltMemory | Non
     return Result(
         settings=settings,
         summary=" ".join(finding.text for finding in findings),
-        _table=_write_table(address, data) if shows_a_write else _read_table(address, data, trace),
+        records=_write_table(address, data) if shows_a_write else _read_table(address, data, trace),
         headline=found,
         address=address,
         data=data,
@@ -506,11 +505,11 @@ def _held(settings: Settings, built: BuiltMemory, audit: diagnosis.Audit) -> tup
     return tuple((word_name(settings, built, word), int(audit.shared[word])) for word in most_rows_first[:_MOST_HELD])
 
 
-def _write_table(address: Bits, data: Bits) -> pd.DataFrame:
+def _write_table(address: Bits, data: Bits) -> Records:
     return tidy([{"bit": np.arange(len(data)), "address": address, "data": data, "vote": np.where(data, 1, -1)}])
 
 
-def _read_table(address: Bits, data: Bits, trace: Trace) -> pd.DataFrame:
+def _read_table(address: Bits, data: Bits, trace: Trace) -> Records:
     output = np.nan if trace.empty else threshold(trace.sums)
     bits = np.arange(len(data))
     return tidy(

@@ -162,7 +162,7 @@ def _result(settings: Settings, sizes: list[int], outcomes: list[Array]) -> Resu
         "Prior alone": score(_games().exact, task.PRIOR_ALONE).mean(),
     }
     found = score_measures(by_method, 2) | {"uniform_score": Measure("Uniform locations' score", uniform, SCORE, 2)}
-    return Result(settings=settings, summary=_summary(settings, sizes[-1], found), _table=table, headline=found)
+    return Result(settings=settings, summary=_summary(settings, sizes[-1], found), records=table, headline=found)
 
 
 def _summary(settings: Settings, largest: int, found: Headline) -> str:

@@ -136,6 +136,12 @@ class Result(BaseResult[Settings]):
         vote = self.measures.get("first_wrap", math.nan)
         return None if math.isnan(vote) else int(vote)
 
+    def table(self) -> pd.DataFrame:
+        """The numbers, with a gap where a counter is no integer. `records` has 0 there."""
+        table = super().table()
+        integer_rules = [str(rule) for rule in self.settings.rules if rule.dtype.kind == "i"]
+        return table.assign(integer=table.integer.astype("Int64").where(table.rule.isin(integer_rules)))
+
 
 @reports_progress
 def run(settings: Settings, progress: Progress = quiet) -> Result:
@@ -171,7 +177,6 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     tally = np.append(0, np.cumsum(votes))
 
     blocks: list[Block] = []
-    integers: list[int | None] = []
     ones = []
     wrong = []
     drawn = []
@@ -194,8 +199,6 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
         listed = _listed(outline, ones[-1], wrong[-1])
         drawn.append(np.isin(listed, outline))
         blocks.append(_rows(rule, values, wrong[-1], listed))
-        is_integer = np.issubdtype(values.dtype, np.integer)
-        integers += values[listed].tolist() if is_integer else [None] * len(listed)
         progress(len(blocks) / len(settings.rules))
 
     turns: Headline = {}
@@ -208,12 +211,13 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
         sentences += _about_turning(tuple(steady), turns, downs)
     mistakes = per_rule("wrong_reads", "Wrong reads", settings.rules, map(np.count_nonzero, wrong), "votes")
     sentences.append(_verdict(settings.rules, wrong, mistakes))
+    records = tidy(blocks)
     if settings.votes > MOST_LISTED:
-        sentences.append(f"The table to download has {len(integers):,} of the {len(ones) * len(tally):,} values.")
+        sentences.append(f"The table to download has {len(records):,} of the {len(ones) * len(tally):,} values.")
     return Result(
         settings=settings,
         summary=" ".join(sentences),
-        _table=tidy(blocks).assign(integer=pd.array(integers, "Int64")),
+        records=records,
         ones=np.array(ones),
         wrong=np.array(wrong),
         drawn=np.concatenate(drawn),
@@ -310,6 +314,7 @@ def _rows(rule: Rule, values: Array, wrong: Array, listed: Array) -> Block:
         "wrong": wrong[listed],
         "wrong_so_far": np.searchsorted(np.flatnonzero(wrong), listed, side="right"),
         "rows_left_out": np.diff(listed, prepend=-1) - 1,
+        "integer": values[listed].astype(np.int64) if rule.dtype.kind == "i" else 0,
     }
 
 

@@ -156,7 +156,7 @@ def _result(
     return Result(
         settings=settings,
         summary=summary,
-        _table=tidy([{"distance": distances, "measured": measured, "exact": exact, "softmax": softmax}]),
+        records=tidy([{"distance": distances, "measured": measured, "exact": exact, "softmax": softmax}]),
         rows=(example.first - both, both, example.second - both),
         distances=example.distances,
         headline=found,

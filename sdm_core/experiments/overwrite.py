@@ -84,7 +84,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     wrapped = [_has_wrapped(settings, rule) for rule in settings.rules]
     table = tidy([{"rule": [str(rule) for rule in settings.rules], "writes_needed": needed, "wrapped": wrapped}])
     headline = per_rule("writes_needed", "Writes needed", settings.rules, needed, "writes")
-    return Result(settings=settings, summary=_summary(settings, headline), _table=table, headline=headline)
+    return Result(settings=settings, summary=_summary(settings, headline), records=table, headline=headline)
 
 
 def _writes_needed(settings: Settings, rule: Rule, progress: Progress) -> float:

@@ -174,7 +174,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
         "bayes": every_exact[arguments, asked],
         "sdm": sdm,
     }
-    table = tidy([columns])
+    table = pd.DataFrame(records := tidy([columns]))
     found = _headline(table)
 
     if settings.ratings:
@@ -191,7 +191,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     if found["empty_reads"].value > 0:
         fate = f"An empty read has no {'point in the chart' if settings.ratings else 'bar'}, and ranks last."
         sentences.append(f"The memory's read is empty for {found['empty_reads']}. {fate}")
-    return Result(settings=settings, summary=" ".join(sentences), _table=table, headline=found)
+    return Result(settings=settings, summary=" ".join(sentences), records=records, headline=found)
 
 
 def _headline(table: pd.DataFrame) -> Headline:

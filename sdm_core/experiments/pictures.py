@@ -310,7 +310,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     return Result(
         settings=settings,
         summary=paragraph(*sentences, settings.about_sizes(memory)),
-        _table=tidy([columns]),
+        records=tidy([columns]),
         headline=found,
         pictures=pictures,
         target=target,

@@ -124,7 +124,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     return Result(
         settings=settings,
         summary=_summary(settings, headline),
-        _table=tidy(blocks),
+        records=tidy(blocks),
         headline=headline,
         stops=stops,
         history=np.array(history),

@@ -118,7 +118,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     errors = per_rule("distance", "Prior's error", settings.rules, final_distances, DISTANCE, 2)
     counters = per_rule("largest_counter", "Largest counter", unbounded, unbounded.values(), COUNTER)
     summary = " ".join([_outcome(settings, errors), *_warnings(list(unbounded), counters)])
-    return Result(settings=settings, summary=summary, _table=tidy(blocks), headline=errors | counters)
+    return Result(settings=settings, summary=summary, records=tidy(blocks), headline=errors | counters)
 
 
 def _outcome(settings: Settings, errors: Headline) -> str:

@@ -122,7 +122,7 @@ def _result(settings: Settings, stops: Array, rules: list[Rule], curves: list[Ar
     if ends := [f"{_final_distance('SARSA', curve)} at step {step:g}" for step, curve in curve_at.items()]:
         distances = listing(ends, most=len(ends))
         summary = f"After {settings.letters:,} letters the distance from the true prior is {distances}. {summary}"
-    return Result(settings=settings, summary=summary, _table=table, headline=headline)
+    return Result(settings=settings, summary=summary, records=table, headline=headline)
 
 
 def _final_distance(counters: str, curve: Array) -> Measure:

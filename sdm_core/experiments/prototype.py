@@ -130,7 +130,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     return Result(
         settings=settings,
         summary=summary,
-        _table=tidy([{"picture": names, "distance": distances}]),
+        records=tidy([{"picture": names, "distance": distances}]),
         headline=found,
         prototype=prototype,
         copies=copies,

@@ -113,7 +113,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
         "activated": [row in trace.rows for row in range(memory.locations)],
     }
     summary = f"{_who_fires(settings, headline['activated_rows'])} {_output(output, headline['wrong_bits'])}"
-    return Result(settings=settings, summary=summary, _table=tidy([columns]), headline=headline, trace=trace)
+    return Result(settings=settings, summary=summary, records=tidy([columns]), headline=headline, trace=trace)
 
 
 def _who_fires(settings: Settings, activated: Measure) -> str:

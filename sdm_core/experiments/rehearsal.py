@@ -122,7 +122,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     return Result(
         settings=settings,
         summary=_summary(settings.rules, final_errors, negatives),
-        _table=table,
+        records=table,
         headline={**worst_error(final_errors), **final_errors, **by_wrapping},
         picture=picture,
         reads=np.array(reads),

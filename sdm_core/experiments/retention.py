@@ -7,7 +7,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from sdm_core._engine.progress import Progress, quiet
 from sdm_core._wording import count_of, listing
@@ -16,7 +15,7 @@ from sdm_core.experiments._shared.fields import runs_knob, words_knob
 from sdm_core.experiments._shared.grid import run_grid
 from sdm_core.experiments._shared.measures import RATIO, SHARE, Headline, Measure
 from sdm_core.experiments._shared.reporting import reports_progress
-from sdm_core.experiments._shared.results import BaseResult, tidy
+from sdm_core.experiments._shared.results import BaseResult, Records, tidy
 from sdm_core.experiments._shared.reuse import Latest
 from sdm_core.experiments._shared.rule_comparison import COLUMNS, FewColumnsSettings, Replay, about_empty_reads
 from sdm_core.experiments._shared.scores import spread
@@ -139,7 +138,7 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
         best_steps = () if is_best.all() else tuple(STEPS[is_best].tolist())
         headline = _headline(best_steps, *means[is_best.argmax()])
         summary = _summary(settings, headline, best_steps)
-    return Result(settings=settings, summary=summary + warning, _table=table, headline=headline, best_steps=best_steps)
+    return Result(settings=settings, summary=summary + warning, records=table, headline=headline, best_steps=best_steps)
 
 
 def _so_far(settings: Settings, outcomes: list[tuple[tuple[float, float], float]]) -> Result:
@@ -148,10 +147,10 @@ def _so_far(settings: Settings, outcomes: list[tuple[tuple[float, float], float]
     runs = len(outcomes) // steps
     errors = np.reshape([pair for pair, _ in outcomes[: runs * steps]], (runs, steps, len(_MEASURES)))
     done = settings.changed(runs=runs)
-    return Result(settings=done, summary="Still running.", _table=_table(done, errors), best_steps=())
+    return Result(settings=done, summary="Still running.", records=_table(done, errors), best_steps=())
 
 
-def _table(settings: Settings, errors: Array) -> pd.DataFrame:
+def _table(settings: Settings, errors: Array) -> Records:
     """From errors shaped (runs, steps, measures), for the first so many steps."""
     means = errors.mean(axis=0)
     deviations = spread(errors)

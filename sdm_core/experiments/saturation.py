@@ -135,7 +135,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     blocks: list[Block] = [
         {"curve": name, "votes": np.arange(len(curve)), "value": curve} for name, curve in curves.items()
     ]
-    return Result(settings=settings, summary=summary, _table=tidy(blocks), headline=headline)
+    return Result(settings=settings, summary=summary, records=tidy(blocks), headline=headline)
 
 
 def _number(value: float, digits: int = 4) -> str:

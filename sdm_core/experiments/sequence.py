@@ -228,7 +228,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     return Result(
         settings=settings,
         summary=paragraph(*sentences, settings.about_sizes(attempt.first_fold)),
-        _table=tidy(_rows(settings, attempt, index) for index in range(len(pictures))),
+        records=tidy(_rows(settings, attempt, index) for index in range(len(pictures))),
         headline=found,
         expected=pictures[0, : len(film)],
         film=film,

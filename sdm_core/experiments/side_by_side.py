@@ -205,7 +205,7 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     return Result(
         settings=settings,
         summary=_summary(settings, found, len(targets), len(words)),
-        _table=tidy(blocks),
+        records=tidy(blocks),
         headline=found,
         word=targets[settings.shown],
         cue=cues[settings.shown],

@@ -36,14 +36,14 @@ def share_recalled(result: capacity.Result) -> Chart:
     >>> [trace["name"] for trace in chart.traces]
     ['Within 10 reads', 'Not tried: none came back']
     """
-    table = result.table()
+    table = result.records
     half = result.settings.address_bits / 2
     reads = f"Within {capacity.READS} reads" if result.settings.own_address else "In one read"
     chart = Chart("Share recalled", "Cue's distance (bits)", "Cues recalled exactly", height=_HEIGHT)
     chart.axes(x={"range": [-0.03 * half, 1.03 * half]}, y=PERCENT | {"range": [-0.04, 1.14], "dtick": 0.25})
     chart.layout["showlegend"] = True  # Plotly would hide a legend of one entry
     chart.line(reads, table.old_distance, table.recalled, style.MEASURED, mode="lines+markers")
-    farthest = table.old_distance[table.recalled.notna()].max()
+    farthest = table.old_distance[~np.isnan(table.recalled)].max()
     if farthest < table.old_distance.max():
         chart.line("Not tried: none came back", [farthest, table.old_distance.max()], [0, 0], style.REFERENCE)
     chart.mark("y", 0.5)
@@ -83,7 +83,7 @@ def new_against_old(result: capacity.Result) -> Chart:
     >>> [trace["name"] for trace in chart.traces]
     ['No change', 'Theory', 'Measured']
     """
-    table = result.table()
+    table = result.records
     half = result.settings.address_bits / 2
     chart = Chart("New distance against old", "Distance before (bits)", "Mean after one read (bits)", height=_HEIGHT)
     chart.line("No change", [0, half], [0, half], style.REFERENCE, width=1.5)
@@ -150,7 +150,7 @@ def error_by_load(result: load.Result) -> Chart:
     ['Theory', 'Measured at radius 111']
     """
     radius = result.settings.radius
-    rows_by_radius = dict(groups(result.table(), "radius"))
+    rows_by_radius = dict(groups(result.records, "radius"))
     rows = rows_by_radius[radius]
     chart = Chart("Recall against load", "Stored words T", "Bits wrong after one read")
     chart.axes(x=LOG, y={"tickformat": "~%"} | FROM_ZERO)
@@ -177,14 +177,14 @@ def radius_by_load(result: load.Result) -> Chart:
     >>> [trace["type"] for trace in chart.traces]
     ['heatmap', 'scatter']
     """
-    table = result.table()
+    table = result.records
     # Both axes hold texts, so that all cells have one size however the numbers are spaced.
     loads = result.settings.loads().astype(str)
     radii = np.array(result.settings.radii(), str)
     chart = Chart("Bits wrong, by radius and load", "Stored words T", "Radius r (bits)")
     chart.axes(x={"type": "category", "dtick": 3, "tickangle": 0}, y={"type": "category"})
 
-    errors = values(table.error.to_numpy().reshape(len(radii), -1))
+    errors = values(table.error.reshape(len(radii), -1))
     scale = {"title": {"text": "Bits wrong", "side": "right"}, "thickness": 10, "outlinewidth": 0} | PERCENT
     chart.add(None, loads, radii, type="heatmap", z=errors, zmin=0, zmax=0.5, colorscale=_ERROR_SHADES, colorbar=scale)
     best = dict(groups(table, "best"))[True]
@@ -211,7 +211,7 @@ def locations_by_radius(result: designer.Result) -> Chart:
     >>> [trace["name"] for trace in chart.traces]
     ['Theory, with a margin', 'Advice']
     """
-    table = result.table()
+    table = result.records
     chart = Chart("Locations needed at each radius", "Radius r (bits)", "Locations needed")
     chart.axes(y=LOG | {"exponentformat": "SI"})
     if table.locations.max() < 100 * table.locations.min():

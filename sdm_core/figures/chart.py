@@ -5,12 +5,11 @@ from functools import cache
 from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
-import pandas as pd
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 from plotly.offline import get_plotlyjs
 
-from sdm_core.bits import Array
+from sdm_core.experiments._shared.results import Records
 from sdm_core.figures import style
 from sdm_core.figures.film import Film
 from sdm_core.figures.style import Look
@@ -388,12 +387,12 @@ def values(array: ArrayLike) -> list[Any]:
     return items.tolist()
 
 
-def groups(table: pd.DataFrame, by: str) -> Iterator[tuple[Any, dict[str, Array]]]:
+def groups(table: Records, by: str) -> Iterator[tuple[Any, Records]]:
     """Split a table by the values of one column, in order of appearance.
 
     Parameters
     ----------
-    table : DataFrame
+    table : numpy.recarray
     by : str
         The name of the column.
 
@@ -401,29 +400,26 @@ def groups(table: pd.DataFrame, by: str) -> Iterator[tuple[Any, dict[str, Array]
     ------
     value : object
         One of that column's values.
-    rows : dict of str to ndarray
-        Every column, cut down to the rows with that value.
+    rows : numpy.recarray
+        Those with that value.
 
     Examples
     --------
-    >>> table = pd.DataFrame({"rule": ["Leaky", "Exact", "Leaky"], "error": [1, 2, 3]})
+    >>> table = np.rec.fromrecords([("Leaky", 1), ("Exact", 2), ("Leaky", 3)], names="rule, error")
     >>> [(rule, rows["error"].tolist()) for rule, rows in groups(table, "rule")]
     [('Leaky', [1, 3]), ('Exact', [2])]
     """
-    columns = {str(name): column.to_numpy() for name, column in table.items()}
-    distinct_values = dict.fromkeys(columns[by].tolist())
-    for value in distinct_values:
-        chosen = columns[by] == value
-        yield value, {name: column[chosen] for name, column in columns.items()}
+    for value in dict.fromkeys(table[by].tolist()):
+        yield value, table[table[by] == value]
 
 
-def by_rule(chart: Chart, table: pd.DataFrame, x: str, y: str) -> Chart:
+def by_rule(chart: Chart, table: Records, x: str, y: str) -> Chart:
     """Add one line for each counter rule in a table, in that rule's look.
 
     Parameters
     ----------
     chart : Chart
-    table : DataFrame
+    table : numpy.recarray
         With a column ``rule``.
     x, y : str
         The names of the columns to draw.
@@ -435,7 +431,7 @@ def by_rule(chart: Chart, table: pd.DataFrame, x: str, y: str) -> Chart:
 
     Examples
     --------
-    >>> table = pd.DataFrame({"rule": ["Exact", "Leaky"], "age": [1, 1], "error": [0.1, 0.2]})
+    >>> table = np.rec.fromrecords([("Exact", 1, 0.1), ("Leaky", 1, 0.2)], names="rule, age, error")
     >>> chart = by_rule(Chart("Errors", "Age", "Error"), table, "age", "error")
     >>> [trace["name"] for trace in chart.traces]
     ['Exact', 'Leaky']

@@ -45,7 +45,7 @@ def accuracy(result: Result) -> Chart:
     >>> [trace["name"] for trace in accuracy(classify.run(classify.Settings())).traces]
     ['SDM', 'Nearest neighbours', 'This memory']
     """
-    table, measures = result.table(), result.measures
+    table, measures = result.records, result.measures
     ends = [table.locations.min(), table.locations.max()]
     chart = Chart("Accuracy against locations", "Locations M (rows)", "Held-out examples right", 370)
     chart.layout["margin"]["t"] = 62  # the legend is as wide as the chart, so it goes below the toolbar

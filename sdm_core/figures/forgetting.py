@@ -54,7 +54,7 @@ def counters(result: history.Result) -> Drawing:
     """
     frames = len(result.moments)
     panels = []
-    for index, (rule, rows) in enumerate(groups(result.table(), "rule")):
+    for index, (rule, rows) in enumerate(groups(result.records, "rule")):
         scale = float(result.scales[index])
         panel = Panel(_RIGHT + 8, _HISTOGRAM_BASE + 20)
         panel.text(_LEFT, 9, rule, 15, "start", font_weight=600)
@@ -207,7 +207,7 @@ def error_by_rehearsal(result: rehearsal.Result) -> Chart:
     """
     chart = Chart("Error against rehearsals", "Rehearsals", "Bits wrong", height=280)
     chart.axes(y=PERCENT | {"range": [-0.05, 1.05]})
-    return by_rule(chart, result.table(), "rehearsals", "error")
+    return by_rule(chart, result.records, "rehearsals", "error")
 
 
 def error_by_age(result: forgetting.Result) -> Chart:
@@ -232,7 +232,7 @@ def error_by_age(result: forgetting.Result) -> Chart:
     x_label = f"Age in writes (a point is {forgetting.WINDOW} words)"
     chart = Chart("Recall error by age", x_label, _error_label(result.settings.runs), height=390)
     chart.axes(y=PERCENT | FROM_ZERO)
-    for rule, rows in groups(result.table(), "rule"):
+    for rule, rows in groups(result.records, "rule"):
         chart.measured(rule, rows["age"], rows["error"], rows["spread"], style.of_rule(rule))
     return chart.over_time()
 
@@ -263,12 +263,12 @@ def writes_needed(result: overwrite.Result) -> Chart:
     >>> chart.traces[0]["y"][0], chart.traces[0]["text"][0]
     ('Exact', '101')
     """
-    table = result.table()
+    table = result.records
     texts = [_writes_text(writes, wrapped) for writes, wrapped in zip(table.writes_needed, table.wrapped, strict=True)]
-    lengths = table.writes_needed.fillna(0).mask(table.wrapped, 0)  # Plotly would leave out the text of a NaN
+    lengths = np.where(table.wrapped, 0, np.nan_to_num(table.writes_needed))  # Plotly would leave out the text of a NaN
     looks = [style.of_rule(rule) for rule in table.rule]
     chart = Chart("Writes needed to overwrite", "Writes of new data needed", "Counter rule")
-    chart.bars(list(table.rule), lengths, looks, texts, hoverinfo="y+text")
+    chart.bars(table.rule.tolist(), lengths, looks, texts, hoverinfo="y+text")
     chart.traces[0]["cliponaxis"] = True  # so that Play uncovers each count with its bar
     chart.layout["xaxis"]["range"][1] *= 1.1  # and no count is cut off on a phone
     return chart.over_time()
@@ -303,7 +303,7 @@ def error_by_step(result: retention.Result) -> Chart:
     all_steps = np.log10([retention.STEPS[0] / 1.3, retention.STEPS[-1] * 1.3]).tolist()  # even before they are run
     chart.axes(x=LOG | {"range": all_steps}, y=PERCENT | FROM_ZERO)
     names = {"Retention": "Retention: words written once", "Adaptation": "Adaptation: changed data"}
-    for index, (measure, rows) in enumerate(groups(result.table(), "measure")):
+    for index, (measure, rows) in enumerate(groups(result.records, "measure")):
         chart.measured(names[measure], rows["step"], rows["error"], rows["spread"], style.nth(index))
     for step in result.best_steps[1:]:
         chart.mark("x", step, colour=style.GREEN)

@@ -63,7 +63,7 @@ _FIGURES: dict[str, Callable[[Any], Sequence[Figure]]] = {
     "retention": lambda result: [forgetting.error_by_step(result)],
     "letter_cue": lambda result: [letters.reconstructions(result), letters.bayes_rule(result)],
     "letter_scatter": lambda result: [
-        *([letters.scatter(result)] if len(result.table()) else []),
+        *([letters.scatter(result)] if len(result.records) else []),
         letters.scores(result),
     ],
     "letters": lambda result: [letters.figure_3(result), letters.empty_reads(result)],

@@ -31,16 +31,16 @@ def distances(result: geometry.Result) -> Chart:
     >>> [trace["name"] for trace in chart.traces]
     ['Activated', 'Not activated', 'Theory: binomial']
     """
-    table = result.table()
+    table = result.records
     settings = result.settings
     chart = Chart("Distances from a cue to the locations", "Distance from the cue (bits)", "Locations", height=430)
     chart.axes(x={"range": [-0.5, settings.address_bits + 0.5]}, y=FROM_ZERO)
 
     # The histogram is a filled outline, with two corners for each distance: half a bit to its left and to its right.
-    corners = np.repeat(table.distance.to_numpy(), 2) + np.tile([-0.5, 0.5], len(table))
-    inside = (table.distance <= settings.radius).to_numpy()
+    corners = np.repeat(table.distance, 2) + np.tile([-0.5, 0.5], len(table))
+    inside = table.distance <= settings.radius
     for name, colour, chosen in ("Activated", style.ACTIVE, inside), ("Not activated", style.GREY, ~inside):
-        counts = np.where(chosen, table.observed.to_numpy(), 0)
+        counts = np.where(chosen, table.observed, 0)
         chart.add(name, corners, np.repeat(counts, 2), type="scatter", mode="none", fill="tozeroy", fillcolor=colour)
     chart.line("Theory: binomial", table.distance, table.expected, _SOLID_THEORY, width=2)
     chart.mark("x", settings.radius + 0.5, f"radius {settings.radius:,}", style.ACTIVE)
@@ -74,9 +74,9 @@ def shared_rows(result: overlap.Result, log: bool) -> Chart:
     >>> [trace["name"] for trace in chart.traces]
     ['Exact', 'Measured', 'Softmax fit']
     """
-    table = result.table()
-    distances = table.distance.to_numpy()
-    curves = np.array([table[name].to_numpy() for name in ("exact", "measured", "softmax")])
+    table = result.records
+    distances = table.distance
+    curves = np.array([table[name] for name in ("exact", "measured", "softmax")])
     settings = result.settings
     scale = "log scale" if log else "linear scale"
     chart = Chart(f"Shared rows, {scale}", "Distance d between the cues (bits)", f"Shared rows ({scale})", height=350)

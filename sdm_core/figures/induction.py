@@ -63,7 +63,7 @@ def _animals(result: argument.Result) -> Panel:
         panel.rect(x, 27, 12, 10, style.METHODS[method].colour)
         panel.text(x + 16, 32, method, 13, "start")
 
-    table = result.table()
+    table = result.records
     for row, (exact, sdm, prior) in enumerate(zip(table.bayes, table.sdm, table.prior_alone, strict=True)):
         y = _middle_of(row)
         if row == _LAST_ROW:
@@ -148,18 +148,18 @@ def by_locations(result: induction.Result) -> list[Chart]:
     >>> [chart.title.lower() for chart in charts]
     ['weak sampling', 'strong sampling']
     """
-    table = result.table()
+    table = result.records
     lowest = min((table.correlation - table.standard_error).min(), table.prior_alone.min(), table.examples_alone.min())
     charts = []
-    for sampling, part in table.groupby("sampling", sort=False):
+    for sampling, part in groups(table, "sampling"):
         x_label = f"Locations M, {sampling} sampling"
         chart = Chart(f"{sampling} sampling", x_label, "Correlation with exact Bayes (± 1 SE)")
         chart.axes(y={"range": [lowest - 0.06, 1.02]})
         for index, (radius, rows) in enumerate(groups(part, "write_radius")):
             name = f"Write radius {radius}"
             chart.measured(name, rows["locations"], rows["correlation"], rows["standard_error"], style.nth(index))
-        chart.mark("y", part.examples_alone.iloc[0], "examples alone", style.METHODS["Cue alone"].colour)
-        chart.mark("y", part.prior_alone.iloc[0], "prior alone", style.METHODS["Prior alone"].colour)
+        chart.mark("y", part.examples_alone[0], "examples alone", style.METHODS["Cue alone"].colour)
+        chart.mark("y", part.prior_alone[0], "prior alone", style.METHODS["Prior alone"].colour)
         charts.append(chart)
     return charts
 
@@ -186,7 +186,7 @@ def ratings(result: people.Result) -> list[Chart]:
     ['Arguments about one animal', 'Arguments about all mammals']
     """
     charts = []
-    for kind, rows in groups(result.table(), "kind"):
+    for kind, rows in groups(result.records, "kind"):
         about = "one animal" if kind == "specific" else "all mammals"
         title = f"Arguments about {about}"
         arguments = zip(rows["premises"], rows["conclusion"], strict=True)

@@ -170,7 +170,7 @@ def _ending(result: Result) -> Drawing:
 def _captions(result: Result) -> tuple[str, ...]:
     return tuple(
         f"{f'Read {read}' if read else 'At the start'}: {count_of(wrong, 'wrong pixel')}"
-        for read, wrong in enumerate(result.table().wrong_bits)
+        for read, wrong in enumerate(result.records.wrong_bits)
     )
 
 

@@ -199,13 +199,13 @@ def scatter(result: letter_scatter.Result) -> Chart:
     >>> chart.traces[-1]["name"]
     'A sample: 400 of ... bits'
     """
-    table = result.table()
+    table = result.records
     zero_to_one = {"range": [-0.04, 1.04]}
     chart = Chart("SDM against exact Bayes", "Exact Bayes: P(bit is on)", "SDM: P(bit is on)")
     chart.axes(x=zero_to_one, y=zero_to_one)
     chart.line(None, [0, 1], [0, 1], style.REFERENCE, width=1.5, hoverinfo="skip")
     name = f"A sample: {len(table):,} of {result.answered * result.settings.width:,} bits"
-    return chart.points(name, table.bayes, table.sdm, style.MEASURED, opacity=0.6, customdata=list(table.cue))
+    return chart.points(name, table.bayes, table.sdm, style.MEASURED, opacity=0.6, customdata=table.cue.tolist())
 
 
 def scores(result: letter_scatter.Result | letter_errors.Result) -> Chart:
@@ -256,7 +256,7 @@ def likelihoods(result: letter_errors.Result) -> Chart:
     >>> [trace["name"] for trace in chart.traces]
     ['True likelihood', 'With every location', 'This memory']
     """
-    table = result.table()
+    table = result.records
     chart = Chart("Effective likelihood", "Distance from the stored pattern (bits)", "Weight, relative to distance 0")
     chart.axes(x={"dtick": 1 + len(table) // 12}, y=FROM_ZERO)
     chart.line("True likelihood", table.distance, table["true"], style.METHODS["Exact Bayes"], mode="lines+markers")
@@ -286,7 +286,7 @@ def figure_3(result: letters.Result) -> Chart:
     ['Write radius 2', 'Published', ...]
     """
     chart = _against_locations(result, "Correlation against locations", "Correlation with Bayes", height=310)
-    table = result.table()
+    table = result.records
     lowest = min(table.correlation.min(), *(score for _, score in result.baselines))
     chart.axes(y={"range": [0 if lowest > 0.04 else float(lowest) - 0.04, 1.04]})
     looks = _looks_of_radii(result)
@@ -343,7 +343,7 @@ def empty_reads(result: letters.Result) -> Chart:
     chart = _against_locations(result, "Empty reads", "Empty", height=125)
     chart.axes(y=PERCENT | {"range": [-0.1, 1.1], "dtick": 0.5})
     looks = _looks_of_radii(result)
-    for radius, rows in groups(result.table(), "write_radius"):
+    for radius, rows in groups(result.records, "write_radius"):
         chart.line(None, rows["locations_used"], rows["empty_share"], looks[radius], mode="lines+markers")
     return chart
 
@@ -352,7 +352,7 @@ def _against_locations(result: letters.Result, title: str, y: str, height: int) 
     """An empty chart over the number of locations. Near placement needs far fewer, so its axis is logarithmic."""
     chart = Chart(title, "Locations M", y, height)
     if result.settings.placement == "near":
-        sizes = result.table().locations_used
+        sizes = result.records.locations_used
         is_wide = sizes.max() >= 16 * sizes.min() or result.settings.published_radii()
         ticks = [4**power for power in range(9)] if is_wide else [2**power for power in range(17)]
         chart.axes(x={"type": "log", "tickvals": ticks, "tickformat": ",d"})

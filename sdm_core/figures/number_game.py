@@ -62,7 +62,7 @@ def _draw_board(panel: Panel, result: number_game.Result) -> None:
     """Draw the numbers in rows of ten, with a frame round each example."""
     panel.text(0, 10, "Click to add or remove an example", 15, "start", font_weight=600)
     examples, rows = result.settings.examples, LARGEST // COLUMNS
-    for number, probability in zip(NUMBERS.tolist(), result.table().bayes, strict=True):
+    for number, probability in zip(NUMBERS.tolist(), result.records.bayes, strict=True):
         row, column = divmod(number - 1, COLUMNS)
         box = (column * _CELL_WIDTH + 1, _BOARD_TOP + row * _CELL_HEIGHT + 1, _CELL_WIDTH - 2, _CELL_HEIGHT - 2)
         if number in examples:
@@ -88,8 +88,8 @@ def _draw_leaders(panel: Panel, result: number_game.Result) -> None:
 
 def _answers(result: number_game.Result) -> Panel:
     """A row of bars for each method and each baseline, over one axis of the numbers."""
-    table, found, size = result.table(), result.headline, result.settings.locations
-    exact, sampled, sdm = (table[column].to_numpy() for column in ("bayes", "sampled", "sdm"))
+    table, found, size = result.records, result.headline, result.settings.locations
+    exact, sampled, sdm = (table[column] for column in ("bayes", "sampled", "sdm"))
     rows = [
         ("Exact Bayes", "Exact Bayes", exact, None, _TALL),
         (f"Importance sampling, exemplars: {size:,}", "Importance sampling", sampled, found["sampling_score"], _TALL),
@@ -168,7 +168,7 @@ def by_locations(result: number_game_size.Result) -> Chart:
     >>> [trace["name"] for trace in chart.traces]
     ['SDM, locations from the prior', 'Importance sampling', 'SDM, uniform locations']
     """
-    table, found = result.table(), result.measures
+    table, found = result.records, result.measures
     chart = Chart(
         "Score against locations", "Locations M, or the sampler's exemplars", "Correlation with Bayes (± 1 SE)"
     )

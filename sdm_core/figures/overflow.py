@@ -4,11 +4,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from sdm_core._wording import count_of
 from sdm_core.bits import Array
 from sdm_core.experiments import guard, overflow, saturation
+from sdm_core.experiments._shared.results import Records
 from sdm_core.figures import style
 from sdm_core.figures.chart import Chart, groups, values
 from sdm_core.figures.drawing import signed
@@ -60,19 +60,19 @@ def counters(result: overflow.Result) -> Chart:
     'wraps at 128'
     """
     settings = result.settings
-    table = result.table()[result.drawn]
+    table = result.records[result.drawn].view(np.recarray)
     column = "rescaled" if settings.rescaled else "value"
     label = "Counter ÷ its bound" if settings.rescaled else "Counter value"
     chart = Chart("One counter under each rule", "Votes (bars: the bit that each counter reads)", label, height=420)
     chart.axes(x={"range": [0, settings.votes + 1]})  # a reading lasts until the next vote
-    highest = table.value.abs().max()
+    highest = np.abs(table.value).max()
     for rule, (name, rows) in zip(settings.rules, groups(table, "rule"), strict=True):
         legend = f"{name}, {_bound_in_words(rule)}"
         if settings.rescaled and rule.bound is None:
             legend += f": ÷ {max(1, np.abs(rows['value']).max()):,.0f}"
         chart.line(legend, rows["votes"], rows[column], style.of_rule(name))
         if rule.dtype.kind == "i" and highest > 1e6:  # the browser would round these
-            exact = [f"{value:,}" for value in table.integer[table.rule == name]]
+            exact = [f"{value:,}" for value in rows["integer"]]
             chart.traces[-1] |= {"text": exact, "hoverinfo": "x+text"}
     if settings.rescaled:
         chart.mark("y", 1)
@@ -97,7 +97,7 @@ def _bound_in_words(rule: Rule) -> str:
     return f"bound ±{signed(rule.bound, 4)}"
 
 
-def _mark_bounds(chart: Chart, rules: tuple[Rule, ...], table: pd.DataFrame) -> None:
+def _mark_bounds(chart: Chart, rules: tuple[Rule, ...], table: Records) -> None:
     """Draw the bounds that suit the chart's scale. The legend names them, since curves would run through labels."""
     for rule, (_, rows) in zip(rules, groups(table, "rule"), strict=True):
         if rule.bound is None:
@@ -212,7 +212,7 @@ def argument(result: saturation.Result) -> Chart:
     y_label = _Y_LABELS.get(part, "Counter value")
     chart = Chart(f"Why counters level off: {part}", x_label, y_label, height=330)
     plain_looks = (style.GREY_SQUARES, style.PINK_TRIANGLES)
-    for index, (name, rows) in enumerate(groups(result.table(), "curve")):
+    for index, (name, rows) in enumerate(groups(result.records, "curve")):
         look = style.of_rule(name) if name in ("Geometric", "SARSA") else plain_looks[index]
         width = 5 if index == 0 else 3  # the first curve then shows under the second where they agree
         drawn = np.unique(np.linspace(0, len(rows["votes"]) - 1, _MOST_POINTS).astype(int))
@@ -246,7 +246,7 @@ def timings(result: guard.Result) -> Chart:
     >>> chart.traces[0]["y"], chart.traces[0]["text"]
     (['Wrapping(8 bits)<br>1 byte a counter'], ['... µs'])
     """
-    table = result.table()
+    table = result.records
     texts = [f"{time:.2f} µs" for time in table.microseconds_per_write]
     labels = [
         f"{rule}<br>{count_of(size, 'byte')} a counter"

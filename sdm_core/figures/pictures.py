@@ -217,7 +217,7 @@ def chain(result: sequence.Result) -> Drawing:
     title = "A sequence replayed"
     if result.settings.crossing:
         return Drawing(title, crossing_panels(result), f"{FOLDS} {SHADES} A tie becomes ink. {MARKS}")
-    labels = result.table().expected.tolist()
+    labels = result.records.expected.tolist()
     words = [*result.film, None][: sequence.READS + 1]  # None stands for an empty read, which ends the chain early
     pairs = [slots(2, result.settings.shape, size=176, gap=46) for _ in range(0, len(words), 2)]
     captions = []
@@ -291,7 +291,7 @@ def recall_by_damage(result: damage.Result) -> Chart:
     >>> chart.traces[0]["y"][0] > chart.traces[0]["y"][-1]
     True
     """
-    table = result.table()
+    table = result.records
     chart = Chart("Recall against damage", "Share of locations deleted", "Cues recalled exactly", height=330)
     chart.axes(x=PERCENT | {"range": [-0.02, 1.02]}, y=PERCENT | {"range": [-0.05, 1.08]})
     chart.line(None, table.deleted, table.recalled, style.MEASURED, mode="lines+markers")

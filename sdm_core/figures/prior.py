@@ -53,7 +53,7 @@ def implied_priors(result: prior.Result) -> Drawing:
     >>> len(drawing.panels) == len(prior.Settings().rules)
     True
     """
-    table = result.table()
+    table = result.records
     top_share = max(0.15, np.ceil(table.implied.max() * 20) / 20)  # the same for all panels, and a multiple of 5%
     panels = []
     for rule, history in zip(result.settings.rules, result.history, strict=True):
@@ -127,7 +127,7 @@ def by_step(result: prior_step.Result) -> Chart:
     """
     chart = Chart("Distance from the true prior, by step", "Letters written", _DISTANCE_LABEL, height=420)
     chart.axes(x=LOG, y=FROM_ZERO)
-    (_, exact), *sarsa_curves = groups(result.table(), "rule")
+    (_, exact), *sarsa_curves = groups(result.records, "rule")
     chart.line("Exact", exact["letters"], exact["distance"], style.of_rule("Exact"))
     steps = result.settings.distinct_steps
     for step, (_, rows), dash, symbol in zip(steps, sarsa_curves, cycle(_STEP_DASHES), cycle(_STEP_SYMBOLS)):
@@ -157,7 +157,7 @@ def through_a_change(result: prior_change.Result) -> Chart:
     """
     chart = Chart("Distance from the true prior over time", "Letters written", _DISTANCE_LABEL, height=420)
     chart.axes(x={"exponentformat": "none"}, y={"range": [0, 1.02]})
-    by_rule(chart, result.table(), "letters", "distance")
+    by_rule(chart, result.records, "letters", "distance")
     chart.mark("x", result.settings.before, "frequencies reverse")
     if result.settings.before > result.settings.after:  # the label goes on the side that has more room
         chart.layout["annotations"][-1]["xanchor"] = "right"

@@ -7,6 +7,7 @@ from sdm_core.bits import Array, distance
 from sdm_core.datasets import glyphs
 from sdm_core.experiments import attention_weights, relatives_load, side_by_side
 from sdm_core.experiments._shared.four_models import ATTENTION, HOPFIELD, JAECKEL, SDM
+from sdm_core.experiments._shared.results import Records
 from sdm_core.figures import style
 from sdm_core.figures.chart import FROM_ZERO, LOG, PERCENT, Chart, Properties, groups, values
 from sdm_core.figures.drawing import Drawing, Panel
@@ -110,14 +111,14 @@ def recall_by_load(result: relatives_load.Result) -> Chart:
     """
     chart = Chart("Four models against load", "Stored words T", "Cues recalled exactly", height=_HEIGHT)
     chart.axes(x=LOG | _TICKS, y=PERCENT | {"range": [-0.04, 1.06], "dtick": 0.25})
-    for model, rows in groups(result.table(), "model"):
+    for model, rows in groups(result.records, "model"):
         chosen = np.isin(rows["locations"], (0, result.settings.locations))
         bars = _range_bars(model, rows, "recalled", chosen)
         chart.line(model, rows["words"][chosen], rows["recalled"][chosen], LOOKS[model], **bars)
     return chart.mark("y", 0.5)
 
 
-def _range_bars(model: str, rows: dict[str, Array], column: str, chosen: Array) -> Properties:
+def _range_bars(model: str, rows: Records, column: str, chosen: Array) -> Properties:
     """Markers, with bars over the likely range of a column."""
     low, middle, high = (rows[column + end][chosen] for end in ("_low", "", "_high"))
     bars = {"array": values(high - middle), "arrayminus": values(middle - low), "thickness": 1, "width": 2}
@@ -147,7 +148,7 @@ def words_by_locations(result: relatives_load.Result) -> Chart:
     sizes = settings.sizes()
     chart = Chart("Words held as M grows", "Locations M", "Words held (half recalled)", height=_HEIGHT)
     chart.axes(x=LOG | _TICKS, y=FROM_ZERO)
-    for model, rows in groups(result.table(), "model"):
+    for model, rows in groups(result.records, "model"):
         locations, first = np.unique(rows["locations"], return_index=True)
         held = rows["held"][first]
         name = f"{model}: {settings.words:,} or more" if (held == settings.words).all() else model
@@ -183,7 +184,7 @@ def weights(result: attention_weights.Result) -> Chart:
     >>> [trace["name"] for trace in weights(attention_weights.run(attention_weights.Settings())).traces]
     ['SDM, by theory', 'Attention', 'SDM, measured']
     """
-    table = result.table()
+    table = result.records
     chart = Chart("Weights of the stored words", "Word's distance from the cue (bits)", "Share of the read", _HEIGHT)
     chart.axes(y={"tickformat": "~%"} | FROM_ZERO)
     chart.line("SDM, by theory", table.distance, table.theory, style.THEORY, width=1.5)

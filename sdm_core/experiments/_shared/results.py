@@ -15,7 +15,7 @@ from sdm_core.experiments._shared.settings import BaseSettings
 S = TypeVar("S", bound=BaseSettings)
 Block: TypeAlias = Mapping[str, ArrayLike]  # some rows of a table, column by column
 
-_BYTES_PER_CELL = 16
+Records: TypeAlias = np.recarray[Any, Any]  # a whole table: ``records.error`` is a column, and ``records[0]`` a row
 
 
 @dataclass(frozen=True)
@@ -28,13 +28,15 @@ class BaseResult(Generic[S]):
         What was run.
     summary : str
         The finding, in a few sentences.
+    records : numpy.recarray
+        The numbers of `table`, which figures are drawn from: building a DataFrame takes as long as many a run.
     headline : mapping of str to Measure
         The numbers that those sentences are built from, each with its label and unit.
     """
 
     settings: S
     summary: str
-    _table: pd.DataFrame = field(repr=False)
+    records: Records = field(repr=False)
     headline: Headline = field(default_factory=dict, repr=False, kw_only=True)
 
     def __init_subclass__(cls, **keywords: Any) -> None:
@@ -53,12 +55,12 @@ class BaseResult(Generic[S]):
 
     def table(self) -> pd.DataFrame:
         """The numbers, one observation a row. Each experiment's ``Result`` lists its columns."""
-        return self._table.copy(deep=False)  # pandas copies on write
+        return pd.DataFrame(self.records)
 
     @property
     def nbytes(self) -> int:
         """About how much room the result takes in a cache."""
-        return _BYTES_PER_CELL * self._table.size + sum(array.nbytes for array in self._arrays())
+        return sum(array.nbytes for array in self._arrays())
 
     def __repr__(self) -> str:
         return f"<{type(self).__module__.rpartition('.')[2]}.{type(self).__name__}: {self.summary}>"
@@ -77,19 +79,20 @@ class BaseResult(Generic[S]):
         return [value for value in vars(self).values() if isinstance(value, np.ndarray)]
 
 
-def tidy(blocks: Iterable[Block]) -> pd.DataFrame:
+def tidy(blocks: Iterable[Block]) -> Records:
     """Stack blocks of rows into one table. Within a block, a single value stands for a whole column.
 
     Examples
     --------
-    >>> tidy([{"rule": "a", "error": [0, 1]}, {"rule": "b", "error": [2]}]).to_dict("list")
-    {'rule': ['a', 'a', 'b'], 'error': [0, 1, 2]}
+    >>> tidy([{"rule": "a", "error": [0, 1]}, {"rule": "b", "error": [2]}]).tolist()
+    [('a', 0), ('a', 1), ('b', 2)]
     """
     filled = [_with_equal_columns(block) for block in blocks]
-    names = filled[0].keys()
-    return pd.DataFrame({name: np.concatenate([block[name] for block in filled]) for name in names})
+    columns = {name: np.concatenate([block[name] for block in filled]) for name in filled[0]}
+    return np.rec.fromarrays(list(columns.values()), [(name, column.dtype) for name, column in columns.items()])
 
 
 def _with_equal_columns(block: Block) -> dict[str, Array]:
-    columns = [np.atleast_1d(column) for column in block.values()]
-    return dict(zip(block, np.broadcast_arrays(*columns), strict=True))
+    columns = {name: np.atleast_1d(column) for name, column in block.items()}
+    (rows,) = {len(column) for column in columns.values()} - {1} or {1}
+    return {name: column if len(column) == rows else column.repeat(rows) for name, column in columns.items()}
