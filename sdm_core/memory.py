@@ -39,7 +39,7 @@ from numpy.typing import ArrayLike
 
 from sdm_core import placement, theory
 from sdm_core._engine import crowding, memory_file
-from sdm_core._engine.masks import rows_of
+from sdm_core._engine.masks import count_rows, rows_of
 from sdm_core._engine.packing import pack
 from sdm_core._engine.scan import Locations
 from sdm_core._engine.storage import Counters, bytes_per_location
@@ -280,16 +280,17 @@ class Memory:
         addresses, single = as_batch(address, self.address_bits, "address")
         words = self._data_for(addresses, data)
         activation = self._for_call(radius, nearest, activation)
-        if not allow_empty and not single and len(lost := activation.unreached(self._locations, addresses)):
-            raise _empty_write(addresses, lost, activation)
-        reached = []
+        parts = self._parts(len(addresses), activation.scratch_bits)
+        if len(parts) > 1 and not allow_empty and len(lost := activation.unreached(self._locations, addresses)):
+            raise _empty_write(addresses, lost, activation)  # before the first part is written
+        reached = np.empty(len(addresses), np.int64)
         with self._writing:
-            for part in self._parts(len(addresses), activation.scratch_bits):
+            for part in parts:
                 hits = activation.hit_masks(self._locations, addresses[part])
-                if not allow_empty and single and not np.count_nonzero(hits):  # one word needs no scan in advance
-                    raise _empty_write(addresses, [0], activation)
-                reached.append(self._counters.vote(hits, words[part]))
-        return int(reached[0][0]) if single else np.concatenate(reached)
+                if count_rows(hits, counts := reached[part]) and not allow_empty:
+                    raise _empty_write(addresses[part], np.flatnonzero(counts == 0), activation)
+                self._counters.vote(hits, words[part], counts)
+        return reached.item() if single else reached
 
     def read(
         self,
@@ -328,7 +329,7 @@ class Memory:
         """
         cues, single = as_batch(cue, self.address_bits, "cue")
         sums, reached = self._add_up(cues, self._for_call(radius, nearest, activation), as_known(known, cues))
-        if np.count_nonzero(reached) < len(reached):
+        if 0 in reached.tolist():
             raise empty_read(cues, np.flatnonzero(reached == 0))
         return threshold(sums[0] if single else sums)
 

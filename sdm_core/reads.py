@@ -8,6 +8,8 @@ from sdm_core._excerpt import Excerpt
 from sdm_core.activation import Activation
 from sdm_core.bits import Array, Bits
 
+_ZERO = np.array(0, np.int8)  # NumPy takes longer to convert a plain 0 than to compare a word with it
+
 
 def threshold(sums: Array) -> Bits:
     """Turn column sums into bits: a negative sum reads as 0, and anything else as 1.
@@ -25,7 +27,7 @@ def threshold(sums: Array) -> Bits:
     >>> threshold(np.array([-3, 0, 5]))
     array([0, 1, 1], dtype=uint8)
     """
-    return (sums >= 0).view(np.uint8)
+    return (sums >= _ZERO).view(np.uint8)
 
 
 @dataclass(frozen=True)

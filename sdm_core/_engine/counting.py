@@ -9,13 +9,15 @@ cue without unknown bits needs only the shorter sum. It reads half of the planes
 pairs: the planes that both need are their *opening*, which is added only once.
 """
 
+from typing import Any
+
 import numpy as np
 from numba.extending import register_jitable
 
 from sdm_core._engine import vectors
 from sdm_core._engine.compiler import kernel
-from sdm_core._engine.planning import END, MIDDLE, ONES, SIDE, plan_whole, plan_with_gaps
-from sdm_core._engine.vectors import GROUP, GROUP_LEVELS, TILE, TILES, load, repeat, store
+from sdm_core._engine.planning import END, MIDDLE, ONES, SIDE, plan_whole, plan_with_gaps, to_bytes
+from sdm_core._engine.vectors import GROUP, GROUP_LEVELS, SMALL_GROUP, SMALL_LEVELS, TILE, TILES, load, repeat, store
 from sdm_core.bits import Array
 
 PRESENT, WEIGHT = 1, 2  # the planes after an address's own are: all 0s; a 1 for each location; the weight's digits
@@ -31,13 +33,13 @@ def measure(
 ) -> None:
     """For blocks ``first:last``, find each cue's distances plus its offset.
 
-    ``cues`` and ``known`` are packed into bytes, and ``known`` is empty if every bit is known. The highest ``kept``
-    digits go into ``out``, shaped (cues × kept, tiles). The very highest is the sign.
+    ``known`` is empty if every bit is known, and one offset may stand for all. The highest ``kept`` digits go into
+    ``out``, shaped (cues × kept, tiles). The very highest is the sign.
     """
     vectors.keep_short()
     # A whole cue starts from the flipped weight, and adds each of its planes twice, which is once at digit 1.
     # A cue with gaps starts from 0, adds the planes of its 0s, flips the totals, and adds the planes of its 1s.
-    whole = len(known) == 0
+    whole, cues, known = len(known) == 0, to_bytes(cues), to_bytes(known)
     lowest, if_whole = (1, -1) if whole else (0, 0)
     depth, at_once = len(planes) - width - WEIGHT, min(len(cues), _CUES_AT_ONCE)
     # A few cues wait for main memory, which is quickest in long strips. Many share a short one from the cache.
@@ -65,7 +67,7 @@ def measure(
 
                 # By the 1s, the totals are now s₁ − s₀ − 1, and need a flip. By the 0s, they are s₀ − s₁ − 1.
                 flip = repeat(-plans[each, SIDE])
-                constant = plans[each, ONES] + offsets[cue] + 1 - plans[each, SIDE]
+                constant = plans[each, ONES] + offsets[min(cue, len(offsets) - 1)] + 1 - plans[each, SIDE]
                 for block in range(blocks):
                     carry, present = repeat(0), load(planes, width + PRESENT, start + block)
                     for level in range(depth):
@@ -98,13 +100,26 @@ def _add(
 ) -> None:
     """Add the planes ``picks[each, first:last]``, from block ``start`` on, to digit ``lowest`` of the totals."""
     vectors.keep_short()
-    for group in range(each * picks.shape[1] + first, each * picks.shape[1] + last, GROUP):
-        for block in range(blocks):
-            carry = vectors.add_group(totals, lowest, block, planes, start + block, picks, group)
-            for level in range(lowest + GROUP_LEVELS, depth):
-                digit = load(totals, level, block)
-                store(totals, level, block, digit ^ carry)
-                carry = digit & carry
+    while first < last:
+        is_small, group = last - first <= 2 * SMALL_GROUP, each * picks.shape[1] + first
+        if is_small:
+            for block in range(blocks):
+                carry = vectors.add_small_group(totals, lowest, block, planes, start + block, picks, group)
+                _carry_on(totals, lowest + SMALL_LEVELS, depth, block, carry)
+        else:
+            for block in range(blocks):
+                carry = vectors.add_group(totals, lowest, block, planes, start + block, picks, group)
+                _carry_on(totals, lowest + GROUP_LEVELS, depth, block, carry)
+        first += SMALL_GROUP if is_small else GROUP
+
+
+@register_jitable
+def _carry_on(totals: Array, lowest: int, depth: int, block: int, carry: Any) -> None:
+    """Add a carry to one block of the totals, at digit ``lowest``."""
+    for level in range(lowest, depth):
+        digit = load(totals, level, block)
+        store(totals, level, block, digit ^ carry)
+        carry = digit & carry
 
 
 @kernel

@@ -28,13 +28,13 @@ class RuleKernels(NamedTuple):
 
 
 @register_jitable
-def _to_slots(rows: Array, slots: Array) -> Array:
-    """Turn rows into their slots, in place. Rows that were never written drop out."""
+def _to_slots(rows: Array, count: int, slots: Array) -> int:
+    """Turn the first rows into their slots, in place. Those that were never written drop out. Return how many stay."""
     written = np.uint64(0)
-    for row in rows:
-        rows[written] = slot = slots[row]
+    for place in range(count):
+        rows[written] = slot = slots[rows[place]]
         written += np.uint64(slot >= 0)  # counts it without a branch, which would often be mispredicted
-    return rows[:written]
+    return int(written)
 
 
 @cache
@@ -57,26 +57,25 @@ def for_rule(kind: type[Rule]) -> RuleKernels:
         rows: Array,
         writes: Array,
         tally: Array,
-        reached: Array,
         most_writes: int,
     ) -> int:
         """Write each word, in order, to its rows in tiles ``first:last``, and return 0.
 
         With ``claims``, first `claim` the rows in all tiles. If that fails, return what it did.
         """
-        busiest = claim(hits, slots, rows, writes, tally, reached, most_writes) if claims else 0
+        busiest = claim(hits, slots, rows, writes, tally, most_writes) if claims else 0
         if busiest or first == last:
             return busiest
-        room = room_for(last - first)
+        found = room_for(last - first)
         votes = np.empty(data.shape[1], values.dtype)
         own_constants = constants.copy()  # a private copy cannot overlap the counters, so the loop vectorises
         for word in range(len(hits)):
             for bit in range(len(votes)):
                 votes[bit] = 2 * data[word, bit] - 1
-            found = _to_slots(hit_rows(hits[word], first, last, room), slots)
-            for place in range(len(found)):
+            count = _to_slots(found, hit_rows(hits, word, first, last, found), slots)
+            for place in range(count):
                 slot = found[place]
-                if place + _AHEAD < len(found):
+                if place + _AHEAD < count:
                     vectors.prefetch_row(values, found[place + _AHEAD])
                 if vectors.holds_floats(values) and fade != 1.0:
                     missed = fade ** float(clock + word + 1 - stamps[slot])
@@ -108,18 +107,17 @@ def constants_of(rule: Rule) -> Array:
 
 
 @register_jitable
-def claim(hits: Array, slots: Array, rows: Array, writes: Array, tally: Array, reached: Array, most_writes: int) -> int:
+def claim(hits: Array, slots: Array, rows: Array, writes: Array, tally: Array, most_writes: int) -> int:
     """Give each newly hit row a slot, count the hits, bring the tally up to date, and return 0.
 
     If that would take a row past ``most_writes``, change nothing, and return the writes of the busiest row.
     """
     vectors.keep_short()
-    room = room_for(hits.shape[1])
+    found = room_for(hits.shape[1])
     used, busiest = tally[USED], tally[BUSIEST]
     for word in range(len(hits)):
-        found = hit_rows(hits[word], 0, hits.shape[1], room)
-        reached[word] = len(found)
-        for row in found:
+        for place in range(hit_rows(hits, word, 0, hits.shape[1], found)):
+            row = found[place]
             if slots[row] < 0:
                 slots[row], rows[used] = used, row
                 used += 1
@@ -127,24 +125,14 @@ def claim(hits: Array, slots: Array, rows: Array, writes: Array, tally: Array, r
             busiest = max(busiest, writes[row])
     if busiest > most_writes:
         for word in range(len(hits)):
-            for row in hit_rows(hits[word], 0, hits.shape[1], room):
-                writes[row] -= 1
+            for place in range(hit_rows(hits, word, 0, hits.shape[1], found)):
+                writes[found[place]] -= 1
         for slot in range(tally[USED], used):
             slots[rows[slot]] = -1
         return busiest
     tally[USED], tally[BUSIEST] = used, busiest
     tally[CLOCK] += len(hits)
     return 0
-
-
-@kernel
-def rows_of_first(hits: Array) -> int:
-    """How many rows the first hit mask marks, if there is one."""
-    vectors.keep_short()
-    count = 0
-    for tile in range(hits.shape[1] if len(hits) else 0):
-        count += vectors.set_bits(hits[0, tile])
-    return count
 
 
 @kernel
@@ -161,22 +149,22 @@ def add_up(
     reached: Array,
 ) -> None:
     """For cues ``first:last``, add up the written rows that each one hits, and count them."""
-    room = room_for(hits.shape[1])
+    found = room_for(hits.shape[1])
     total = np.empty(sums.shape[1], sums.dtype)
     for cue in range(first, last):
         for bit in range(len(total)):
             total[bit] = 0
-        found = _to_slots(hit_rows(hits[cue], 0, hits.shape[1], room), slots)
-        in_fours = 0 if vectors.holds_floats(values) else len(found) // 4 * 4
+        count = _to_slots(found, hit_rows(hits, cue, 0, hits.shape[1], found), slots)
+        in_fours = 0 if vectors.holds_floats(values) else count // 4 * 4
         for place in range(0, in_fours, 4):  # four rows share each trip to the total
-            for ahead in range(place + _AHEAD, min(place + _AHEAD + 4, len(found))):
+            for ahead in range(place + _AHEAD, min(place + _AHEAD + 4, count)):
                 vectors.prefetch_row(values, found[ahead])
             a, b, c, d = found[place], found[place + 1], found[place + 2], found[place + 3]
             for bit in range(len(total)):
                 total[bit] += values[a, bit] + values[b, bit] + values[c, bit] + values[d, bit]
-        for place in range(in_fours, len(found)):
+        for place in range(in_fours, count):
             slot = found[place]
-            if place + _AHEAD < len(found):
+            if place + _AHEAD < count:
                 vectors.prefetch_row(values, found[place + _AHEAD])
             if not vectors.holds_floats(values) or fade == 1.0:
                 for bit in range(len(total)):
@@ -187,7 +175,7 @@ def add_up(
                     total[bit] += values[slot, bit] * missed
         for bit in range(len(total)):
             sums[cue, bit] = total[bit]
-        reached[cue] = len(found)
+        reached[cue] = count
 
 
 @fused_kernel

@@ -4,6 +4,7 @@ import numpy as np
 from numba.extending import register_jitable
 
 from sdm_core._engine import vectors
+from sdm_core._engine.compiler import kernel
 from sdm_core._engine.vectors import TILE
 from sdm_core.bits import Array
 
@@ -19,26 +20,40 @@ def to_hit_masks(reached: Array) -> Array:
     return np.packbits(padded, axis=1, bitorder="little").view(np.uint64)
 
 
+@kernel
+def count_rows(hits: Array, counts: Array) -> int:
+    """Fill ``counts`` with the number of rows that each hit mask marks. Return how many masks mark none."""
+    empty = 0
+    for cue in range(len(hits)):
+        count = 0
+        for tile in range(hits.shape[1]):
+            count += vectors.set_bits(hits[cue, tile])
+        counts[cue] = count
+        empty += count == 0
+    return empty
+
+
 @register_jitable
-def hit_rows(mask: Array, first: int, last: int, room: Array) -> Array:
-    """The rows that one cue's hit mask marks in tiles ``first:last``, in order, written into `room_for` them.
+def hit_rows(hits: Array, cue: int, first: int, last: int, room: Array) -> int:
+    """Write the rows that a cue hits in tiles ``first:last``, in order, into `room_for` them. Return how many.
 
     Hits fall at random, so a branch on them is often mispredicted. These loops store first, and then decide by
-    arithmetic whether to keep what they stored.
+    arithmetic whether to keep what they stored. No array is sliced: counting references would cost as much as this.
     """
-    busy, count = room[len(room) - (last - first) - 1 :], np.uint64(0)
-    for tile in range(first, last):
-        busy[count] = tile
-        count += np.uint64(mask[np.uint64(tile)] != 0)
+    busy = end = np.uint64(len(room) - (last - first) - 1)  # the tiles that have a hit are listed at the far end
+    for tile in range(np.uint64(first), np.uint64(last)):
+        room[end] = tile
+        end += np.uint64(hits[cue, tile] != 0)
     found = np.uint64(0)
-    for tile in busy[:count]:
-        marks = mask[tile]
+    for place in range(busy, end):
+        tile = room[place]
+        marks = hits[cue, tile]
         while marks:
             for _ in range(3):
                 room[found] = tile * TILE + vectors.lowest_set_bit(marks)
                 found += np.uint64(marks != 0)
                 marks &= marks - np.uint64(1)
-    return room[:found]
+    return int(found)
 
 
 @register_jitable

@@ -1,6 +1,6 @@
-"""Which planes `counting` must add for a cue. Cues come packed into bytes, lowest bit first.
+"""Which planes `counting` must add for a cue. Plans take cues packed by `to_bytes`, lowest bit first.
 
-A cue's *picks* are plane numbers, in whole groups: first its opening, and then the rest. Its *plan* has four entries:
+A cue's *picks* are plane numbers: first its opening, in whole groups, and then the rest. Its *plan* has four entries:
 where the opening ends, where the picks end, the bit that the cue has at the rest (its *side*), and how many 1s it has.
 ``byte ^ (side - 1)`` marks the bits of a byte that equal ``side``.
 """
@@ -8,11 +8,26 @@ where the opening ends, where the picks end, the bit that the cue has at the res
 import numpy as np
 from numba.extending import register_jitable
 
-from sdm_core._engine.vectors import GROUP, copy_eight, keep_short, set_bits
+from sdm_core._engine.vectors import GROUP, copy_eight, keep_short, pack_eight, set_bits
 from sdm_core.bits import Array
 
 MIDDLE, END, SIDE, ONES = range(4)
 _PLACES = np.array([sorted(range(8), key=lambda bit: ~byte >> bit & 1) for byte in range(256)], np.uint16)  # 1s first
+
+
+@register_jitable
+def to_bytes(words: Array) -> Array:
+    """Pack each word's bits. For short words, NumPy's ``packbits`` would take as long as their scan."""
+    keep_short()
+    whole_bytes, rest = words.shape[1] >> 3, words.shape[1] & 7
+    packed = np.empty((len(words), whole_bytes + 1), np.uint8)
+    for word in range(len(words)):
+        for byte in range(whole_bytes):
+            packed[word, byte] = pack_eight(words, word * words.shape[1] + 8 * byte)
+        packed[word, whole_bytes] = 0
+        for bit in range(rest):
+            packed[word, whole_bytes] |= words[word, 8 * whole_bytes + bit] << bit
+    return packed
 
 
 @register_jitable
@@ -31,7 +46,8 @@ def plan_whole(cues: Array, width: int, cue: int, picks: Array, plans: Array, ea
         for byte in range(cues.shape[1]):
             mine, theirs = cues[cue, byte] ^ (side - 1), cues[partner, byte] ^ (partners_side - 1)
             end = _pick(picks, each, end, width, byte, mine & (theirs if shared else ~theirs))
-    plans[each, END], plans[each, SIDE], plans[each, ONES] = _fill_group(picks, each, end, width), side, ones
+    _fill_group(picks, each, end, width)
+    plans[each, END], plans[each, SIDE], plans[each, ONES] = end, side, ones
 
 
 @register_jitable

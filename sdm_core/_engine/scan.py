@@ -62,8 +62,8 @@ class Locations:
         if count % TILE:
             planes[width + PRESENT, count // TILE] = 2 ** (count % TILE) - 1
         # An address's weight is its distance from all 0s. Giving ``known`` makes the scan do without weights.
-        zeros, weights = np.zeros((1, -(-width // 8)), np.uint8), planes[width + WEIGHT :]
-        counting.measure(0, -(-count // BLOCK), planes, width, zeros, ~zeros, _NO_OFFSET, digits, weights)
+        zeros, weights = np.zeros((1, width), np.uint8), planes[width + WEIGHT :]
+        counting.measure(0, -(-count // BLOCK), planes, width, zeros, zeros + 1, _NO_OFFSET, digits, weights)
         return cls(planes, count, width)
 
     def packed(self, rows: Array) -> Array:
@@ -78,8 +78,8 @@ class Locations:
 
     def within(self, cues: Bits, radius: int | Array, known: Array | None = None) -> Array:
         """The hit masks of the locations at most ``radius`` from each cue (one radius for all, or one a cue)."""
-        hits, offsets = np.empty((len(cues), self._blocks * TILES), np.uint64), np.empty(len(cues), np.int64)
-        offsets[:] = -radius - 1  # a hit is then negative, so the plane of signs is the hit mask
+        hits = np.empty((len(cues), self._blocks * TILES), np.uint64)
+        offsets = np.array(-radius - 1, np.int64, ndmin=1)  # a hit is then negative, so the signs are the hit mask
         self._measure(cues, known, offsets, 1, hits)
         return hits
 
@@ -109,15 +109,11 @@ class Locations:
     def _distance_planes(self, cues: Bits, known: Array | None) -> Array:
         """Shaped (cues, digits, tiles)."""
         digits = np.empty((len(cues) * self._digits, self._blocks * TILES), np.uint64)
-        self._measure(cues, known, np.zeros(len(cues), np.int64), self._digits, digits)
+        self._measure(cues, known, _NO_OFFSET, self._digits, digits)
         return digits.reshape(len(cues), self._digits, digits.shape[1])
 
     def _measure(self, cues: Bits, known: Array | None, offsets: Array, kept: int, out: Array) -> None:
-        known = _ALL_KNOWN if known is None else _to_bytes(known)
+        known = _ALL_KNOWN if known is None else np.array(known, np.uint8, order="C")
         bytes_touched = len(cues) * self._blocks * self.width * BLOCK // 8
-        arguments = self.planes, self.width, _to_bytes(cues), known, offsets, kept, out
+        arguments = self.planes, self.width, np.ascontiguousarray(cues, np.uint8), known, offsets, kept, out
         threads.split(counting.measure, self._blocks, bytes_touched, *arguments)
-
-
-def _to_bytes(bits: Array) -> Array:
-    return np.ascontiguousarray(np.packbits(bits, 1, "little"))

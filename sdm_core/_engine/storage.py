@@ -92,23 +92,21 @@ class Counters:
         """The room that the written rows take."""
         return self.values[: self.used].nbytes
 
-    def vote(self, hits: Array, data: Bits) -> Array:
-        """Write each word to the rows of its hit mask. Return how many rows each reached.
+    def vote(self, hits: Array, data: Bits, reached: Array) -> None:
+        """Write each word to the rows of its hit mask, given how many each mask has ``reached``.
 
         Wherever Ctrl-C strikes, either all the words have claimed their rows and voted, or none has.
         """
-        reached = np.empty(len(hits), np.int64)
         while busiest := self._try_to_vote(hits, data, reached):
             self._make_room_for(busiest)
-        return reached
 
     def _try_to_vote(self, hits: Array, data: Bits, reached: Array) -> int:
         """0 if it is done. Otherwise nothing has changed, and the counters need room for so many writes."""
         vote, tiles = kernels.for_rule(type(self.rule)).vote, hits.shape[1]
         counting = hits, data, self.values, self.slots, self.stamps, self.clock, self.fade, self._constants
-        claiming = self.rows, self.writes, self._tally, reached, self._most_writes
+        claiming = self.rows, self.writes, self._tally, self._most_writes
         private = max(1, self.values.strides[0] - 128)  # threads fight over the cache lines at a row's ends
-        bytes_touched = kernels.rows_of_first(hits) * len(hits) * private * 4
+        bytes_touched = 4 * sum(reached.tolist()) * private
         if not threads.is_worth_sharing(bytes_touched):
             return vote(0, tiles, *counting, True, *claiming)  # one compiled call, which nothing interrupts
         with threads.interrupts_deferred():

@@ -37,7 +37,7 @@ def is_worth_sharing(bytes_touched: int) -> bool:
 
 def split(kernel: Callable[..., object], items: int, bytes_touched: int, *arguments: object) -> None:
     """Call ``kernel(first, last, *arguments)`` on ranges that cover ``items``, about ``bytes_touched`` in all."""
-    if not is_worth_sharing(bytes_touched) or (parts := min(count, items, bytes_touched // worth_a_thread)) < 2:
+    if bytes_touched < 2 * worth_a_thread or (parts := min(count, items, bytes_touched // worth_a_thread)) < 2:
         kernel(0, items, *arguments)
         return
     mine, *others = pairwise(items * part // parts for part in range(parts + 1))

@@ -18,8 +18,8 @@ from numpy.typing import DTypeLike, NDArray
 TILE = 64  # locations that share one integer of a plane or a hit mask
 TILES = 8  # in a block, which fills one cache line
 BLOCK = TILES * TILE
-GROUP_LEVELS = 5
-GROUP = 2**GROUP_LEVELS  # planes that `add_group` adds at once
+GROUP_LEVELS, SMALL_LEVELS = 5, 3
+GROUP, SMALL_GROUP = 2**GROUP_LEVELS, 2**SMALL_LEVELS  # planes that are added at once
 _VECTOR = ir.VectorType(ir.IntType(TILE), TILES)
 
 
@@ -124,36 +124,55 @@ def store(_: Any, planes: Any, plane: Any, block: Any, vector: Any) -> Any:
     return types.void(planes, types.intp, types.intp, _vector), emit
 
 
-@intrinsic
-def add_group(_: Any, totals: Any, level: Any, place: Any, planes: Any, block: Any, picks: Any, start: Any) -> Any:
-    """Add a block of the 32 planes ``picks[start : start + 32]`` to a binary number, and return the carry.
+def _adder(size: int) -> Any:
+    """An instruction that adds ``2 ** size`` planes. It is Harley and Seal's tree: one full adder for each plane."""
 
-    The number's five digits are block ``place`` of ``totals[level : level + 5]``. This is Harley and Seal's tree of
-    carry-save adders: it takes one full adder for each plane.
-    """
+    @intrinsic
+    def add(_: Any, totals: Any, level: Any, place: Any, planes: Any, block: Any, picks: Any, start: Any) -> Any:
+        """Add a block of the planes ``picks[start:]`` to a binary number, and return the carry.
 
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        totals_value, level, place, planes_value, block, picks_value, start = values
-        first_pick = builder.gep(context.make_array(picks)(context, builder, picks_value).data, [start])
-        levels = [builder.add(level, level.type(digit)) for digit in range(GROUP_LEVELS)]
-        pointers = [_pointer(context, builder, totals, totals_value, each, place) for each in levels]
-        digits = [builder.load(pointer, align=8) for pointer in pointers]
+        The number's digits are block ``place`` of ``totals[level : level + size]``.
+        """
 
-        def carry_into(digit: int, first: int) -> Any:
-            """Add ``2 ** digit`` planes, from the ``first`` on, to the digits below."""
-            if digit == 0:
-                plane = builder.zext(builder.load(builder.gep(first_pick, [start.type(first)])), block.type)
-                return builder.load(_pointer(context, builder, planes, planes_value, plane, block), align=8)
-            halves = carry_into(digit - 1, first), carry_into(digit - 1, first + 2 ** (digit - 1))
-            digits[digit - 1], carry = _full_adder(builder, *halves, digits[digit - 1])
+        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            totals_value, level, place, planes_value, block, picks_value, start = values
+            first_pick = builder.gep(context.make_array(picks)(context, builder, picks_value).data, [start])
+            levels = [builder.add(level, level.type(digit)) for digit in range(size)]
+            pointers = [_pointer(context, builder, totals, totals_value, each, place) for each in levels]
+            digits = [builder.load(pointer, align=8) for pointer in pointers]
+
+            def carry_into(digit: int, first: int) -> Any:
+                """Add ``2 ** digit`` planes, from the ``first`` on, to the digits below."""
+                if digit == 0:
+                    plane = builder.zext(builder.load(builder.gep(first_pick, [start.type(first)])), block.type)
+                    return builder.load(_pointer(context, builder, planes, planes_value, plane, block), align=8)
+                halves = carry_into(digit - 1, first), carry_into(digit - 1, first + 2 ** (digit - 1))
+                digits[digit - 1], carry = _full_adder(builder, *halves, digits[digit - 1])
+                return carry
+
+            carry = carry_into(size, 0)
+            for digit, pointer in zip(digits, pointers, strict=True):
+                builder.store(digit, pointer, align=8)
             return carry
 
-        carry = carry_into(GROUP_LEVELS, 0)
-        for digit, pointer in zip(digits, pointers, strict=True):
-            builder.store(digit, pointer, align=8)
-        return carry
+        return _vector(totals, types.intp, types.intp, planes, types.intp, picks, types.intp), emit
 
-    return _vector(totals, types.intp, types.intp, planes, types.intp, picks, types.intp), emit
+    return add
+
+
+add_group, add_small_group = _adder(GROUP_LEVELS), _adder(SMALL_LEVELS)
+
+
+@intrinsic
+def pack_eight(_: Any, bits: Any, place: Any) -> Any:
+    """The byte whose bits, lowest first, are ``bits.flat[place : place + 8]``."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        eight, start = ir.VectorType(ir.IntType(8), 8), context.make_array(bits)(context, builder, values[0]).data
+        loaded = builder.load(builder.bitcast(builder.gep(start, [values[1]]), eight.as_pointer()), align=1)
+        return builder.bitcast(builder.icmp_unsigned("!=", loaded, eight(None)), ir.IntType(8))
+
+    return types.uint8(bits, types.intp), emit
 
 
 @intrinsic
