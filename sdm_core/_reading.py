@@ -18,21 +18,23 @@ def iterate(add_up: AddUp, cues: Bits, single: bool, steps: int, mask: Array | N
     """Read, then read again from the output, as `Memory.recall` describes."""
     trajectory = [cues]
     converged, empty = np.zeros(len(cues), bool), np.zeros(len(cues), bool)
+    moving = np.arange(len(cues))  # the cues that have neither converged nor met an empty read
     for step in range(whole_number("steps", steps, 1)):
-        words = trajectory[-1].copy()
-        moving = np.flatnonzero(~converged & ~empty)
-        gaps = mask if step == 0 else None
-        sums, reached = add_up(words[moving], gaps)
-        empty[moving] = reached == 0
-        if empty.any() and not allow_empty:
-            raise empty_read(words, np.flatnonzero(empty), f"At read {step + 1}: ")
-        words[moving[reached > 0]] = threshold(sums[reached > 0])
+        before, gaps = trajectory[-1][moving], mask if step == 0 else None
+        sums, reached = add_up(before, gaps)
+        after, is_empty = threshold(sums), reached == 0
+        if is_empty.any():
+            if not allow_empty:
+                raise empty_read(trajectory[-1], moving[is_empty], f"At read {step + 1}: ")
+            empty[moving], after[is_empty] = is_empty, before[is_empty]
         if mask is not None:
-            words[mask] = cues[mask]
+            after = np.where(mask[moving], cues[moving], after)
+        trajectory.append(trajectory[-1].copy())
+        trajectory[-1][moving] = after
         if gaps is None:  # a cue with gaps is no answer yet, whatever stood in them
-            converged = (words == trajectory[-1]).all(axis=1) & ~empty
-        trajectory.append(words)
-        if (converged | empty).all():
+            converged[moving] = ~is_empty & (after == before).all(axis=1)
+        moving = moving[~is_empty & ~converged[moving]]
+        if len(moving) == 0:
             break
     if single:
         return Recall(np.stack(trajectory)[:, 0], converged[0], empty[0])

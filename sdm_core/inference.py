@@ -84,10 +84,15 @@ def draw_locations(patterns: Words, prior: ArrayLike, count: int, seed: int = 0)
     possible = np.flatnonzero(weights)
     # Each word first turns up after an exponential wait, with its weight as the rate. So no repeat need be drawn.
     waits = -np.log1p(-Stream(seed, "locations").uniform(len(possible))) / weights[possible]
-    in_turn = words[possible[np.argsort(waits)]]
-    packed = np.ascontiguousarray(np.packbits(in_turn, axis=1))
+    in_turn = possible[np.argsort(waits)]
+    distinct = _without_repeats(words[in_turn[: 2 * count]])  # these are nearly always enough
+    return (distinct if len(distinct) >= count else _without_repeats(words[in_turn]))[:count]
+
+
+def _without_repeats(words: Bits) -> Bits:
+    packed = np.ascontiguousarray(np.packbits(words, axis=1))
     _, first_places = np.unique(packed.view(f"V{packed.shape[1]}"), return_index=True)  # each word as one item
-    return in_turn[np.sort(first_places)[:count]]
+    return words[np.sort(first_places)]
 
 
 def with_total(data: Bits) -> Bits:

@@ -152,11 +152,10 @@ class Counters:
     def at(self, rows: Array) -> Array:
         """A copy of some rows, as int64 or float64."""
         slots = self.slots[rows]
-        known = slots >= 0
-        counters = np.zeros((len(rows), self.values.shape[1]), self.public_type)
-        counters[known] = self.values[slots[known]]
+        counters = self.values.take(slots, axis=0, mode="clip").astype(self.public_type, copy=False)
         if self.fade != 1:
-            counters[known] *= self._missed(slots[known])[:, None]
+            counters *= self._missed(slots)[:, None]
+        counters[slots < 0] = 0  # never written
         return counters
 
     def _missed(self, slots: Array) -> Array:

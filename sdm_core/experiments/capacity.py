@@ -1,11 +1,14 @@
 """How noisy may a cue be? The share of cues that are recalled, and what one read does to their distance."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from sdm_core import theory
+from sdm_core._engine.packing import pack, unpack
 from sdm_core._engine.progress import Progress, in_parts, quiet, stage, sums_of_all
 from sdm_core._engine.streams import Stream
 from sdm_core._wording import count_of
@@ -13,6 +16,7 @@ from sdm_core.bits import Array, Bits, distance
 from sdm_core.experiments._shared.fields import own_address_option, rule_option, words_knob
 from sdm_core.experiments._shared.footprint import MOST_WORDS_AT_ONCE, filled_memory_bytes
 from sdm_core.experiments._shared.halfway import half_recalled_at
+from sdm_core.experiments._shared.keeping import Kept
 from sdm_core.experiments._shared.measures import SHARE, Headline, Measure
 from sdm_core.experiments._shared.one_rule import against_exact, is_exact, mixed_order
 from sdm_core.experiments._shared.recalling import share_recalled
@@ -29,6 +33,7 @@ PATHS = 16  # cues that are followed through iterated reads
 READS = 10  # the most that a cue gets
 PUBLISHED_CRITICAL_DISTANCE = 209  # Kanerva's estimate for FULL_SIZE
 
+_NOISE: Kept[Array] = Kept(4_000_000)  # it stays the same while the load, the radius or the rule moves
 _PATHS_BEGIN = 0.98  # the share of a run that is done by then
 
 
@@ -58,7 +63,7 @@ class Settings(UniformMemorySettings):
             self.address_bits, self.locations, self.radius, self.words, self.rule.dtype.itemsize
         )
         being_written = min(self.words, MOST_WORDS_AT_ONCE)
-        return for_memory + (2 * self.words + 2 * being_written + 40 * self.cues) * self.address_bits
+        return for_memory + (2 * self.words + 2 * being_written + 44 * self.cues) * self.address_bits
 
     @property
     def is_full_size(self) -> bool:
@@ -197,14 +202,16 @@ def _measure(settings: Settings, progress: Progress) -> _Curves:
     for part in in_parts(memory, settings.words, stage(progress, 0, writing_share)):
         memory.write(addresses[order[part]], data[order[part]], allow_empty=True)
 
-    noise = Stream(settings.seed, "noise")
     before = np.unique(2 * np.linspace(0, width // 4, POINTS).astype(int))  # even ones, or the curve would zigzag
+    draw_noise = partial(_noise, settings, before, lambda: progress(writing_share))
+    noise = _NOISE.get((settings.seed, width, settings.cues), draw_noise)
     after = np.zeros(len(before))
     recalled = np.full(len(before), np.nan)
     done = np.linspace(writing_share, _PATHS_BEGIN, len(before) + 1)
-    for point, flips in enumerate(before):
-        chosen = (point * settings.cues + np.arange(settings.cues)) % settings.words  # the words take turns
-        cues = noise.flip(addresses[chosen], flips)
+    for point in range(len(before)):
+        turns = point * settings.cues + np.arange(settings.cues)
+        chosen = turns % settings.words  # the words take turns
+        cues = addresses[chosen] ^ unpack(noise[turns], width)
         reading = stage(progress, done[point], done[point + 1])
         wrong = wrong_share(sums_of_all(memory, cues, stage(reading, 0, 1 / READS)), data[chosen])
         after[point] = width * wrong.mean()
@@ -216,10 +223,21 @@ def _measure(settings: Settings, progress: Progress) -> _Curves:
             recalled[point] = np.mean(wrong == 0)
 
     if settings.own_address:
-        paths = _paths(memory, addresses, noise, stage(progress, _PATHS_BEGIN, 1))
+        paths = _paths(memory, addresses, unpack(noise[-PATHS:], width), stage(progress, _PATHS_BEGIN, 1))
     else:
         paths = np.zeros((READS + 1, 0), int)
     return _Curves(before, after, recalled, paths)
+
+
+def _noise(settings: Settings, distances: Array, report: Callable[[], None]) -> Array:
+    """The bits to flip, packed: a row for each cue at each distance, and then one for each path."""
+    stream, width = Stream(settings.seed, "noise"), settings.address_bits
+    on_paths = np.linspace(width / 32, width * 0.4, PATHS).astype(int)
+    rows = []
+    for flips in *(np.full(settings.cues, each) for each in distances), on_paths:
+        rows.append(pack(stream.flip(np.zeros((len(flips), width), np.uint8), flips)))
+        report()
+    return np.concatenate(rows)
 
 
 def _headline(curves: _Curves, critical: float | None) -> Headline:
@@ -231,12 +249,10 @@ def _headline(curves: _Curves, critical: float | None) -> Headline:
     }
 
 
-def _paths(memory: Memory, words: Bits, noise: Stream, progress: Progress) -> Array:
+def _paths(memory: Memory, words: Bits, noise: Bits, progress: Progress) -> Array:
     """Follow cues, from a little noise to a lot, through iterated reads."""
-    width = memory.address_bits
     targets = words[np.arange(PATHS) % len(words)]
-    flips = np.linspace(width / 32, width * 0.4, PATHS).astype(int)
-    cues = noise.flip(targets, flips)
+    cues = targets ^ noise
     paths = np.zeros((READS + 1, PATHS), int)
     for part in in_parts(memory, PATHS, progress):
         trajectory = memory.recall(cues[part], READS, allow_empty=True).trajectory

@@ -16,6 +16,7 @@ from sdm_core.experiments._shared.letter_stream import ENGLISH, FLAT_DISTANCE
 from sdm_core.experiments._shared.measures import DISTANCE, Headline
 from sdm_core.experiments._shared.reporting import reports_progress
 from sdm_core.experiments._shared.results import BaseResult, Block, tidy
+from sdm_core.experiments._shared.reuse import SHARED_SCAN_BYTES, SharedScan
 from sdm_core.experiments._shared.rule_comparison import per_rule
 from sdm_core.experiments._shared.settings import SeededSettings
 from sdm_core.model import knob
@@ -41,8 +42,8 @@ class Settings(SeededSettings):
     letters: int = knob(5000, 1, 1_000_000, "Letters written", "Drawn with English frequencies.", log=True)
 
     def bytes_needed(self) -> int:
-        """Room for the letters."""
-        return letter_stream.BYTES_PER_LETTER * self.letters
+        """Room for the letters, and for the scan that the rules share."""
+        return letter_stream.BYTES_PER_LETTER * self.letters + SHARED_SCAN_BYTES
 
 
 @dataclass(frozen=True)
@@ -103,11 +104,11 @@ def run(settings: Settings, progress: Progress = quiet) -> Result:
     """
     letters = Stream(settings.seed, "letters").sample(ENGLISH, settings.letters)
     stops = np.unique(np.geomspace(min(_FIRST_STOP, len(letters)), len(letters), _STOPS).round().astype(int))
-    history = []
+    history, scan = [], SharedScan(0)
     blocks: list[Block] = []
     distances = []
     for index, rule in enumerate(settings.rules):
-        history.append(letter_stream.totals(rule, letters, stops, nth_of(progress, index, len(settings.rules))))
+        history.append(letter_stream.totals(rule, letters, stops, nth_of(progress, index, len(settings.rules)), scan))
         totals = history[-1][-1]
         distances.append(float(letter_stream.error(totals, ENGLISH)))
         blocks.append(

@@ -104,7 +104,7 @@ def exact(panel: Panel, distances: Array, apart: int, radius: int, names: tuple[
     turn = np.linspace(0, np.pi, 300)
     for centre, pen in zip((-apart / 2, apart / 2), _PENS, strict=True):
         rim = np.column_stack([centre + radius * np.cos(turn), radius * np.sin(turn)])
-        panel.add("path", d=_line(origin + (rim - corner) * zoom, is_seen(rim)), fill="none", **pen)
+        panel.path(_line(origin + (rim - corner) * zoom, is_seen(rim)), fill="none", **pen)
     seen = is_seen(places)
     _heaps(panel, origin + (places[seen] - corner) * zoom, regions[seen], smallest=4)
     for (left, top), (width, depth) in (middle + corner * scale, size * scale / zoom), (origin, size):
@@ -193,9 +193,8 @@ def _heaps(panel: Panel, spots: Array, regions: Array, smallest: int) -> None:
 
 def _dots(panel: Panel, spots: Array, region: int, size: float) -> None:
     """One path of lines without length, which their round ends make dots."""
-    panel.add(
-        "path",
-        d=("M%d %dh0" * len(spots)) % tuple(spots.ravel().tolist()),
+    panel.path(
+        ("M%d %dh0" * len(spots)) % tuple(spots.ravel().tolist()),
         stroke=_COLOURS[region],
         stroke_width=size,
         stroke_linecap="round",

@@ -104,7 +104,7 @@ def _arrow(before: Slot, after: Slot, lane: int) -> None:
     x1, x2 = x1 + _SIZE / 2 + 1, x2 - _SIZE / 2 - 1
     turn = x1 + (x2 - x1) / 3
     path = f"M{x1:.1f} {y1 + lane:.1f}H{turn:.1f}V{y2 + lane:.1f}H{x2:.1f}m-4-4l4 4l-4 4"
-    before.panel.add("path", d=path, fill="none", stroke=style.GREY, stroke_width=1.5)
+    before.panel.path(path, fill="none", stroke=style.GREY, stroke_width=1.5)
 
 
 def _draw_replay(panel: Panel, top: int, result: sequence.Result, index: int) -> None:
@@ -127,7 +127,7 @@ def _draw_replay(panel: Panel, top: int, result: sequence.Result, index: int) ->
         (x, _), (next_x, _) = _middle(places[settings.fork - fold]), _middle(places[settings.fork - fold + 1])
         panel.text(x, level, f"fold {fold}", 13, font_weight=600)
         ending = f"H{next_x:.1f}v-11m-4 4l4-4l4 4" if fold == 1 else f"H{next_x - 24:.1f}"
-        panel.add("path", d=f"M{x + 24:.1f} {level:.1f}{ending}", fill="none", stroke=style.ACTIVE, stroke_width=2)
+        panel.path(f"M{x + 24:.1f} {level:.1f}{ending}", fill="none", stroke=style.ACTIVE, stroke_width=2)
 
 
 def _votes(result: sequence.Result, index: int) -> Panel:

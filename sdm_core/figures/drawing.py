@@ -11,6 +11,8 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import starmap
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -27,6 +29,7 @@ _BASELINE = 0.35  # how far a text's baseline lies below its middle, as a share 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _TO_ESCAPE = re.compile(f"[&<>\"'{_NOT_IN_XML.pattern[1:]}")
 _REM = 15  # pixels at 1280×720. Sizes are given in rem, so that drawings grow with the text on a larger screen.
+_SMALL_CELLS = 1024
 _LEVELS = 31  # a heatmap's shades on each side of zero
 
 
@@ -37,16 +40,27 @@ def _escape(text: str) -> str:
     return html.escape(_NOT_IN_XML.sub("\ufffd", text))
 
 
+@lru_cache(maxsize=8192, typed=True)  # from one drawing to the next, nearly all stay the same
+def _attribute(name: str, value: object) -> str:
+    if isinstance(value, float):
+        value = round(value, 2) + 0.0  # never −0, which the cache takes for 0
+    return f'{name.replace("_", "-")}="{_escape(str(value))}"'
+
+
 def _attributes(attributes: Attributes) -> str:
     """Attributes as they stand in a tag."""
-    pairs = []
-    for name, value in attributes.items():
-        if isinstance(value, float):
-            value = round(value, 2)
-        elif not isinstance(value, int):
-            value = _escape(str(value))
-        pairs.append(f'{name.replace("_", "-")}="{value}"')
-    return " ".join(pairs)
+    return " ".join(starmap(_attribute, attributes.items()))
+
+
+def _png(levels: bytes, shape: tuple[int, int], palette: bytes) -> str:
+    """A grid of a byte a cell, as the address of a PNG."""
+    image, file = Image.frombytes("P", shape[::-1], levels), io.BytesIO()
+    image.putpalette(palette, "RGBA")
+    image.save(file, "PNG", compress_level=1)
+    return "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
+
+
+_small_png = lru_cache(maxsize=1024)(_png)  # a gallery shows much the same addresses while a slider moves
 
 
 def _diverging_palette() -> bytes:
@@ -106,6 +120,25 @@ class Panel:
         '...<circle r="3.33" stroke-width="2"></circle>...'
         """
         self._parts.append(f"<{tag} {_attributes(attributes)}>{_escape(content)}</{tag}>")
+
+    def path(self, steps: str, **attributes: object) -> None:
+        """Add a path.
+
+        Parameters
+        ----------
+        steps : str
+            In SVG's own language of letters and numbers.
+        **attributes
+            As for `add`.
+
+        Examples
+        --------
+        >>> panel = Panel(10, 10)
+        >>> panel.path("M0 0h10", stroke="red")
+        >>> panel.svg()
+        '...<path d="M0 0h10" stroke="red"></path>...'
+        """
+        self._parts.append(f'<path d="{steps}" {_attributes(attributes)}></path>')
 
     def rect(
         self, x: float, y: float, width: float, height: float, fill: str = INK, opacity: float = 1, **more: Any
@@ -272,10 +305,7 @@ class Panel:
         self, x: float, y: float, width: float, height: float, levels: Array, palette: bytes, opacity: float
     ) -> None:
         """Add a grid as a PNG with one pixel a cell, which is far smaller than one rectangle a cell."""
-        image, file = Image.fromarray(levels), io.BytesIO()
-        image.putpalette(palette, "RGBA")
-        image.save(file, "PNG", compress_level=1)
-        source = "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
+        source = (_small_png if levels.size <= _SMALL_CELLS else _png)(levels.tobytes(), levels.shape, palette)
         box = _attributes({"x": x, "y": y, "width": width, "height": height})
         self._parts.append(  # the source is long, and has nothing to escape
             f'<image {box} href="{source}" preserveAspectRatio="none" style="image-rendering:pixelated" '

@@ -1,6 +1,7 @@
 """Figures for the page "Forgetting"."""
 
 from contextlib import AbstractContextManager
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -54,7 +55,7 @@ def counters(result: history.Result) -> Drawing:
     """
     frames = len(result.moments)
     panels = []
-    for index, (rule, rows) in enumerate(groups(result.records, "rule")):
+    for index, rule in enumerate(result.settings.rules):
         scale = float(result.scales[index])
         panel = Panel(_RIGHT + 8, _HISTOGRAM_BASE + 20)
         panel.text(_LEFT, 9, rule, 15, "start", font_weight=600)
@@ -62,7 +63,7 @@ def counters(result: history.Result) -> Drawing:
             with _during(panel, frame, frame, frames):
                 panel.text(_RIGHT, 9, _verdict(result.errors_by_moment[index, frame]), 13, "end")
                 panel.heatmap(_LEFT, _HEATMAP_TOP, _WIDTH, _HEATMAP_HEIGHT, result.snapshots[index, frame] / scale)
-                _draw_histogram(panel, rows["counter"], result.histograms[index][frame])
+                _draw_histogram(panel, result.histograms[index][frame])
         _label_heatmap(panel, len(result.counters[index]))
         _label_histogram(panel, scale)
         panels.append(panel)
@@ -113,19 +114,21 @@ def _label_heatmap(panel: Panel, rows: int) -> None:
         panel.text(7, y, name, 12, transform=f"rotate(-90 7 {y})")
 
 
-def _draw_histogram(panel: Panel, counter_values: Array, counts: Array) -> None:
-    """Draw how many counters hold each value, coloured by its sign. A bar is a thick upright line."""
-    step = _WIDTH / len(counts)
-    middles = _LEFT + (np.arange(len(counts)) + 0.5) * step
-    heights = _TALLEST_BAR * np.sqrt(counts / counts.max())
-    lines = {style.NEGATIVE: "", style.GREY: "", style.POSITIVE: ""}
-    for value, x, height in zip(counter_values.tolist(), middles.tolist(), heights.tolist(), strict=True):
-        if height > 0:
-            colour = style.NEGATIVE if value < 0 else style.POSITIVE if value > 0 else style.GREY
-            lines[colour] += f"M{x:.1f} {_HISTOGRAM_BASE}v{-height:.1f}"
-    for colour, path in lines.items():
+def _draw_histogram(panel: Panel, counts: Array) -> None:
+    """Draw how many counters hold each value, coloured by its sign. The middle bin is 0, and a bar is a thick line."""
+    zero, bars = len(counts) // 2, _blank_bars(len(counts))
+    heights = (_TALLEST_BAR * np.sqrt(counts / counts.max())).tolist()
+    signs = (style.NEGATIVE, slice(zero)), (style.GREY, slice(zero, zero + 1)), (style.POSITIVE, slice(zero + 1, None))
+    for colour, bins in signs:
+        path = "".join([bar % height for bar, height in zip(bars[bins], heights[bins], strict=True) if height])
         if path:
-            panel.add("path", d=path, stroke=colour, stroke_width=step - 1)
+            panel.path(path, stroke=colour, stroke_width=_WIDTH / len(counts) - 1)
+
+
+@cache
+def _blank_bars(count: int) -> list[str]:
+    """The path of each bar, with a blank for its height."""
+    return [f"M{_LEFT + (place + 0.5) * (_WIDTH / count):.1f} {_HISTOGRAM_BASE}v-%.1f" for place in range(count)]
 
 
 def _label_histogram(panel: Panel, scale: float) -> None:

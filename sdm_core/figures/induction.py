@@ -108,7 +108,7 @@ def _draw_branch(panel: Panel, branch: Branch) -> tuple[float, float]:
     (_, upper_y), (_, lower_y) = joins
     y = (upper_y + lower_y) / 2
     for child_x, child_y in joins:
-        panel.add("path", d=f"M{child_x} {child_y}H{x}V{y}", fill="none", stroke=style.GREY, stroke_width=2)
+        panel.path(f"M{child_x} {child_y}H{x}V{y}", fill="none", stroke=style.GREY, stroke_width=2)
     return x, y
 
 

@@ -201,10 +201,10 @@ def _picture(panel: Panel, word: Bits, x: float, y: float, side: float, truth: B
     def marks(chosen: Array, mark: str) -> str:
         return "".join(f"M{bit % columns} {bit // columns}{mark}" for bit in np.flatnonzero(chosen).tolist())
 
-    panel.add("path", d=marks(word, "h1v1h-1z"), transform=place, shape_rendering="crispEdges")
+    panel.path(marks(word, "h1v1h-1z"), transform=place, shape_rendering="crispEdges")
     if truth is not None:
         crosses = marks(word != truth, "m.25 .25l.5 .5m0-.5l-.5 .5")
-        panel.add("path", d=crosses, transform=place, stroke=style.WRONG, stroke_width=0.16, stroke_linecap="round")
+        panel.path(crosses, transform=place, stroke=style.WRONG, stroke_width=0.16, stroke_linecap="round")
     panel.frame(x, y, side, side)
 
 

@@ -85,18 +85,24 @@ def _draw_pixels(panel: Panel, shares: Array, own: PatternSet, clickable: bool) 
         panel.cells("pixel", "Cue: Enter flips a bit", box, own.rows, own.columns)
 
 
+def _stroke_of(segment: str) -> str:
+    start, stop = np.reshape(SEGMENTS[segment], (2, 2)) * _FONT_UNIT + _FONT_CORNER
+    direction = (stop - start) / np.hypot(*(stop - start))
+    gap = 17 if "diagonal" in segment else 10  # left at both ends, so that segments do not touch
+    x1, y1 = start + direction * gap
+    x2, y2 = stop - direction * gap
+    return f"M{x1:.1f} {y1:.1f}L{x2:.1f} {y2:.1f}"
+
+
+_STROKES = {segment: _stroke_of(segment) for segment in SEGMENTS}
+
+
 def _draw_segments(panel: Panel, shares: Array, clickable: bool) -> None:
     """Draw a letter whose segments are as strong as they are likely."""
-    for bit, (name, ends) in enumerate(SEGMENTS.items()):
-        start, stop = np.reshape(ends, (2, 2)) * _FONT_UNIT + _FONT_CORNER
-        direction = (stop - start) / np.hypot(*(stop - start))
-        gap = 17 if "diagonal" in name else 10  # left at both ends, so that segments do not touch
-        x1, y1 = start + direction * gap
-        x2, y2 = stop - direction * gap
+    for bit, (name, stroke) in enumerate(_STROKES.items()):
         target = button("segment", bit, f"Segment {name}", pressed=bool(shares[bit])) if clickable else {}
-        panel.add(
-            "path",
-            d=f"M{x1:.1f} {y1:.1f}L{x2:.1f} {y2:.1f}",
+        panel.path(
+            stroke,
             stroke=INK,
             stroke_width=11,
             stroke_linecap="round",

@@ -128,7 +128,7 @@ def _draw_bars(panel: Panel, floor: float, height: float, answer: Array, colour:
         f"M{_BARS_LEFT + (place + 0.5) * _BAR_STEP:.1f} {floor}v{-height * probability:.1f}"
         for place, probability in enumerate(np.nan_to_num(answer).tolist())
     )
-    panel.add("path", d="".join(bars), stroke=colour, stroke_width=_BAR_STEP - 1)
+    panel.path("".join(bars), stroke=colour, stroke_width=_BAR_STEP - 1)
 
 
 def _draw_dashes(panel: Panel, floor: float, height: float, exact: Array) -> None:
@@ -137,7 +137,7 @@ def _draw_dashes(panel: Panel, floor: float, height: float, exact: Array) -> Non
         f"M{_BARS_LEFT + place * _BAR_STEP:.1f} {floor - height * probability:.1f}h{_BAR_STEP}"
         for place, probability in enumerate(exact.tolist())
     )
-    panel.add("path", d="".join(dashes), stroke=INK, stroke_width=1.2)
+    panel.path("".join(dashes), stroke=INK, stroke_width=1.2)
 
 
 def _draw_readout(panel: Panel, floor: float, number: int, chances: list[float]) -> None:

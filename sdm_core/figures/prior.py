@@ -90,17 +90,17 @@ def _draw_axis(panel: Panel, top_share: float) -> None:
 def _draw_bars(panel: Panel, heights: Array, is_negative: Array, colour: str) -> None:
     """Draw each letter's bar, whose height is a share of the scale, or a cross if its counter is negative."""
     lengths = (_BASE - _TOP) * np.minimum(heights[_COMMONEST_FIRST], 1)
-    panel.add("path", d=_BARS % tuple(lengths.tolist()), stroke=colour, stroke_width=_BAR_WIDTH)
+    panel.path(_BARS % tuple(lengths.tolist()), stroke=colour, stroke_width=_BAR_WIDTH)
     if is_negative.any():
         crosses = "".join(f"M{x - 3} {_BASE - 10}l6 6m0-6l-6 6" for x in _MIDDLES[is_negative[_COMMONEST_FIRST]])
-        panel.add("path", d=crosses, stroke=INK)
+        panel.path(crosses, stroke=INK)
 
 
 def _draw_english(panel: Panel, top_share: float) -> None:
     """Draw the letters, and a staircase of their true shares."""
     levels = _BASE - (_BASE - _TOP) / top_share * ENGLISH[_COMMONEST_FIRST]
     staircase = "".join(f"V{y:.1f}h{_COLUMN_WIDTH}" for y in levels)
-    panel.add("path", d=f"M{_LEFT} {levels[0]:.1f}{staircase}", fill="none", stroke=INK, stroke_width=1.5)
+    panel.path(f"M{_LEFT} {levels[0]:.1f}{staircase}", fill="none", stroke=INK, stroke_width=1.5)
     panel.texts(_LEFT, _BASE + 12, _COLUMN_WIDTH, [segments.LETTERS[index] for index in _COMMONEST_FIRST], 13)
 
 

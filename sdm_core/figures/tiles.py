@@ -181,20 +181,20 @@ def slots(count: int, shape: tuple[int, int], size: int, gap: int = 0) -> list[S
 
 def _draw_bits(panel: Panel, bits: Array, truth: Array, columns: int, transform: str) -> None:
     """Draw right ink as squares, extra ink as dots, and missing ink as crosses."""
-    panel.add("path", d=_path(bits & truth, columns, _SQUARE), transform=transform, shape_rendering="crispEdges")
+    panel.path(_path(bits & truth, columns, _SQUARE), transform=transform, shape_rendering="crispEdges")
     if (bits != truth).any():
         extra = bits > truth
         missing = bits < truth
         pen: Attributes = {"transform": transform, "stroke": style.WRONG, "stroke_linecap": "round"}
-        panel.add("path", d=_path(extra, columns, _DOT), stroke_width=0.85, **pen)
-        panel.add("path", d=_path(missing, columns, _CROSS), stroke_width=0.2, **pen)
+        panel.path(_path(extra, columns, _DOT), stroke_width=0.85, **pen)
+        panel.path(_path(missing, columns, _CROSS), stroke_width=0.2, **pen)
 
 
 def _draw_gap(panel: Panel, unknown: Array, columns: int, transform: str) -> None:
     """Hatch these cells, on a grey ground."""
     ground: Attributes = {"fill": style.GREY, "fill_opacity": 0.3, "shape_rendering": "crispEdges"}
-    panel.add("path", d=_path(unknown, columns, _SQUARE), transform=transform, **ground)
-    panel.add("path", d=_path(unknown, columns, _HATCH), transform=transform, stroke=style.GREY, stroke_width=0.18)
+    panel.path(_path(unknown, columns, _SQUARE), transform=transform, **ground)
+    panel.path(_path(unknown, columns, _HATCH), transform=transform, stroke=style.GREY, stroke_width=0.18)
 
 
 def shade(panel: Panel, box: tuple[float, float, float], shares: Array, shape: tuple[int, int]) -> None:
@@ -223,9 +223,8 @@ def shade(panel: Panel, box: tuple[float, float, float], shares: Array, shape: t
     transform = f"translate({x} {y}) scale({side / max(shape):.3f})"
     tenths = np.rint(shares * 10)
     for level in np.unique(tenths):
-        panel.add(
-            "path",
-            d=_path(tenths == level, columns, _SQUARE),
+        panel.path(
+            _path(tenths == level, columns, _SQUARE),
             transform=transform,
             fill=INK,
             fill_opacity=0.06 + 0.094 * float(level),  # from faint to solid

@@ -123,11 +123,9 @@ def draw_map(slot: Slot, ballot: Ballot) -> None:
         length = (min(side, cells - first) - 0.5) * step_x
         every_line += f"M{x + step_x / 2:.1f} {y + (first // side + 0.5) * step_y:.1f}h{length:.1f}"
     dotted = {"stroke_linecap": "round", "stroke_dasharray": f"0 {step_x:.3f}"}
-    slot.panel.add("path", d=every_line, stroke=style.GREY, stroke_width=0.4 * dot, **dotted)
+    slot.panel.path(every_line, stroke=style.GREY, stroke_width=0.4 * dot, **dotted)
 
     lit = np.unique(ballot.activated.astype(np.int64) * cells // ballot.locations).tolist()
     dots = "".join(f"M{x + (cell % side + 0.5) * step_x:.1f} {y + (cell // side + 0.5) * step_y:.1f}h0" for cell in lit)
-    slot.panel.add(
-        "path", d=dots, stroke=style.ACTIVE, stroke_width=max(slot.size / 28, 0.7 * dot), stroke_linecap="round"
-    )
+    slot.panel.path(dots, stroke=style.ACTIVE, stroke_width=max(slot.size / 28, 0.7 * dot), stroke_linecap="round")
     slot.label("Who votes", f"{len(ballot.activated):,} of {ballot.locations:,}")

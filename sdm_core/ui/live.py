@@ -7,12 +7,13 @@ the whole page. An event is applied only once, whichever way it comes.
 
 import asyncio
 import json
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import Context
 from typing import Any
 from weakref import WeakValueDictionary
 
 from pydantic import Field, ValidationError
 from pydantic_core import to_json
-from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
@@ -28,6 +29,7 @@ _LOCK_SECONDS = 0.02  # a script that holds the lock for longer is waiting for a
 _TURN_SECONDS = 0.04
 _RERUN = b"null"
 _turn = asyncio.Lock()
+_threads = ThreadPoolExecutor(40, "sdm live")
 
 
 class _Moves(Model):
@@ -64,7 +66,7 @@ def answer(message: dict[str, Any]) -> bytes:
 async def _in_turn(message: dict[str, Any]) -> bytes:
     """One after another, since threads that share Python's lock all finish late. A slow one is not waited for."""
     async with _turn:
-        answering = asyncio.ensure_future(run_in_threadpool(answer, message))
+        answering = asyncio.get_running_loop().run_in_executor(_threads, Context().run, answer, message)
         await asyncio.wait([answering], timeout=_TURN_SECONDS)
     return await answering
 

@@ -8,11 +8,13 @@ import numpy as np
 
 from sdm_core import bayes
 from sdm_core._engine.progress import Progress
+from sdm_core.activation import Radius
 from sdm_core.bits import Array
 from sdm_core.datasets import segments
 from sdm_core.memory import Memory
 from sdm_core.rules import Rule
 
+_OWN_ROW = Radius(0)
 BYTES_PER_LETTER = 64  # to draw it, spell it in bits and write it
 
 
@@ -30,9 +32,12 @@ REVERSED = _with_ranks_reversed(ENGLISH)
 FLAT_DISTANCE = float(bayes.total_variation(FLAT, ENGLISH))  # and as much from REVERSED
 
 
-def totals(rule: Rule, letters: Array, stops: Array, progress: Progress) -> Array:
-    """The counter of a bit that is always 1, at each letter's address, after so many writes. Shaped (stops, 26)."""
-    memory = Memory.from_addresses(segments.BITS, radius=0, data_bits=1, rule=rule)
+def totals(rule: Rule, letters: Array, stops: Array, progress: Progress, scan: Radius = _OWN_ROW) -> Array:
+    """The counter of a bit that is always 1, at each letter's address, after so many writes. Shaped (stops, 26).
+
+    Rules that get the same letters can be given one ``SharedScan(0)``.
+    """
+    memory = Memory.from_addresses(segments.BITS, activation=scan, data_bits=1, rule=rule)
     addresses = segments.BITS.take(letters, axis=0)
     ones = np.ones((len(letters), 1), np.uint8)
     counters = []

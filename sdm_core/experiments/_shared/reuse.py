@@ -4,8 +4,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
-import numpy as np
-
+from sdm_core._engine.packing import pack
 from sdm_core._engine.scan import Locations
 from sdm_core.activation import Radius
 from sdm_core.bits import Array, Bits
@@ -26,7 +25,7 @@ class SharedScan(Radius):
     _hits: dict[bytes, Array] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def hit_masks(self, locations: Locations, cues: Bits) -> Array:
-        batch = np.packbits(cues, axis=1).tobytes()
+        batch = pack(cues).tobytes()
         hits = self._hits.get(batch)
         if hits is None:
             hits = super().hit_masks(locations, cues)
