@@ -70,7 +70,7 @@ def moves() -> Iterator[list[object]]:
 
     async def cost(server: Server, page: str = "", view: str = "") -> float:
         process, seconds, count = psutil.Process(server.process.pid), 0.0, 0
-        for seed in range(1, 13 if view else 25):
+        for seed in range(1, 13):
             seeded = view and "seed" in VIEWS[view].settings.model_fields
             async with Visitor(server.port, page, f"view={view}" + f"&seed={seed}" * bool(seeded)) as visitor:
                 await visitor.rerun()
@@ -86,14 +86,14 @@ def moves() -> Iterator[list[object]]:
                 seconds += sum(process.cpu_times()[:2]) - before
         return seconds / count
 
-    with Server("minimal", flags=["--runner.postScriptGC=false"]) as minimal, Server("baseline") as stock:
-        least, baseline = asyncio.run(cost(minimal)), asyncio.run(cost(stock))
-    with Server() as ours:
-        costs = {view: asyncio.run(cost(ours, PAGE_OF[view].path, view)) for view in SLID}
-    rows = {"One slider and one line": least, "The stock page": baseline}
-    rows["The opening views, on average"] = np.mean([costs[view] for view in OPENING])
-    for name, seconds in (rows | {f"`{view}`": seconds for view, seconds in costs.items()}).items():
-        yield [name, ms(seconds), f"{seconds / least:.1f}"]
+    with Server("baseline") as stock, Server("minimal", flags=["--runner.postScriptGC=false"]) as minimal:
+        costs = {"The stock page": (asyncio.run(cost(stock)), asyncio.run(cost(minimal)))}
+        with Server() as ours:  # in turns with the least, since the machine's pace drifts
+            for view in SLID:
+                costs[f"`{view}`"] = asyncio.run(cost(ours, PAGE_OF[view].path, view)), asyncio.run(cost(minimal))
+    costs["The opening views, on average"] = np.mean([costs[f"`{view}`"] for view in OPENING], axis=0)
+    for name, (seconds, least) in costs.items():
+        yield [name, ms(seconds), ms(least), f"{seconds / least:.1f}"]
 
 
 def classes() -> Iterator[list[object]]:
@@ -148,7 +148,8 @@ def waves(count: int = 20) -> list[str]:
 
 def main(parts: list[str]) -> None:
     if "moves" in parts:
-        table("Processor time for a slider's move", ["View", "CPU (ms)", "Times the least"], moves())
+        header = ["View", "CPU (ms)", "One slider and one line (ms)", "Times that"]
+        table("Processor time for a slider's move", header, moves())
     if "classes" in parts:
         header = ["Page", "Visitors", "Median wait (ms)", "95th percentile (ms)", "Errors", "Peak (MB)"]
         table("A class and a hall", header, classes())
