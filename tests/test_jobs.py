@@ -318,3 +318,33 @@ def test_a_large_run_can_be_stopped_before_it_has_written_much(view, monkeypatch
     with pytest.raises(CancelledError):
         VIEWS[view].run(large(view), stop)
     assert sum(written) <= 5000 or view.startswith("prior")  # those write 26 rows, in a fraction of a second
+
+
+def test_a_long_job_pauses_for_quick_work_and_goes_on_when_that_ends(clock, patient):
+    server, quick, has_worked, has_reported = Jobs(100), Held(), threading.Event(), threading.Event()
+
+    def long(progress):
+        clock.now += 60
+        has_worked.set()
+        progress(0.5)
+        has_reported.set()
+        return Result(1)
+
+    server.submit("quick", 1, quick, "a")
+    quick.started.wait(WAIT)
+    job = server.submit("long", 50, long, "b")
+    has_worked.wait(WAIT)
+    assert not has_reported.wait(0.1)
+    quick.go.set()
+    assert job.future.result(WAIT).nbytes == 1
+
+
+def test_endless_quick_work_does_not_starve_a_long_job(clock, patient):
+    def long(progress):
+        clock.now += jobs.QUICK_SECONDS + 0.01
+        progress(0.5)
+        return Result(1)
+
+    server = Jobs(100)
+    server.right_of_way.claim("a busy hall")
+    assert server.submit("long", 1, long, "a").future.result(WAIT).nbytes == 1

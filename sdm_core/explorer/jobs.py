@@ -7,6 +7,7 @@ Room: a job starts when its bytes fit. A part of the budget is set aside for sma
 large ones. In the rest, no job takes room that an earlier one waits for.
 
 Time: a job that is not over at once takes turns. Small, short jobs do so among themselves, and so do all the others.
+Both kinds pause for the jobs that have only just begun, and for the answers to sliders.
 """
 
 import gc
@@ -27,6 +28,7 @@ from sdm_core._machine import cores
 from sdm_core._wording import format_bytes
 from sdm_core.errors import InputError
 from sdm_core.explorer.result_cache import QUICK_SECONDS, Results
+from sdm_core.explorer.right_of_way import RightOfWay
 
 TURN_SECONDS, SHORT_SECONDS, LONGEST_SECONDS = 0.5, 2.0, 120.0  # of processor time
 PATIENCE_SECONDS = 3.0  # for a visitor to ask again
@@ -92,6 +94,7 @@ class Jobs:
 
     def __init__(self, budget: int, long_jobs: int = max(1, cores() // 2)) -> None:
         self.budget, self._long_jobs = budget, long_jobs
+        self.right_of_way = RightOfWay()
         self._changed = threading.Condition()
         self._jobs: dict[Hashable, Job] = {}  # in the order of arrival
         self._finished: WeakSet[Job] = WeakSet()  # a tab may still refer to one, and so to its result
@@ -178,11 +181,14 @@ class Jobs:
         try:
             with self._changed:
                 self._wait_for_room(job)
+            if job.is_slight:
+                self.right_of_way.claim(job)
             result = run(_Reporter(job, self._progress(job)))
         except Exception as caught:
             error = caught
             traceback.clear_frames(caught.__traceback__)  # or the error would keep the job's arrays alive
         job.thread = None
+        self.right_of_way.release(job)
         del run  # and what it was given, such as another job's result
         with self._changed:
             self._release(job)
@@ -282,10 +288,10 @@ class Jobs:
 
         Nothing is foretold from the share that is done: a run's first hundredth may well take half of its time.
         """
-        began, turn_ends = working_time(), QUICK_SECONDS
+        began, turn_ends, paused = working_time(), QUICK_SECONDS, QUICK_SECONDS
 
         def progress(done: float) -> None:
-            nonlocal turn_ends
+            nonlocal turn_ends, paused
             job.done, spent = done, working_time() - began
             job.stop_if_unwanted()
             if spent > LONGEST_SECONDS:
@@ -295,9 +301,13 @@ class Jobs:
                 )
             if spent >= turn_ends:
                 job.is_slight = False
+                self.right_of_way.release(job)
                 is_short = self._is_small(job) and spent < SHORT_SECONDS
                 self._wait_for_turn(job, self._short_turns if is_short else self._long_turns)
                 turn_ends = spent + TURN_SECONDS
+            if spent > paused:
+                self.right_of_way.give_way(spent - paused)
+                paused = spent
 
         return progress
 

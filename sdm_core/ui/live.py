@@ -18,6 +18,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from sdm_core.explorer.budget import JOBS
 from sdm_core.model import Model
 from sdm_core.ui.channel import Channel
 from sdm_core.ui.outline import NeedsRerun
@@ -65,9 +66,13 @@ def answer(message: dict[str, Any]) -> bytes:
 
 async def _in_turn(message: dict[str, Any]) -> bytes:
     """One after another, since threads that share Python's lock all finish late. A slow one is not waited for."""
-    async with _turn:
-        answering = asyncio.get_running_loop().run_in_executor(_threads, Context().run, answer, message)
-        await asyncio.wait([answering], timeout=_TURN_SECONDS)
+    JOBS.right_of_way.claim(work := object())
+    try:
+        async with _turn:
+            answering = asyncio.get_running_loop().run_in_executor(_threads, Context().run, answer, message)
+            await asyncio.wait([answering], timeout=_TURN_SECONDS)
+    finally:
+        JOBS.right_of_way.release(work)
     return await answering
 
 
