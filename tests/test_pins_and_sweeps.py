@@ -23,7 +23,7 @@ from sdm_core.explorer import exports, jobs, links, saved_work, sweep_findings, 
 from sdm_core.explorer.budget import JOBS, key_of, peak_of
 from sdm_core.explorer.catalogue import PAGE_OF, VIEWS, default
 from sdm_core.explorer.changes import differences
-from sdm_core.explorer.comparisons import Comparisons
+from sdm_core.explorer.comparisons import Comparisons, Pin
 from sdm_core.explorer.report import report
 from sdm_core.explorer.session import Session
 from sdm_core.explorer.sweep_plan import Axis, SweepPlan, second_settings, suggested_axis, sweepable
@@ -289,7 +289,7 @@ def test_a_click_on_a_point_goes_to_its_settings(draw):
 
 def test_the_table_has_the_pins_rows_under_their_letters_and_settings():
     live, pin = (geometry.run(geometry.Settings(address_bits=10, radius=radius)) for radius in (3, 4))
-    table = exports.with_pins(live, {"B": pin})
+    table = exports.with_pins(live, {Pin("B", pin.settings): pin.table()})
     assert table.iloc[:, :2].drop_duplicates().to_dict("list") == {"pin": ["now", "B"], "setting_radius": [3, 4]}
     pd.testing.assert_frame_equal(table[table.pin == "B"].iloc[:, 2:].reset_index(drop=True), pin.table())
 

@@ -18,6 +18,10 @@ from PIL import Image
 
 from sdm_core.datasets.mammals import ANIMALS
 from sdm_core.errors import InputError
+from sdm_core.experiments import machine
+from sdm_core.explorer import saved_work
+from sdm_core.explorer.catalogue import VIEWS, default
+from sdm_core.explorer.lessons import first, lesson_file
 from sdm_core.files._footprint import bytes_to_read
 from sdm_core.files._progress import reporting_to
 from sdm_core.files.patterns import APP_LIMITS, load_patterns
@@ -115,6 +119,42 @@ def test_reading_stays_within_its_bytes(kind):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak <= bytes_to_read([data], APP_LIMITS)
+
+
+LONG_WORK = [machine.random_memory(256, 100, 111, words=3000), *map(default, set(VIEWS) - {"machine"})]
+OWN_FILES = {
+    "saved work": (saved_work, lambda: saved_work.dumps(LONG_WORK, "machine").encode()),
+    "nested lists": (saved_work, lambda: b"[%s0]" % ((b"[" * 100 + b"]" * 100 + b",") * 100)),
+    "lesson": (lesson_file, lambda: lesson_file.dumps(first.LESSON).encode()),
+    "headings": (lesson_file, lambda: b'format = "sdm-lesson"\n' + b"".join(b"[a%d]\n" % n for n in range(5000))),
+    "an endless key": (lesson_file, lambda: b'format = "sdm-lesson"\n' + b'a."b".' * 2000 + b"a = 1"),
+}
+
+
+@pytest.mark.parametrize("kind", OWN_FILES)
+def test_the_apps_own_files_stay_within_their_bytes(kind):
+    module, make = OWN_FILES[kind]
+    data = make()
+    for _ in range(2):  # the first time imports
+        tracemalloc.start()
+        with suppress(InputError):
+            module.loads(data)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+    assert peak <= module.bytes_to_load(data)
+
+
+@pytest.mark.parametrize("kind", ["saved work", "lesson"])
+def test_the_apps_own_files_can_be_stopped_at_each_view_or_task(kind):
+    module, make = OWN_FILES[kind]
+    reports = iter(range(10))
+
+    def progress(done):
+        if next(reports, None) is None:
+            raise CancelledError
+
+    with pytest.raises(CancelledError), reporting_to(progress):
+        module.loads(make())
 
 
 GROWTH = """

@@ -11,7 +11,7 @@ from sdm_core.experiments._shared.results import BaseResult
 from sdm_core.experiments._shared.settings import BaseSettings
 from sdm_core.experiments._shared.sweeping import as_cell
 from sdm_core.explorer.catalogue import view_name
-from sdm_core.explorer.comparisons import NO_COMPARISONS, Comparisons
+from sdm_core.explorer.comparisons import NO_COMPARISONS, Comparisons, Pin
 
 # What a spreadsheet would run as a formula, or turn into another number or a date.
 _MISREAD = re.compile(r"\s*[=+\-@]|[\t\r]|(?!(0|[1-9]\d{0,8})$)\s*[$€£.(]?\d")
@@ -27,7 +27,7 @@ def _as_text(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and _MISREAD.match(cell) else cell
 
 
-def with_pins(live: BaseResult[Any], pinned: Mapping[str, BaseResult[Any]]) -> pd.DataFrame:
+def with_pins(live: BaseResult[Any], pinned: Mapping[Pin, pd.DataFrame]) -> pd.DataFrame:
     """The live result's table, followed by each pin's.
 
     With pins, the first column has ``now`` or a pin's letter, and the next ones the settings that tell them apart.
@@ -38,12 +38,12 @@ def with_pins(live: BaseResult[Any], pinned: Mapping[str, BaseResult[Any]]) -> p
     differing = [
         name
         for name, value in live.settings
-        if fields[name].title and any(getattr(result.settings, name) != value for result in pinned.values())
+        if fields[name].title and any(getattr(pin.settings, name) != value for pin in pinned)
     ]
     tables = []
-    for pin, result in {"now": live, **pinned}.items():
-        about = {"pin": pin} | {f"setting_{name}": as_cell(getattr(result.settings, name)) for name in differing}
-        table = result.table()
+    runs = [("now", live.settings, live.table()), *((pin.letter, pin.settings, table) for pin, table in pinned.items())]
+    for letter, settings, table in runs:
+        about = {"pin": letter} | {f"setting_{name}": as_cell(getattr(settings, name)) for name in differing}
         tables.append(table.assign(**about)[[*about, *table]])
     return pd.concat(tables, ignore_index=True)
 

@@ -11,6 +11,7 @@ from sdm_core.experiments._shared.settings import BaseSettings
 from sdm_core.explorer.catalogue import VIEWS, view_name
 from sdm_core.explorer.comparisons import Comparisons
 from sdm_core.explorer.lessons.course import NO_COURSE, Course
+from sdm_core.files._progress import report
 from sdm_core.model import plain_errors
 
 FORMAT, VERSION = "sdm-work", 1
@@ -40,6 +41,11 @@ def dumps(
     return f'{{{opening}, "views": {{\n{lines}\n}},\n{closing}}}\n'
 
 
+def bytes_to_load(data: bytes) -> int:
+    """The most room that `loads` takes: some copies of the text, and an object for each item in it."""
+    return 10 * len(data) + 150 * sum(data.count(mark) for mark in (b"[", b"{", b",", b":"))
+
+
 def loads(data: bytes | str) -> SavedWork:
     """Read a file that `dumps` wrote, and refuse any other."""
     if len(data) > MAX_BYTES:
@@ -59,6 +65,7 @@ def loads(data: bytes | str) -> SavedWork:
         raise InputError("The file is damaged: it has pins or a sweep for a view that it does not list.")
     comparisons = {}
     for view, stored in compared.items():
+        report()
         with plain_errors(f"In the view {view!r}: "):
             comparisons[view] = Comparisons.from_json(stored, views[view])
     course = Course.from_json(saved["course"]) if "course" in saved else NO_COURSE
@@ -69,6 +76,7 @@ def settings_of(view: str, fields: object) -> BaseSettings:
     """A view's settings from their JSON form."""
     if view not in VIEWS:
         raise InputError(f"There is no view called {view[:40]!r}.")
+    report()
     with plain_errors(f"In the view {view!r}: "):
         kind = VIEWS[view].settings
         return kind.model_validate(kind.migrated(fields) if isinstance(fields, dict) else fields)

@@ -107,7 +107,7 @@ def _draw(scripts: Sequence[Script], channel: Channel) -> None:
     above = here.container(key="above")
     with above:
         notices.draw(tab)
-        exports = share_panel.panel(tab, view.name) if tab.panel == "share" else None
+        exports = share_panel.panel(channel, view.name) if tab.panel == "share" else None
         panel = st.container(key="panel", border=True) if tab.panel in panels.PANELS else None
     screen = (EmbeddedScreen if tab.is_embedded else Screen)(channel, view, above)
     with screen.side:

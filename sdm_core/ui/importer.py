@@ -3,45 +3,36 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 import streamlit as st
 
-from sdm_core._engine.progress import Progress
 from sdm_core._wording import count_of, listing
 from sdm_core.bits import format_bits
 from sdm_core.errors import InputError
 from sdm_core.experiments._shared.pattern_set import PatternSet, most_patterns
-from sdm_core.explorer.budget import JOBS
 from sdm_core.explorer.catalogue import R, S
 from sdm_core.explorer.changes import resized
 from sdm_core.figures.drawing import Drawing
 from sdm_core.figures.tiles import tile
-from sdm_core.files._footprint import bytes_of, bytes_to_read, bytes_to_size_up
-from sdm_core.files._progress import reporting_to
+from sdm_core.files._footprint import bytes_to_read, bytes_to_size_up
 from sdm_core.files._readers import sheets_of
 from sdm_core.files._readers.formats import PICTURES, format_of
 from sdm_core.files._tables.table import SPARE_COLUMNS
 from sdm_core.files.choices import AmbiguousFileError
 from sdm_core.files.patterns import APP_LIMITS, Patterns, load_patterns, survey
 from sdm_core.model import plain_errors
-from sdm_core.ui import components, running
+from sdm_core.ui import components
 from sdm_core.ui.import_options import Options, columns
 from sdm_core.ui.screen import Screen
+from sdm_core.ui.uploading import read_as_job
 
 T = TypeVar("T")
-U = TypeVar("U")
 _PREVIEWED = 10
 _FORMATS = "TXT, CSV, TSV, XLSX, NPY, NPZ, MAT, IDX, PNG, JPEG, GIF, BMP, WebP, PBM, PGM or PPM. Any may be gzipped."
 UPLOAD_MB = APP_LIMITS.file_bytes // 10**6
-
-
-@dataclass(frozen=True)
-class _Parsed(Generic[T]):
-    value: T
-    nbytes: int
 
 
 def opener(screen: Screen[S, R], label: str) -> str:
@@ -125,24 +116,12 @@ def _load(screen: Screen[S, R], files: dict[str, bytes], identity: str, options:
 def parse_upload(
     screen: Screen[S, R], source: bytes | dict[str, bytes], identity: str, read: Callable[..., T], **options: Any
 ) -> T:
-    """As a job, so that it counts against the budget, can be stopped and is not repeated.
-
-    A job before it finds how much room that takes. Their keys are private to this visitor.
-    """
+    """Read it as a job. A job before that finds how much room it takes."""
     files = [source] if isinstance(source, bytes) else list(source.values())
-
-    def as_job(name: str, needs: int, work: Callable[[], U]) -> U:
-        def run(progress: Progress) -> _Parsed[U]:
-            with reporting_to(progress):
-                value = work()
-            return _Parsed(value, bytes_of(value))
-
-        key = screen.tab.token, identity, name, repr(options)
-        return running.result_of(screen.channel, name, key, min(JOBS.largest, needs), run).value
-
+    channel, name, key = screen.channel, read.__name__, (identity, repr(options))
     to_size_up = max(bytes_to_size_up(data, APP_LIMITS) for data in files)
-    needs = as_job(f"size for {read.__name__}", to_size_up, partial(bytes_to_read, files, APP_LIMITS))
-    return as_job(read.__name__, needs, partial(read, source, limits=APP_LIMITS, **options))
+    needs = read_as_job(channel, f"size for {name}", key, to_size_up, partial(bytes_to_read, files, APP_LIMITS))
+    return read_as_job(channel, name, key, needs, partial(read, source, limits=APP_LIMITS, **options))
 
 
 def _counted(labels: Iterable[str]) -> list[str]:

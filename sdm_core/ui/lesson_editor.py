@@ -17,9 +17,8 @@ from sdm_core.explorer.session import Notice
 from sdm_core.ui import components
 from sdm_core.ui.channel import Channel
 from sdm_core.ui.components import button, entry, row, text_box
-from sdm_core.ui.student_panels import LESSON_MB
 from sdm_core.ui.tab import Tab
-from sdm_core.ui.uploading import open_once
+from sdm_core.ui.uploading import LESSON, open_once
 
 _TEXTS = {  # of a task, by field
     "predict": "Question to predict (the picture is hidden until then)",
@@ -64,7 +63,7 @@ def panel(channel: Channel) -> None:
             fold := st.expander("Start from another lesson", not draft.tasks, key="start from", on_change="rerun")
         ).open:
             with fold:
-                _start_from(tab)
+                _start_from(channel)
 
 
 def _item(tab: Tab, draft: Lesson, index: int) -> str:
@@ -156,7 +155,9 @@ def _give_out(tab: Tab, draft: Lesson, server: str) -> None:
         components.download("My file, with answers", partial(lesson_file.dumps, draft), f"{name}-with-answers.toml")
 
 
-def _start_from(tab: Tab) -> None:
+def _start_from(channel: Channel) -> None:
+    tab = channel.tab
+
     def start(lesson: Lesson, _: object = None) -> None:
         """A copy's answers are texts, which can be edited."""
         tab.edited_task = None
@@ -167,7 +168,7 @@ def _start_from(tab: Tab) -> None:
         choices["An empty one"] = Lesson()
     tab.handlers |= {f"start from {name}": partial(start, lesson) for name, lesson in choices.items()}
     components.markup("built in", row(button(f"start from {name}", name) for name in choices))
-    open_once(tab, "Or edit a lesson's file", lambda data: start(lesson_file.loads(data)), LESSON_MB)
+    open_once(channel, "Or edit a lesson's file", LESSON, start)
 
 
 def _event(tab: Tab, index: int, name: str, edit: Callable[[Lesson, Any], Lesson]) -> str:

@@ -53,7 +53,8 @@ def _run(channel: Channel, view: str, pin: Pin) -> PinnedRun:
         return PinnedRun(pin, problem=f"It was refused. {refusal}")
     if slot in channel.unfinished:
         return PinnedRun(pin, problem="Its run is not finished.")
-    return PinnedRun(pin, result.headline, [PinnedFigure(pin.letter, figure) for figure in figures_of(result)])
+    figures = [PinnedFigure(pin.letter, figure) for figure in figures_of(result)]
+    return PinnedRun(pin, result.headline, figures, result.table())
 
 
 def lines(tab: Tab, view: str, comparisons: list[Comparison]) -> None:

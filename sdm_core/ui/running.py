@@ -102,14 +102,6 @@ def _halted(channel: Channel, slot: str) -> Any:
     return job.so_far()
 
 
-def wait_for(tab: Tab, key: Hashable, needs: int, run: Callable[[Progress], T]) -> T:
-    """Wait for a job without showing its progress."""
-    job = JOBS.submit(key, needs, run, tab.token)
-    while not wait([job.future], 0.2).done:
-        job.watch(tab.token)
-    return job.future.result()
-
-
 def _wait_with_progress(channel: Channel, job: Job, slot: str) -> Callable[[], Any] | None:
     """Wait until the job is done; or until it has a part to show, and then return what gives that part.
 

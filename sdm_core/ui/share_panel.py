@@ -7,25 +7,24 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from sdm_core.experiments._shared.results import BaseResult
-from sdm_core.experiments._shared.settings import BaseSettings
 from sdm_core.experiments._shared.sweeping import table_of
 from sdm_core.explorer import exports, links, saved_work
-from sdm_core.explorer.budget import check_budget, key_for
-from sdm_core.explorer.catalogue import PAGE_OF, VIEWS, view_name
+from sdm_core.explorer.catalogue import PAGE_OF, VIEWS
 from sdm_core.explorer.report import report
 from sdm_core.explorer.session import Notice
-from sdm_core.ui import components, notices, running
+from sdm_core.ui import components, notices
+from sdm_core.ui.channel import Channel
 from sdm_core.ui.screen import Screen
 from sdm_core.ui.tab import Tab
-from sdm_core.ui.uploading import open_once
+from sdm_core.ui.uploading import SAVED_WORK, open_once
 
 _LONGEST_SCRIPT_SHOWN = 20_000
 _OPENED = Notice("good", "Opened. On each page, Undo brings back what was there.")
 
 
-def panel(tab: Tab, name: str) -> DeltaGenerator:
+def panel(channel: Channel, name: str) -> DeltaGenerator:
     """Draw what needs no result, and return the place for the rest."""
+    tab = channel.tab
     settings, comparisons = tab.session.get(name), tab.session.comparisons(name)
     page_address = f"{components.server_address(PAGE_OF[name])}/{PAGE_OF[name].path}"
     keep, take = st.container(border=True).columns(2, gap="medium")
@@ -37,7 +36,7 @@ def panel(tab: Tab, name: str) -> DeltaGenerator:
                 "no link", ("note", "This work is too large for a link. Save it as a file, and share that.")
             )
         components.download("Save all my work", tab.session.saved, "sdm-work.json")
-        open_once(tab, "Open saved work", partial(_open, tab))
+        open_once(channel, "Open saved work", SAVED_WORK, partial(_open, tab))
     with take:
         place, script = st.container(), st.expander("The same in Python", key="snippet", on_change="rerun")
         if script.open:
@@ -53,11 +52,11 @@ def panel(tab: Tab, name: str) -> DeltaGenerator:
 
 def results(screen: Screen[Any, Any]) -> None:
     """Draw the exports of a view that has been drawn whole."""
-    name, result, tab = screen.name, screen.result, screen.tab
+    name, result = screen.name, screen.result
     assert result
 
     def table() -> bytes:
-        pinned = {run.pin.letter: _result_of(tab, run.pin.settings) for run in screen.pinned if not run.problem}
+        pinned = {run.pin: run.table for run in screen.pinned if run.table is not None}
         return exports.table_csv(exports.with_pins(result, pinned))
 
     def page() -> str:
@@ -73,13 +72,7 @@ def results(screen: Screen[Any, Any]) -> None:
     components.mount(("saving", "export"), "export", {"titles": [figure.title for figure in screen.figures]})
 
 
-def _result_of(tab: Tab, settings: BaseSettings) -> BaseResult[Any]:
-    run = partial(VIEWS[view_name(settings)].run, settings)
-    return running.wait_for(tab, key_for(settings, tab.token), check_budget(settings), run)
-
-
-def _open(tab: Tab, data: bytes) -> None:
-    saved = saved_work.loads(data)
+def _open(tab: Tab, saved: saved_work.SavedWork) -> None:
     views = list(saved.views.values())
     tab.session.open(views, saved.shown, "Opening this file", _OPENED, saved.comparisons, saved.course)
     tab.panel = None

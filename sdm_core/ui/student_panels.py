@@ -9,15 +9,13 @@ import streamlit as st
 
 from sdm_core._wording import count_of
 from sdm_core.errors import InputError
-from sdm_core.explorer.lessons import hand_in, lesson_file, playing, shelf
+from sdm_core.explorer.lessons import hand_in, playing, shelf
 from sdm_core.explorer.lessons.lesson import LONGEST_TITLE, Lesson
 from sdm_core.ui import components, running
 from sdm_core.ui.channel import Channel
 from sdm_core.ui.components import button, entry, row
 from sdm_core.ui.tab import Tab
-from sdm_core.ui.uploading import open_once
-
-LESSON_MB = lesson_file.MAX_BYTES // 10**6
+from sdm_core.ui.uploading import LESSON, open_once
 
 
 def lessons(channel: Channel) -> None:
@@ -44,7 +42,7 @@ def lessons(channel: Channel) -> None:
         if faults := [each for each in on_offer if isinstance(each, str)]:
             components.notes("lesson faults", *(("problem", fault) for fault in faults))
     with upload:
-        open_once(tab, "Or open a lesson's file", lambda data: open_lesson(lesson_file.loads(data)), LESSON_MB)
+        open_once(channel, "Or open a lesson's file", LESSON, open_lesson)
         components.markup("close lessons", row([tab.panel_button("lessons", "Cancel", is_switch=False)]))
 
 

@@ -6,6 +6,8 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypedDict
 
+import pandas as pd
+
 from sdm_core.errors import InputError
 from sdm_core.experiments._shared.measures import Headline
 from sdm_core.explorer.catalogue import Page, view_name
@@ -37,11 +39,12 @@ class Widget:
 
 @dataclass(frozen=True)
 class PinnedRun:
-    """What is shown of a pin's result."""
+    """What is shown and exported of a pin's result."""
 
     pin: Pin
     headline: Headline = field(default_factory=dict)
     figures: Sequence[PinnedFigure] = ()
+    table: pd.DataFrame | None = None
     problem: str = ""  # why it has no result
 
 

@@ -14,6 +14,7 @@ from sdm_core.errors import InputError
 from sdm_core.experiments._shared.settings import BaseSettings
 from sdm_core.explorer.catalogue import VIEWS, view_name
 from sdm_core.explorer.comparisons import NO_COMPARISONS, Comparisons
+from sdm_core.files._progress import report
 from sdm_core.model import Model, plain_errors
 
 FORMAT, VERSION = "sdm-lesson", 1
@@ -180,6 +181,7 @@ class Lesson:
             raise InputError(f"A lesson takes at most {MOST_TASKS} tasks, and this has {len(listed):,}.")
         tasks = []
         for index, task in enumerate(listed):
+            report()
             try:
                 tasks.append(Task.from_json(task))
             except InputError as fault:

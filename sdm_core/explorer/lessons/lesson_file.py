@@ -15,9 +15,12 @@ from sdm_core.explorer.lessons.lesson import Lesson, TaskError
 from sdm_core.files._readers.text import decode
 
 MAX_BYTES = 5_000_000
+_BYTES_PER_BYTE = 150  # of a file that is all short headings
 _NOTHING = {"nothing": True}  # TOML has no null, and a pin may have to say that it lacks what its view has
 _HEADING = "# A lesson for SDM Explorer. Edit it in any text editor. A setting that is left out gets its default.\n"
 _TASK_BEGINS = re.compile(r"\s*\[\[\s*task\s*\]\]")
+# The room that tomllib takes grows with the square of the parts in a key.
+_ENDLESS_KEY = re.compile(r"""(?m)^[ \t\[]*+(?:(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){50}""")
 _NAMED = re.compile(r"(?:In pin (?P<pin>\w): |(?P<sweep>In the sweep: |sweep: ))?(?:(?P<path>[^\s:]+): )?")
 
 
@@ -40,6 +43,11 @@ def check_size(lesson: Lesson) -> None:
         )
 
 
+def bytes_to_load(data: bytes) -> int:
+    """The most room that `loads` takes."""
+    return _BYTES_PER_BYTE * len(data)
+
+
 def loads(data: bytes) -> Lesson:
     """Read a lesson that has at least one task. A fault is named with its task and its line."""
     if len(data) > MAX_BYTES:
@@ -48,6 +56,9 @@ def loads(data: bytes) -> Lesson:
         raise InputError('It is not a lesson: one begins with format = "sdm-lesson".')
     text = re.sub(r"\r\n?", "\n", decode(data, None)[0])
     lines = text.split("\n")
+    if endless := _ENDLESS_KEY.search(text):
+        line = text.count("\n", 0, endless.start()) + 1
+        raise InputError(f"Line {line} begins with a name of over 50 parts.")
     try:
         stored = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
