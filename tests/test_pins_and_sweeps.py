@@ -28,8 +28,10 @@ from sdm_core.explorer.report import report
 from sdm_core.explorer.session import Session
 from sdm_core.explorer.sweep_plan import Axis, SweepPlan, second_settings, suggested_axis, sweepable
 from sdm_core.explorer.sweep_run import SweepJob
+from sdm_core.figures import style
 from sdm_core.figures.chart import Chart
 from sdm_core.figures.gallery import figures_of
+from sdm_core.figures.pins import PinnedFigure, underlaid
 from sdm_core.figures.sweep import EVENT, sweep_chart
 from sdm_core.rules import Exact, Sarsa
 
@@ -285,6 +287,12 @@ def test_a_click_on_a_point_goes_to_its_settings(draw):
     tab = draw(history.Settings(), pinned(plan=plan_of(**{"Sarsa.step": [0.01, 0.5], "writes": [50, 60]}))).tab
     tab.handlers[EVENT]("0 1")
     assert tab.session.get("history") == history.Settings(writes=50).with_rule_tuned(Sarsa(step=0.5))
+
+
+def test_a_pins_letter_is_on_a_point_that_no_live_curve_has():
+    live, pinned = (Chart("", "x", "y").line("a", [0, 1, x], [0, 5, 10], style.MEASURED) for x in (2, 3))
+    letters = underlaid(live, [PinnedFigure("A", pinned)]).traces[-1]
+    assert (letters["x"], letters["y"], letters["text"]) == ([3], [10], ["A"])
 
 
 def test_the_table_has_the_pins_rows_under_their_letters_and_settings():

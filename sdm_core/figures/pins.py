@@ -14,6 +14,7 @@ from sdm_core.figures.drawing import Drawing
 from sdm_core.figures.gallery import Figure
 
 _OPACITY = 0.42
+_MOST_PLACES = 50
 _STRIP_WIDTH, _STRIP_HEIGHT = 950, 260  # at most, in pixels
 _KEPT = (
     "x",
@@ -91,7 +92,7 @@ class PinnedFigure:
 @dataclass(frozen=True)
 class _Curve:
     trace: Properties
-    label_at: tuple[object, object] | None  # halfway up, where curves mostly lie furthest apart. Bars have texts.
+    places: list[tuple[object, object]]  # for its letter, from halfway up, where curves mostly lie furthest apart
 
     @classmethod
     def of(cls, trace: Properties, letter: str) -> "_Curve":
@@ -100,14 +101,15 @@ class _Curve:
         if trace["type"] == "bar":
             return cls(
                 faint | {"text": [f"{letter}: {text}" for text in trace["text"]], "cliponaxis": False, "opacity": 0.6},
-                None,
+                [],
             )
         heights = np.array([math.nan if y is None else y for y in trace["y"]], float)
         is_flat = np.nanmin(heights) == np.nanmax(heights) and len(heights) == 2  # a line of reference
-        middle = int(np.nanargmin(np.abs(heights - (np.nanmin(heights) + np.nanmax(heights)) / 2)))
-        return cls(
-            faint | {"hoverlabel": {"namelength": -1}}, None if is_flat else (trace["x"][middle], trace["y"][middle])
-        )
+        from_middle = np.abs(heights - (np.nanmin(heights) + np.nanmax(heights)) / 2)
+        count = 0 if is_flat else min(_MOST_PLACES, np.isfinite(heights).sum())
+        order = np.argsort(from_middle, kind="stable")[:count]
+        places = [(trace["x"][index], trace["y"][index]) for index in order]
+        return cls(faint | {"hoverlabel": {"namelength": -1}}, places)
 
 
 def with_pins(
@@ -169,16 +171,19 @@ def underlaid(live: Chart, pinned: Sequence[PinnedFigure]) -> Chart:
     >>> [trace["name"] for trace in underlaid(new, [PinnedFigure("A", old)]).traces]
     ['Pin A: SARSA', 'SARSA', '']
     """
+    if not pinned:
+        return live
     chart, faint, letters = copy(live), [], []
     chart.layout = dict(live.layout)
     drawn = [(trace["y"], trace["x"]) for trace in live.traces]
+    live_points = {point for y, x in drawn for point in zip(x, y, strict=False)}  # a letter there would mislead
     for pin in pinned:
         for curve in pin.curves:
             if (points := (curve.trace["y"], curve.trace["x"])) not in drawn:
                 drawn.append(points)
                 faint.append(curve.trace)
-                letters += [(*curve.label_at, pin.letter)] if curve.label_at else []
-        label = {"text": pin.letter, "textposition": "start", "textangle": 0, "xanchor": "left", "yanchor": "bottom"}
+                letters += [(*place, pin.letter) for place in curve.places if place not in live_points][:1]
+        label = {"text": pin.letter, "textposition": "end", "textangle": 0, "xanchor": "center", "yanchor": "bottom"}
         moved = [
             mark | {"opacity": _OPACITY, "y1": 0.85, "label": label}
             for mark in pin.marks
@@ -192,7 +197,7 @@ def underlaid(live: Chart, pinned: Sequence[PinnedFigure]) -> Chart:
     if not letters:
         return chart
     x, y, texts = map(list, zip(*letters, strict=True))
-    looks = {"textposition": "top right", "textfont": {"size": 14, "weight": 700}, "hoverinfo": "skip"}
+    looks = {"textposition": "middle center", "textfont": {"size": 14, "weight": 700}, "hoverinfo": "skip"}
     return chart.add(None, x, y, type="scatter", mode="text", text=texts, **looks)
 
 
