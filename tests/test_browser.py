@@ -213,6 +213,15 @@ def test_a_long_run_shows_progress_and_can_be_stopped(visit):
     tab.says("The posterior")
 
 
+def test_progress_has_words_before_its_bar_has_loaded(visit):
+    tab = visit("capacity")
+    tab.page.route("**/Progress.*.js", lambda route: None)  # never answered
+    tab.page.get_by_role("button", name="Kanerva's million").click()
+    box = tab.page.locator("[class*=st-key-progress]")
+    assert box.evaluate("(box) => getComputedStyle(box, '::before').content") == '"Working…"'
+    tab.press("Stop")
+
+
 def test_a_stopped_run_says_so_where_a_phone_can_see_it(visit):
     tab = visit("capacity")
     tab.page.set_viewport_size({"width": 375, "height": 700})

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from concurrent.futures import CancelledError, wait
+from contextlib import nullcontext
 from typing import Any, TypeVar, cast
 
 import streamlit as st
@@ -91,11 +92,10 @@ def _halted(channel: Channel, slot: str) -> Any:
     else:
         tab.handlers[f"run again {slot}"] = lambda _: tab.halted.pop(slot, None)
         again = components.button(f"run again {slot}", "Carry on" if slot == SWEEP_SLOT else "Run again")
-        if job.so_far:
-            components.markup(f"stopped {slot}", components.row([again], "Stopped."))
-        else:  # the figures are gone, and the top of the page may be out of sight: so say it where Stop was
-            with here.container(key=f"progress stopped {slot}"):
-                components.markup(f"stopped {slot}", components.row([again], "Stopped, so there is no result."))
+        # Without figures, the top of the page may be out of sight: so say it where Stop was.
+        with nullcontext() if job.so_far else here.container(key=f"progress stopped {slot}"):
+            words = "Stopped." if job.so_far else "Stopped, so there is no result."
+            components.markup(f"stopped {slot}", components.row([again], words))
     if not job.so_far:
         raise Stopped
     channel.unfinished.add(slot)
