@@ -55,7 +55,7 @@ def _touch(first: int, last: int, limbs: np.ndarray, out: np.ndarray) -> None:
 def one_pass(size: int):
     """Read this many bytes once, on every core, and do nothing with them."""
     limbs, out = np.ones(size // 8, np.uint64), np.zeros(1, np.uint64)
-    return lambda: threads.split(_touch, len(limbs), limbs.nbytes, limbs, out)
+    return lambda: threads.split(_touch, len(limbs), limbs.nbytes, (limbs, out))
 
 
 def against_limits() -> Iterator[list[object]]:

@@ -8,7 +8,7 @@ from sdm_core._excerpt import Excerpt
 from sdm_core.activation import Activation
 from sdm_core.bits import Array, Bits
 
-_ZERO = np.array(0, np.int8)  # NumPy takes longer to convert a plain 0 than to compare a word with it
+_ZERO = np.array(0, np.int32)  # NumPy takes longer to convert a plain 0 than to compare a word with it
 
 
 def threshold(sums: Array) -> Bits:

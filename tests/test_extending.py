@@ -103,5 +103,5 @@ def test_an_edit_to_one_engine_file_reaches_every_cached_kernel(tmp_path):
     assert run() == "3 3 3\n"
     assert list(tmp_path.rglob("*.nbi"))
     masks = tmp_path / "sdm_core/_engine/masks.py"
-    masks.write_text(masks.read_text("utf-8").replace("return int(found)", "return int(found) - 1"), "utf-8")
+    masks.write_text(masks.read_text("utf-8").replace("return np.int64(found)", "return np.int64(found) - 1"), "utf-8")
     assert run() == "3 2 2\n"  # a write counts its rows without that function

@@ -38,7 +38,7 @@ def agreeing(locations: Locations, count: int, cues: Bits, known: Array | None =
     hits = np.zeros((len(cues), -(-locations.count // TILE)), np.uint64)
     bits = cues if known is None else np.where(known, cues, np.uint8(2))
     bytes_touched = 3 * demands.nbytes * -(-len(cues) // _CUES_AT_ONCE)
-    threads.split(_scan, hits.shape[1], bytes_touched, demands, bits, hits)
+    threads.split(_scan, hits.shape[1], bytes_touched, (demands, bits, hits))
     return hits
 
 

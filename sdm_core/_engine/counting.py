@@ -39,7 +39,8 @@ def measure(
     vectors.keep_short()
     # A whole cue starts from the flipped weight, and adds each of its planes twice, which is once at digit 1.
     # A cue with gaps starts from 0, adds the planes of its 0s, flips the totals, and adds the planes of its 1s.
-    whole, cues, known = len(known) == 0, to_bytes(cues), to_bytes(known)
+    whole, cues = len(known) == 0, to_bytes(cues)
+    known = cues if whole else to_bytes(known)
     lowest, if_whole = (1, -1) if whole else (0, 0)
     depth, at_once = len(planes) - width - WEIGHT, min(len(cues), _CUES_AT_ONCE)
     # A few cues wait for main memory, which is quickest in long strips. Many share a short one from the cache.

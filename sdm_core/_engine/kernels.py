@@ -28,13 +28,13 @@ class RuleKernels(NamedTuple):
 
 
 @register_jitable
-def _to_slots(rows: Array, count: int, slots: Array) -> int:
+def _to_slots(rows: Array, count: np.int64, slots: Array) -> np.int64:
     """Turn the first rows into their slots, in place. Those that were never written drop out. Return how many stay."""
     written = np.uint64(0)
     for place in range(count):
         rows[written] = slot = slots[rows[place]]
         written += np.uint64(slot >= 0)  # counts it without a branch, which would often be mispredicted
-    return int(written)
+    return np.int64(written)
 
 
 @cache
@@ -45,6 +45,7 @@ def for_rule(kind: type[Rule]) -> RuleKernels:
     def vote(
         first: int,
         last: int,
+        claims: bool,
         hits: Array,
         data: Bits,
         values: Array,
@@ -53,7 +54,6 @@ def for_rule(kind: type[Rule]) -> RuleKernels:
         clock: int,
         fade: float,
         constants: Array,
-        claims: bool,
         rows: Array,
         writes: Array,
         tally: Array,

@@ -5,8 +5,10 @@ from numba.extending import register_jitable
 
 from sdm_core._engine import vectors
 from sdm_core._engine.compiler import kernel
-from sdm_core._engine.vectors import TILE
+from sdm_core._engine.vectors import PLACES, TILE
 from sdm_core.bits import Array
+
+_PLACES = PLACES.astype(np.uint32)
 
 
 def rows_of(mask: Array) -> Array:
@@ -34,14 +36,19 @@ def count_rows(hits: Array, counts: Array) -> int:
 
 
 @register_jitable
-def hit_rows(hits: Array, cue: int, first: int, last: int, room: Array) -> int:
+def hit_rows(hits: Array, cue: int, first: int, last: int, room: Array) -> np.int64:
     """Write the rows that a cue hits in tiles ``first:last``, in order, into `room_for` them. Return how many.
 
     Hits fall at random, so a branch on them is often mispredicted. These loops store first, and then decide by
     arithmetic whether to keep what they stored. No array is sliced: counting references would cost as much as this.
     """
     busy = end = np.uint64(len(room) - (last - first) - 1)  # the tiles that have a hit are listed at the far end
-    for tile in range(np.uint64(first), np.uint64(last)):
+    in_eights = last - (last - first) % 8
+    for tile in range(first, in_eights, 8):
+        are_busy = vectors.pack_eight(hits, cue * hits.shape[1] + tile)
+        vectors.copy_eight(room, end, _PLACES, are_busy, tile)
+        end += np.uint64(vectors.set_bits(are_busy))
+    for tile in range(np.uint64(in_eights), np.uint64(last)):
         room[end] = tile
         end += np.uint64(hits[cue, tile] != 0)
     found = np.uint64(0)
@@ -53,7 +60,7 @@ def hit_rows(hits: Array, cue: int, first: int, last: int, room: Array) -> int:
                 room[found] = tile * TILE + vectors.lowest_set_bit(marks)
                 found += np.uint64(marks != 0)
                 marks &= marks - np.uint64(1)
-    return int(found)
+    return np.int64(found)
 
 
 @register_jitable

@@ -8,11 +8,11 @@ where the opening ends, where the picks end, the bit that the cue has at the res
 import numpy as np
 from numba.extending import register_jitable
 
-from sdm_core._engine.vectors import GROUP, copy_eight, keep_short, pack_eight, set_bits
+from sdm_core._engine.vectors import GROUP, PLACES, copy_eight, keep_short, pack_eight, set_bits
 from sdm_core.bits import Array
 
 MIDDLE, END, SIDE, ONES = range(4)
-_PLACES = np.array([sorted(range(8), key=lambda bit: ~byte >> bit & 1) for byte in range(256)], np.uint16)  # 1s first
+_PLACES = PLACES.astype(np.uint16)
 
 
 @register_jitable

@@ -31,6 +31,7 @@ class Locations:
     def __init__(self, planes: Array, count: int, width: int) -> None:
         self.planes, self.count, self.width = planes, count, width
         self._blocks, self._digits = -(-count // BLOCK), len(planes) - width - WEIGHT
+        self._tiles, self._nbytes = self._blocks * TILES, self._blocks * width * BLOCK // 8
 
     @classmethod
     def uniform(cls, count: int, width: int, seed: int) -> Self:
@@ -78,7 +79,7 @@ class Locations:
 
     def within(self, cues: Bits, radius: int | Array, known: Array | None = None) -> Array:
         """The hit masks of the locations at most ``radius`` from each cue (one radius for all, or one a cue)."""
-        hits = np.empty((len(cues), self._blocks * TILES), np.uint64)
+        hits = np.empty((len(cues), self._tiles), np.uint64)
         offsets = np.array(-radius - 1, np.int64, ndmin=1)  # a hit is then negative, so the signs are the hit mask
         self._measure(cues, known, offsets, 1, hits)
         return hits
@@ -86,13 +87,13 @@ class Locations:
     def nearest(self, cues: Bits, count: int, known: Array | None = None) -> Array:
         """The hit masks of the ``count`` nearest locations, and of all that tie with the last."""
         distances, present = self._distance_planes(cues, known), self.planes[self.width + PRESENT]
-        hits = np.empty((len(cues), self._blocks * TILES), np.uint64)
-        threads.split(counting.mark_nearest, len(cues), 4 * distances.nbytes, distances, present, count, hits)
+        hits = np.empty((len(cues), self._tiles), np.uint64)
+        threads.split(counting.mark_nearest, len(cues), 4 * distances.nbytes, (distances, present, count, hits))
         return hits
 
     def distances(self, cue: Bits, known: Array | None = None) -> Array:
         """The distance from one cue, shaped (1, bits), to every location."""
-        distances = np.empty((self._blocks * TILES, TILE), np.int64)
+        distances = np.empty((self._tiles, TILE), np.int64)
         counting.to_numbers(self._distance_planes(cue, known)[0], distances)
         return distances.ravel()[: self.count]
 
@@ -108,12 +109,11 @@ class Locations:
 
     def _distance_planes(self, cues: Bits, known: Array | None) -> Array:
         """Shaped (cues, digits, tiles)."""
-        digits = np.empty((len(cues) * self._digits, self._blocks * TILES), np.uint64)
+        digits = np.empty((len(cues) * self._digits, self._tiles), np.uint64)
         self._measure(cues, known, _NO_OFFSET, self._digits, digits)
         return digits.reshape(len(cues), self._digits, digits.shape[1])
 
     def _measure(self, cues: Bits, known: Array | None, offsets: Array, kept: int, out: Array) -> None:
         known = _ALL_KNOWN if known is None else np.array(known, np.uint8, order="C")
-        bytes_touched = len(cues) * self._blocks * self.width * BLOCK // 8
         arguments = self.planes, self.width, np.ascontiguousarray(cues, np.uint8), known, offsets, kept, out
-        threads.split(counting.measure, self._blocks, bytes_touched, *arguments)
+        threads.split(counting.measure, self._blocks, len(cues) * self._nbytes, arguments)

@@ -10,6 +10,7 @@ from sdm_core._engine.vectors import aligned_zeros
 from sdm_core.bits import Array, Bits
 from sdm_core.rules import Rule, smallest_integer
 
+_HIGHEST = {size: 2 ** (8 * size - 1) - 1 for size in (1, 2, 4, 8)}  # of an integer of so many bytes
 _BOOKKEEPING_BYTES = 24  # for each location: its slot, its row, its writes and its stamp
 
 
@@ -104,22 +105,21 @@ class Counters:
         """0 if it is done. Otherwise nothing has changed, and the counters need room for so many writes."""
         vote, tiles = kernels.for_rule(type(self.rule)).vote, hits.shape[1]
         counting = hits, data, self.values, self.slots, self.stamps, self.clock, self.fade, self._constants
-        claiming = self.rows, self.writes, self._tally, self._most_writes
-        private = max(1, self.values.strides[0] - 128)  # threads fight over the cache lines at a row's ends
-        bytes_touched = 4 * sum(reached.tolist()) * private
+        arguments = *counting, self.rows, self.writes, self._tally, self._most_writes
+        private = self.values.strides[0] - 128  # threads fight over the cache lines at a row's ends
+        bytes_touched = 4 * sum(reached.tolist()) * (private if private > 0 else 1)
         if not threads.is_worth_sharing(bytes_touched):
-            return vote(0, tiles, *counting, True, *claiming)  # one compiled call, which nothing interrupts
+            return vote(0, tiles, True, *arguments)  # one compiled call, which nothing interrupts
         with threads.interrupts_deferred():
-            busiest = vote(0, 0, *counting, True, *claiming)
+            busiest = vote(0, 0, True, *arguments)
             if not busiest:
-                threads.split(vote, tiles, bytes_touched, *counting, False, *claiming)
+                threads.split(vote, tiles, bytes_touched, (False, *arguments))
         return busiest
 
     @property
     def _most_writes(self) -> int:
         """To one row. Under a rule that widens, no counter is further from zero than its row's number of writes."""
-        bits = 8 * self.values.itemsize if self.rule.widens else 64
-        return 2 ** (bits - 1) - 1
+        return _HIGHEST[self.values.itemsize if self.rule.widens else 8]
 
     def _make_room_for(self, writes: int) -> None:
         if writes > self._most_writes:
@@ -134,8 +134,8 @@ class Counters:
         sums = np.empty((len(hits), values.shape[1]), np.int32 if narrow else self.public_type)
         reached = np.empty(len(hits), np.int64)
         bytes_touched = (len(hits) - 1) * (hits.strides[0] + 256 * values.strides[0])
-        state = values, self.slots, self.stamps, self.clock, self.fade
-        threads.split(kernels.add_up, len(hits), bytes_touched, hits, *state, sums, reached)
+        arguments = hits, values, self.slots, self.stamps, self.clock, self.fade, sums, reached
+        threads.split(kernels.add_up, len(hits), bytes_touched, arguments)
         return sums, reached
 
     def weigh(self, weights: Array) -> Array:
@@ -146,7 +146,7 @@ class Counters:
         size = max(1024, -(-self.used // 32))  # blocks do not depend on the thread count, so neither does rounding
         partial = np.zeros((-(-self.used // size), len(weights), self.values.shape[1]))
         bytes_touched = 2 * by_slot.size * self.values.strides[0]
-        threads.split(kernels.weigh, len(partial), bytes_touched, size, self.values, by_slot, partial)
+        threads.split(kernels.weigh, len(partial), bytes_touched, (size, self.values, by_slot, partial))
         return partial.sum(axis=0)
 
     def at(self, rows: Array) -> Array:

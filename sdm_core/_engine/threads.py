@@ -35,7 +35,7 @@ def is_worth_sharing(bytes_touched: int) -> bool:
     return bytes_touched >= 2 * worth_a_thread
 
 
-def split(kernel: Callable[..., object], items: int, bytes_touched: int, *arguments: object) -> None:
+def split(kernel: Callable[..., object], items: int, bytes_touched: int, arguments: tuple[object, ...]) -> None:
     """Call ``kernel(first, last, *arguments)`` on ranges that cover ``items``, about ``bytes_touched`` in all."""
     if bytes_touched < 2 * worth_a_thread or (parts := min(count, items, bytes_touched // worth_a_thread)) < 2:
         kernel(0, items, *arguments)

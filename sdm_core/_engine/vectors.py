@@ -20,6 +20,7 @@ TILES = 8  # in a block, which fills one cache line
 BLOCK = TILES * TILE
 GROUP_LEVELS, SMALL_LEVELS = 5, 3
 GROUP, SMALL_GROUP = 2**GROUP_LEVELS, 2**SMALL_LEVELS  # planes that are added at once
+PLACES = np.array([sorted(range(8), key=lambda bit: ~byte >> bit & 1) for byte in range(256)])  # of its 1s, first
 _VECTOR = ir.VectorType(ir.IntType(TILE), TILES)
 
 
@@ -163,31 +164,35 @@ def _adder(size: int) -> Any:
 add_group, add_small_group = _adder(GROUP_LEVELS), _adder(SMALL_LEVELS)
 
 
+def _eight_at(context: Any, builder: Any, array_type: Any, array: Any, place: Any) -> Any:
+    """A pointer to eight integers in a row."""
+    assert array_type.layout == "C"
+    start = builder.gep(context.make_array(array_type)(context, builder, array).data, [place])
+    return builder.bitcast(start, ir.VectorType(ir.IntType(array_type.dtype.bitwidth), 8).as_pointer())
+
+
 @intrinsic
-def pack_eight(_: Any, bits: Any, place: Any) -> Any:
-    """The byte whose bits, lowest first, are ``bits.flat[place : place + 8]``."""
+def pack_eight(_: Any, integers: Any, place: Any) -> Any:
+    """The byte whose bits, lowest first, say which of ``integers.flat[place : place + 8]`` are not 0."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        eight, start = ir.VectorType(ir.IntType(8), 8), context.make_array(bits)(context, builder, values[0]).data
-        loaded = builder.load(builder.bitcast(builder.gep(start, [values[1]]), eight.as_pointer()), align=1)
-        return builder.bitcast(builder.icmp_unsigned("!=", loaded, eight(None)), ir.IntType(8))
+        eight = builder.load(_eight_at(context, builder, integers, *values), align=1)
+        return builder.bitcast(builder.icmp_unsigned("!=", eight, eight.type(None)), ir.IntType(8))
 
-    return types.uint8(bits, types.intp), emit
+    return types.uint8(integers, types.intp), emit
 
 
 @intrinsic
 def copy_eight(_: Any, target: Any, place: Any, table: Any, row: Any, added: Any) -> Any:
-    """``target.flat[place : place + 8] = table[row] + added``, for 16-bit integers."""
+    """``target.flat[place : place + 8] = table[row] + added``, where both arrays hold the same type of integer."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         target_value, place, table_value, row, added = values
-        eight = ir.VectorType(ir.IntType(16), 8)
-        rows = builder.bitcast(context.make_array(table)(context, builder, table_value).data, eight.as_pointer())
-        start = builder.gep(context.make_array(target)(context, builder, target_value).data, [place])
-        sums = builder.add(builder.load(builder.gep(rows, [row]), align=2), _repeated(builder, added, eight))
-        builder.store(sums, builder.bitcast(start, eight.as_pointer()), align=2)
+        eight = builder.load(_eight_at(context, builder, table, table_value, builder.mul(row, row.type(8))), align=1)
+        sums = builder.add(eight, _repeated(builder, added, eight.type))
+        builder.store(sums, _eight_at(context, builder, target, target_value, place), align=1)
 
-    return types.void(target, types.intp, table, types.intp, types.uint16), emit
+    return types.void(target, types.intp, table, types.intp, target.dtype), emit
 
 
 @intrinsic
