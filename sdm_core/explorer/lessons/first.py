@@ -1,5 +1,6 @@
 """The first lesson: ten tasks for a class of 90 minutes, and two for homework."""
 
+from statistics import fmean
 from typing import Any
 
 from sdm_core.experiments import (
@@ -52,10 +53,15 @@ def _shared(before: overlap.Result, after: overlap.Result) -> str:
 
 
 def _recall(before: capacity.Result, after: capacity.Result) -> str:
+    light, heavy = (
+        fmean(run(result.settings.changed(seed=seed)).recall_distance for seed in range(10))
+        for result in (before, after)
+    )
     return (
         f"No. With 50 words, half of the cues reach their word from {before.recall_distance:.0f} bits off, and with "
-        f"100 words only from {after.recall_distance:.0f}. Theory's critical distance is then {after.critical:.0f} "
-        "bits, but that only says where one read stops helping the average cue."
+        f"100 words only from {after.recall_distance:.0f}. Memories differ: over ten seeds, the means are {light:.0f} "
+        f"and {heavy:.0f}. For 100 words, theory's critical distance is {after.critical:.0f} bits, but that only says "
+        "where one read stops helping the average cue."
     )
 
 
@@ -172,7 +178,7 @@ TASKS = (
         "Load hurts; damage barely does",
         damage.Settings(deleted=0),
         "If half of the locations are deleted, how many of the digits are lost?",
-        "Delete half of them, and then more. Compare with Overload on the Capacity page.",
+        "Delete half of them, and then more. Compare with the button “Overload” on the Capacity page.",
         changes={"deleted": 0.5},
         explain=_damage,
         minutes=8,
