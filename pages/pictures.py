@@ -66,7 +66,9 @@ def draw_pictures(screen: ui.Screen[pictures.Settings, pictures.Result]) -> None
     screen.presets(pictures.PRESETS)
     draw_canvas(screen)
     screen.more("picture", idle=["gap_is_white"] if settings.erase == "nothing" else [])
-    importer.patterns(screen, "Store", pictures.Settings.with_imported, settings.shape, uses_weights=False)
+    importer.patterns(
+        screen, "Store", pictures.Settings.with_imported, settings.shape, uses_weights=False, adds_to=settings.own
+    )
     screen.on("picture", lambda now, index: now.changed(picture=int(index)))
     screen.on("location", lambda now, place: now.changed(opened=int(place)))
     result = screen.run()

@@ -270,6 +270,14 @@ def test_pictures_of_another_shape_warn_first_and_a_stroke_survives_a_restart(vi
     expect(tab.page.locator(".sdm-grid [aria-pressed=true]")).to_have_count(2)
 
 
+def test_an_import_offers_only_as_many_pictures_as_still_fit(visit):
+    tab = visit("pictures")
+    choose_pictures(tab, "Import pictures…", 5)
+    tab.press("Store 5 patterns")
+    choose_pictures(tab, "Import pictures…", 2000, seed=1)
+    expect(tab.page.get_by_role("button", name="Store the first 1,995 of 2,000")).to_be_visible()
+
+
 def test_only_the_chosen_picture_is_removed(visit):
     tab = visit("pictures")
     choose_pictures(tab, "Import pictures…", 4)

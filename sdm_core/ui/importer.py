@@ -51,8 +51,12 @@ def patterns(
     take: Callable[[S, PatternSet], S],
     image_shape: tuple[int, int],
     uses_weights: bool = True,
+    adds_to: PatternSet | None = None,
 ) -> None:
-    """If the panel is open, draw it. ``take(settings, patterns)`` gives the settings that use them."""
+    """If the panel is open, draw it. ``take(settings, patterns)`` gives the settings that use them.
+
+    ``adds_to`` is a set that patterns of its own shape would join, and so share its limit with.
+    """
     if screen.tab.panel != "import":
         return
     panel = screen.above.container(border=True)
@@ -73,7 +77,7 @@ def patterns(
                 if found := _load(screen, files, identity, options):
                     if found.weights is not None and not uses_weights:
                         found = replace(found, weights=None, notes=[*found.notes, "This page does not use weights."])
-                    _offer(screen, found, verb, take, identity)
+                    _offer(screen, found, verb, take, identity, adds_to)
         except AmbiguousFileError as error:
             components.notes("import.error", ("problem", options.ask(error)))
         except InputError as error:
@@ -129,7 +133,14 @@ def _counted(labels: Iterable[str]) -> list[str]:
     return [label[:20] + (f" (×{count:,})" if count > 1 else "") for label, count in Counter(labels).items()]
 
 
-def _offer(screen: Screen[S, R], found: Patterns, verb: str, take: Callable[[S, PatternSet], S], identity: str) -> None:
+def _offer(
+    screen: Screen[S, R],
+    found: Patterns,
+    verb: str,
+    take: Callable[[S, PatternSet], S],
+    identity: str,
+    adds_to: PatternSet | None,
+) -> None:
     total, width = found.bits.shape
     facts = [f"Found {count_of(total, 'pattern')} of {count_of(width, 'bit')}."]
     facts += [f"Labels: {listing(_counted(found.labels))}." if found.labels else "No labels."]
@@ -146,7 +157,10 @@ def _offer(screen: Screen[S, R], found: Patterns, verb: str, take: Callable[[S, 
             ),
             language=None,
         )
-    most = count = min(total, most_patterns(width))
+    kept = len(adds_to.labels) if adds_to and adds_to.shape == first.shape else 0
+    if kept == most_patterns(width):
+        raise InputError(f"You have {kept:,} patterns of this size, which is the limit. Remove some first.")
+    most = count = min(total, most_patterns(width) - kept)
     if total > 1:
         count = st.number_input(
             f"How many patterns to take (at most {most:,})",
