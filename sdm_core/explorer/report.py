@@ -20,6 +20,8 @@ STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #222; max-width: 920px; margin: 2em auto; padding: 0 1em }
 table { border-collapse: collapse } td, th { border: 1px solid #ccc; padding: 2px 10px; text-align: left }
 td { overflow-wrap: anywhere } figure { margin: 1em 0 } figcaption { color: #555; font-size: 14px }
+.numbers { max-height: 30em; overflow: auto } .numbers td { white-space: nowrap }
+@media print { .numbers { max-height: none; overflow: visible; font-size: 9px } }
 .sdm-panels { display: flex; flex-wrap: wrap; gap: 8px; align-items: flex-start } .sdm-panels svg { max-width: 100% }
 """
 _PAGE = Template("""<!doctype html>
@@ -81,8 +83,8 @@ def _rows(settings: BaseSettings) -> Iterator[str]:
 
 
 def _table(table: pd.DataFrame) -> str:
-    cut = f"<p>The first {ROWS} of {len(table):,} rows.</p>" if len(table) > ROWS else ""
-    return cut + table.head(ROWS).to_html(index=False, na_rep="", border=0)
+    cut = f"<p>The first {ROWS} of {len(table):,} rows. The CSV has them all.</p>" if len(table) > ROWS else ""
+    return f'{cut}<div class="numbers" tabindex="0">{table.head(ROWS).to_html(index=False, na_rep="", border=0)}</div>'
 
 
 def _html(figure: Chart | Drawing) -> str:
