@@ -322,3 +322,10 @@ def test_the_stored_samples_open_whole():
     table = read_reports([("report.html", (SAMPLES / "report.html").read_bytes())], SERVER).table
     assert table[["student", "prediction"]].to_numpy().tolist() == [["A student", "More."], ["A student", ""]]
     assert links.open_link(table.link[0]).radius == 120
+
+
+def test_a_lesson_and_saved_work_are_told_apart_in_each_others_uploader():
+    with pytest.raises(InputError, match="It is saved work"):
+        lesson_file.loads(Session().saved().encode())
+    with pytest.raises(InputError, match="It is a lesson"):
+        saved_work.loads(lesson_file.dumps(LESSON).encode())

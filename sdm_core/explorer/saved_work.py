@@ -53,6 +53,8 @@ def loads(data: bytes | str) -> SavedWork:
     try:
         saved = json.loads(data)
     except (ValueError, RecursionError):
+        if 'format = "sdm-lesson"' in str(data[:300]):
+            raise InputError("It is a lesson. Open it under “Lesson”, with “Other lessons…”.") from None
         raise InputError("The file is empty, cut short, or not saved work.") from None
     if not isinstance(saved, dict) or saved.get("format") != FORMAT:
         raise InputError("The file is not work that SDM Explorer saved.")

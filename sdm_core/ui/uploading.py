@@ -13,6 +13,7 @@ from sdm_core.explorer import saved_work
 from sdm_core.explorer.budget import JOBS
 from sdm_core.explorer.lessons import lesson_file
 from sdm_core.explorer.session import Notice
+from sdm_core.figures.drawing import shorten
 from sdm_core.files._footprint import bytes_of
 from sdm_core.files._progress import reporting_to
 from sdm_core.ui import running
@@ -65,6 +66,7 @@ def open_once(channel: Channel, label: str, kind: FileKind[T], use: Callable[[T]
     except running.Stopped:
         return
     except InputError as error:
-        tab.session.notice = Notice("problem", f"The file was not opened, and your work is as it was. {error}")
+        name = shorten(upload.name, 60)
+        tab.session.notice = Notice("problem", f"The file “{name}” was not opened, and your work is as it was. {error}")
     tab.uploads += 1
     st.rerun()

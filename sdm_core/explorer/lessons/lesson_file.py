@@ -52,6 +52,8 @@ def loads(data: bytes) -> Lesson:
     """Read a lesson that has at least one task. A fault is named with its task and its line."""
     if len(data) > MAX_BYTES:
         raise InputError(f"It is larger than the limit for a lesson, {format_bytes(MAX_BYTES)}.")
+    if b'"sdm-work"' in data[:100]:
+        raise InputError("It is saved work, and not a lesson. Open it under “Share and save”.")
     if b"sdm-lesson" not in data.replace(b"\0", b""):  # in UTF-16, every other byte is 0
         raise InputError('It is not a lesson: one begins with format = "sdm-lesson".')
     text = re.sub(r"\r\n?", "\n", decode(data, None)[0])
