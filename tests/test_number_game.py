@@ -218,7 +218,7 @@ CLAIMS = {
         "Uniform locations": lambda result, usual: (
             result.measures["memory_score"] < usual().measures["memory_score"] - 0.2
         ),
-        "Nothing fits": lambda result, _: result.table().sdm.isna().all(),
+        "No row fits": lambda result, _: result.table().sdm.isna().all(),
     },
     number_game_size: {
         DEFAULT: lambda result, _: result.measures["memory_score"] > 0.98 and beats(result, "examples", "uniform"),

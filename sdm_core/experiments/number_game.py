@@ -29,7 +29,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     "The same one, six times": {"examples": (16,) * 6},
     "Close together": {"examples": (16, 23, 19, 20)},
     "Uniform locations": {"placement": "uniform"},
-    "Nothing fits": {"examples": (3, 50, 98)},
+    "No row fits": {"examples": (3, 50, 98)},
 }
 
 _MEMORIES: Kept[Memory] = Kept(8_000_000)  # so that other examples cost only a read

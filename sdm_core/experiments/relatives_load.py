@@ -305,4 +305,4 @@ def _verdict(held: dict[str, _Held]) -> str:
     leaders = [model for model, each in held.items() if each.high >= floor]
     if len(leaders) == 1:
         return f"{leaders[0]} holds the most."
-    return f"This run cannot tell which of {listing(leaders)} holds the most."
+    return f"At that size, this run cannot tell which of {listing(leaders)} holds the most."
