@@ -35,11 +35,12 @@ def run_grid(
         pending = (
             run_point(*point, progress=nth_of(progress, index, len(points))) for index, point in enumerate(points)
         )
+    preview = progress.preview if isinstance(progress, Previewing) else None
     outcomes = []
     for outcome in pending:
         outcomes.append(outcome)
-        if so_far and isinstance(progress, Previewing):
-            progress.preview(partial(so_far, list(outcomes)))
+        if so_far and preview:
+            preview(partial(so_far, list(outcomes)))
         progress(len(outcomes) / len(points))
     return outcomes
 

@@ -112,4 +112,4 @@ def _scaled_radius(radius: int, width: int, new_width: int) -> int:
     """The radius that lies as many standard deviations from half the new width."""
     offset = radius - width / 2
     stretch = (max(new_width, 1) / width) ** 0.5  # the deviation of distances grows with the root of the width
-    return int(np.clip(round(new_width / 2 + offset * stretch), 0, new_width))
+    return int(min(max(round(new_width / 2 + offset * stretch), 0), new_width))
