@@ -280,17 +280,13 @@ class Memory:
         addresses, single = as_batch(address, self.address_bits, "address")
         words = self._data_for(addresses, data)
         activation = self._for_call(radius, nearest, activation)
-        parts = self._parts(len(addresses), activation.scratch_bits)
-        if len(parts) > 1 and not allow_empty and len(lost := activation.unreached(self._locations, addresses)):
-            raise _empty_write(addresses, lost, activation)  # before the first part is written
-        reached = np.empty(len(addresses), np.int64)
         with self._writing:
-            for part in parts:
-                hits = activation.hit_masks(self._locations, addresses[part])
-                if count_rows(hits, counts := reached[part]) and not allow_empty:
-                    raise _empty_write(addresses[part], np.flatnonzero(counts == 0), activation)
-                self._counters.vote(hits, words[part], counts)
-        return reached.item() if single else reached
+            if single:
+                return self._vote(addresses, words, activation, allow_empty).item()
+            parts = self._parts(len(addresses), activation.scratch_bits)
+            if len(parts) > 1 and not allow_empty and len(lost := activation.unreached(self._locations, addresses)):
+                raise _empty_write(addresses, lost, activation)  # before the first part is written
+            return np.concatenate([self._vote(addresses[part], words[part], activation, allow_empty) for part in parts])
 
     def read(
         self,
@@ -816,6 +812,14 @@ class Memory:
         if known is None:
             return activation.hit_masks(self._locations, cues)
         return activation.hit_masks_given(self._locations, cues, known)
+
+    def _vote(self, addresses: Bits, words: Bits, activation: Activation, allow_empty: bool) -> Array:
+        """Write each word to the rows of its address, and return how many those are."""
+        hits, reached = activation.hit_masks(self._locations, addresses), np.empty(len(addresses), np.int64)
+        if count_rows(hits, reached) and not allow_empty:
+            raise _empty_write(addresses, np.flatnonzero(reached == 0), activation)
+        self._counters.vote(hits, words, reached)
+        return reached
 
     def _add_up(self, cues: Bits, activation: Activation, known: Array | None) -> tuple[Array, Array]:
         """For each cue, the column sums of its rows, and how many of those rows have been written."""

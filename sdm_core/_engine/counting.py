@@ -114,7 +114,7 @@ def _add(
         first += SMALL_GROUP if is_small else GROUP
 
 
-@register_jitable
+@register_jitable(forceinline=True)
 def _carry_on(totals: Array, lowest: int, depth: int, block: int, carry: Any) -> None:
     """Add a carry to one block of the totals, at digit ``lowest``."""
     for level in range(lowest, depth):

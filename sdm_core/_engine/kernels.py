@@ -51,7 +51,6 @@ def for_rule(kind: type[Rule]) -> RuleKernels:
         values: Array,
         slots: Array,
         stamps: Array,
-        clock: int,
         fade: float,
         constants: Array,
         rows: Array,
@@ -66,7 +65,7 @@ def for_rule(kind: type[Rule]) -> RuleKernels:
         busiest = claim(hits, slots, rows, writes, tally, most_writes) if claims else 0
         if busiest or first == last:
             return busiest
-        found = room_for(last - first)
+        found, clock = room_for(last - first), tally[CLOCK] - len(hits)  # as it stood before the claim
         votes = np.empty(data.shape[1], values.dtype)
         own_constants = constants.copy()  # a private copy cannot overlap the counters, so the loop vectorises
         for word in range(len(hits)):

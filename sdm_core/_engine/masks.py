@@ -40,7 +40,7 @@ def hit_rows(hits: Array, cue: int, first: int, last: int, room: Array) -> np.in
     """Write the rows that a cue hits in tiles ``first:last``, in order, into `room_for` them. Return how many.
 
     Hits fall at random, so a branch on them is often mispredicted. These loops store first, and then decide by
-    arithmetic whether to keep what they stored. No array is sliced: counting references would cost as much as this.
+    arithmetic whether to keep what they stored.
     """
     busy = end = np.uint64(len(room) - (last - first) - 1)  # the tiles that have a hit are listed at the far end
     in_eights = last - (last - first) % 8

@@ -5,6 +5,7 @@ planes up to give distances. The answer is a hit mask for each cue, as `masks` d
 """
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -19,7 +20,6 @@ from sdm_core.bits import Array, Bits
 
 _PART_BYTES = 2**20  # of addresses or hit masks, where a long job goes in parts
 _ALL_KNOWN = np.empty((0, 0), np.uint8)
-_NO_OFFSET = np.zeros(1, np.int64)
 
 
 class Locations:
@@ -64,7 +64,7 @@ class Locations:
             planes[width + PRESENT, count // TILE] = 2 ** (count % TILE) - 1
         # An address's weight is its distance from all 0s. Giving ``known`` makes the scan do without weights.
         zeros, weights = np.zeros((1, width), np.uint8), planes[width + WEIGHT :]
-        counting.measure(0, -(-count // BLOCK), planes, width, zeros, zeros + 1, _NO_OFFSET, digits, weights)
+        counting.measure(0, -(-count // BLOCK), planes, width, zeros, zeros + 1, _one_offset(0), digits, weights)
         return cls(planes, count, width)
 
     def packed(self, rows: Array) -> Array:
@@ -80,7 +80,8 @@ class Locations:
     def within(self, cues: Bits, radius: int | Array, known: Array | None = None) -> Array:
         """The hit masks of the locations at most ``radius`` from each cue (one radius for all, or one a cue)."""
         hits = np.empty((len(cues), self._tiles), np.uint64)
-        offsets = np.array(-radius - 1, np.int64, ndmin=1)  # a hit is then negative, so the signs are the hit mask
+        # With these offsets a hit is negative, so the signs are the hit mask.
+        offsets = _one_offset(-radius - 1) if isinstance(radius, int) else -radius.astype(np.int64) - 1
         self._measure(cues, known, offsets, 1, hits)
         return hits
 
@@ -110,10 +111,16 @@ class Locations:
     def _distance_planes(self, cues: Bits, known: Array | None) -> Array:
         """Shaped (cues, digits, tiles)."""
         digits = np.empty((len(cues) * self._digits, self._tiles), np.uint64)
-        self._measure(cues, known, _NO_OFFSET, self._digits, digits)
+        self._measure(cues, known, _one_offset(0), self._digits, digits)
         return digits.reshape(len(cues), self._digits, digits.shape[1])
 
     def _measure(self, cues: Bits, known: Array | None, offsets: Array, kept: int, out: Array) -> None:
         known = _ALL_KNOWN if known is None else np.array(known, np.uint8, order="C")
         arguments = self.planes, self.width, np.ascontiguousarray(cues, np.uint8), known, offsets, kept, out
         threads.split(counting.measure, self._blocks, len(cues) * self._nbytes, arguments)
+
+
+@lru_cache(maxsize=256)
+def _one_offset(offset: int) -> Array:
+    """An offset for all cues. It is kept, since making an array shows in the time of a small scan."""
+    return np.array([offset], np.int64)

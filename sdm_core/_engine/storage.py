@@ -50,14 +50,21 @@ class Counters:
 
     def __init__(self, locations: int, width: int, rule: Rule) -> None:
         self.rule, self.fade = rule, rule.fade
-        self.values = aligned_zeros((locations, width), rule.dtype)  # by slot
+        self._hold(aligned_zeros((locations, width), rule.dtype), kernels.constants_of(rule))
         self.stamps = np.zeros(locations, np.int64)  # by slot
         self.rows = np.zeros(locations, np.int32)  # by slot
         self.slots = np.full(locations, -1, np.int32)  # by row
         self.writes = np.zeros(locations, np.int64)  # by row
         self._tally = np.zeros(3, np.int64)
-        self._constants = kernels.constants_of(rule)
+        self._vote = kernels.for_rule(type(rule)).vote
         self.public_type = np.dtype(np.float64 if rule.dtype.kind == "f" else np.int64)
+
+    def _hold(self, values: Array, constants: Array) -> None:
+        """Take ``values``, by slot, as the counters, with all that follows from their type."""
+        # Under a rule that widens, no counter is further from zero than its row's number of writes.
+        most_writes = _HIGHEST[values.itemsize if self.rule.widens else 8]
+        private = max(1, values.strides[0] - 128)  # threads fight over the cache lines at a row's ends
+        self.values, self._constants, self._most_writes, self._private_bytes = values, constants, most_writes, private
 
     def restore(self, written: WrittenRows) -> None:
         """Fill unwritten counters with what `written` gave."""
@@ -103,11 +110,21 @@ class Counters:
 
     def _try_to_vote(self, hits: Array, data: Bits, reached: Array) -> int:
         """0 if it is done. Otherwise nothing has changed, and the counters need room for so many writes."""
-        vote, tiles = kernels.for_rule(type(self.rule)).vote, hits.shape[1]
-        counting = hits, data, self.values, self.slots, self.stamps, self.clock, self.fade, self._constants
-        arguments = *counting, self.rows, self.writes, self._tally, self._most_writes
-        private = self.values.strides[0] - 128  # threads fight over the cache lines at a row's ends
-        bytes_touched = 4 * sum(reached.tolist()) * (private if private > 0 else 1)
+        vote, tiles = self._vote, hits.shape[1]
+        arguments = (
+            hits,
+            data,
+            self.values,
+            self.slots,
+            self.stamps,
+            self.fade,
+            self._constants,
+            self.rows,
+            self.writes,
+            self._tally,
+            self._most_writes,
+        )
+        bytes_touched = 4 * sum(reached.tolist()) * self._private_bytes
         if not threads.is_worth_sharing(bytes_touched):
             return vote(0, tiles, True, *arguments)  # one compiled call, which nothing interrupts
         with threads.interrupts_deferred():
@@ -116,16 +133,11 @@ class Counters:
                 threads.split(vote, tiles, bytes_touched, (False, *arguments))
         return busiest
 
-    @property
-    def _most_writes(self) -> int:
-        """To one row. Under a rule that widens, no counter is further from zero than its row's number of writes."""
-        return _HIGHEST[self.values.itemsize if self.rule.widens else 8]
-
     def _make_room_for(self, writes: int) -> None:
         if writes > self._most_writes:
             wider = aligned_zeros(self.values.shape, smallest_integer(writes))
             wider[: self.used] = self.values[: self.used]
-            self.values, self._constants = wider, self._constants.astype(wider.dtype)
+            self._hold(wider, self._constants.astype(wider.dtype))
 
     def add_up(self, hits: Array) -> tuple[Array, Array]:
         """The column sums over each hit mask, and how many written rows went into them."""
