@@ -293,6 +293,13 @@ def test_other_formats_are_refused_by_name(data, message):
         load_patterns(data)
 
 
+@pytest.mark.parametrize("dtype", [float, np.float32, np.int16, np.uint8])
+def test_a_mat_file_of_version_4_is_refused_by_name(dtype):
+    scipy.io.savemat(file := io.BytesIO(), {"patterns": np.eye(4, dtype=dtype)}, format="4")
+    with pytest.raises(InputError, match=r"version 4.*-v7"):
+        load_patterns(file.getvalue())
+
+
 @pytest.mark.parametrize("text", ["P1 1 1 0\nP2 0 1 1", "BMI 1 1 0\nage 0 1 1", "PAR1 1 1 0\nPAR2 0 1 1"])
 def test_a_label_is_not_taken_for_the_mark_of_a_format(text):
     assert words(load_patterns(text.encode())) == ["110", "011"]

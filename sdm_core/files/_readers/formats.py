@@ -25,6 +25,7 @@ _FIRST_BYTES = {
     "gzip": rb"\x1f\x8b",
     "ZIP": rb"PK\x03\x04",
     "a pickle": rb"\x80[\x02-\x05]",
+    "a MAT file of version 4": rb"[\0\x0a\x14\x1e\x28\x32]\0{3}.{8}\0{4}.\0{3}[A-Za-z]",  # type, shape, real, name
     "a MAT file of version 7.3": rb"MATLAB 7",
     "an HDF5 file": rb"\x89HDF",
     "a Parquet file": rb"PAR1\x15",
@@ -49,6 +50,7 @@ _ZIP_MEMBERS = {
 _INSTEAD = {  # of the formats that are not read
     "a pickle": "It is never opened, since it can run code. Save the patterns as NPY or CSV.",
     "a PyTorch file": "It is never opened, since it can run code. Save the patterns as NPY.",
+    "a MAT file of version 4": "Save it again with save(..., '-v7'), or as CSV.",
     "a MAT file of version 7.3": "Save it again with save(..., '-v7'), or as CSV.",
     "an HDF5 file": "Save the patterns as NPY or CSV.",
     "a Parquet file": "Save it as CSV.",
