@@ -311,7 +311,7 @@ def _reason(settings: Settings, exactly: Headline) -> str:
 
 def _on_crossing(settings: Settings, critical: Measure) -> str:
     if np.isnan(critical.value):
-        return "Theory has no critical distance here: its curve for one read never crosses the diagonal from below."
+        return "Theory has no critical distance here: on average, one read does not turn from helping to harming."
     if critical.value == 0:
         return "By theory, one read does not improve the average near cue."
     sentence = f"Theory's critical distance, where one read stops helping on average, is {critical}."
