@@ -7,7 +7,7 @@ import pytest
 from sdm_core import Memory, inference
 from sdm_core._engine.progress import quiet
 from sdm_core._engine.scan import Locations
-from sdm_core.experiments import forgetting, history, induction, letters, load, prior_change, retention
+from sdm_core.experiments import forgetting, history, induction, letters, load, pictures, prior_change, retention
 from sdm_core.experiments._shared import reuse
 from sdm_core.experiments._shared.induction_task import animals_only, likelihood
 from sdm_core.experiments._shared.keeping import Kept
@@ -131,3 +131,26 @@ def test_recent_curves_drop_the_longest_unused():
     for key in "abacab":
         curves.get(key, lambda key=key: measured.append(key) or np.zeros(100_000, np.uint8))
     assert "".join(measured) == "abcb"
+
+
+def test_pictures_are_laid_out_once_while_the_noise_or_the_rule_moves(count_calls):
+    settings, layouts = pictures.Settings(seed=987_654), count_calls(Memory, "for_patterns")
+    for changes in {}, {"noise": 0.1}, {"rule": Clamped(limit=3)}:
+        pictures.run(settings.changed(**changes))
+    assert len(layouts) == 1
+
+
+@pytest.mark.parametrize(
+    "changes", [{}, {"seed": 1}, {"locations": 500}, {"nearest": 5}, {"builtin": "letters"}, {"rule": Sarsa()}]
+)
+def test_a_kept_layout_gives_what_a_fresh_memory_does(changes):
+    pictures.run(pictures.Settings())
+    settings = pictures.Settings(**changes)
+    words = settings.pictures()
+    fresh = Memory.for_patterns(
+        words, settings.locations, nearest=settings.nearest, rule=settings.rule, seed=settings.seed
+    )
+    kept = settings.memory(words)
+    assert (kept.activation, kept.rule) == (fresh.activation, fresh.rule)
+    assert np.array_equal(kept.addresses, fresh.addresses)
+    assert not kept.counters.any()

@@ -1,5 +1,7 @@
 """Settings for experiments that store pictures."""
 
+import hashlib
+from functools import partial
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -12,6 +14,7 @@ from sdm_core.bits import Bits
 from sdm_core.datasets import glyphs
 from sdm_core.errors import InputError
 from sdm_core.experiments._shared.fields import Placement, locations_knob, placement_option, rule_option
+from sdm_core.experiments._shared.keeping import Kept
 from sdm_core.experiments._shared.material import Material
 from sdm_core.experiments._shared.one_rule import is_exact, mixed_order
 from sdm_core.experiments._shared.own_patterns import OwnPatternSettings
@@ -24,6 +27,7 @@ MOST_LOCATIONS = 100_000
 TRIAL_BYTES = 2**24  # the most that a trial of advice with more locations may take, wide counters apart
 
 _COUNTER_COPIES = 3  # at most at one time: while a damaged memory is made from a whole one
+_LAYOUTS: Kept[Memory] = Kept(3_000_000)  # never written to; they stay the same while the noise or the rule moves
 
 
 class PictureSettings(OwnPatternSettings):
@@ -150,7 +154,9 @@ class PictureSettings(OwnPatternSettings):
         """An empty memory, laid out for these patterns."""
         if self.placement == "uniform":
             return Memory(patterns.shape[1], self.locations, nearest=self.nearest, rule=self.rule, seed=self.seed)
-        return Memory.for_patterns(patterns, self.locations, nearest=self.nearest, rule=self.rule, seed=self.seed)
+        contents = patterns.shape, hashlib.blake2b(np.packbits(patterns)).digest()
+        lay_out = partial(Memory.for_patterns, patterns, self.locations, nearest=self.nearest, seed=self.seed)
+        return _LAYOUTS.get((contents, self.locations, self.nearest, self.seed), lay_out).blank(self.rule)
 
     def memory_holding(self, pictures: Bits, cues: int, progress: Progress = quiet) -> Memory:
         """A memory with each picture at its own address, to be tried with so many cues.
