@@ -154,7 +154,7 @@ class PictureSettings(OwnPatternSettings):
         """An empty memory, laid out for these patterns."""
         if self.placement == "uniform":
             return Memory(patterns.shape[1], self.locations, nearest=self.nearest, rule=self.rule, seed=self.seed)
-        contents = patterns.shape, hashlib.blake2b(np.packbits(patterns)).digest()
+        contents = patterns.shape, hashlib.blake2b(np.packbits(patterns).tobytes()).digest()
         lay_out = partial(Memory.for_patterns, patterns, self.locations, nearest=self.nearest, seed=self.seed)
         return _LAYOUTS.get((contents, self.locations, self.nearest, self.seed), lay_out).blank(self.rule)
 
