@@ -80,6 +80,8 @@ def drags(browser, names: list[str]) -> Iterator[list[object]]:
                     slider.page.get_by_role("button", name="Pin", exact=True).click()
                     slider.page.get_by_title(f"Remove pin {'ABC'[pin]}").wait_for()
                     slider.page.wait_for_timeout(500)
+                if pins:
+                    slider.click_at(slider.middle - 0.2)  # clear of the timed clicks, which must not hit the thumb
             times = [[slider.latency(turn) for slider in sliders] for turn in range(CLICKS)]
             plain, *pinned = map(statistics.median, zip(*times, strict=True))
             yield [f"`{name}`", f"{plain:.0f}", *(f"{each / plain:.2f}" for each in pinned)]
