@@ -837,7 +837,7 @@ class Memory:
         return Excerpt(rows, self._locations.packed(rows), self.address_bits, self._counters.at(rows))
 
     def _parts(self, count: int, scratch_bits: int) -> Sequence[slice]:
-        """Cut a batch into parts whose hit masks take bounded room. The scan likes cues in pairs."""
+        """Cut a batch into parts whose hit masks take bounded room. The scan is slowest on a lone cue."""
         if count <= 1:
             return (slice(None),)
         size = max(1, 8 * _SCRATCH_BYTES // scratch_bits // max(BLOCK, self.locations) // 2) * 2

@@ -14,7 +14,7 @@ SIZES += [(127, 700), (128, 33), (255, 100), (256, 1600), (1000, 3700), (4096, 1
 
 
 def words_of_every_density(random, count, width):
-    """From all 0s to all 1s, shuffled, so that cues of both sides meet in pairs."""
+    """From all 0s to all 1s, shuffled, so that cues of both sides meet in a band."""
     return (random.random((count, width)) < random.permutation(np.linspace(0, 1, count))[:, None]).astype(np.uint8)
 
 
@@ -43,6 +43,18 @@ def test_the_scan_gives_what_numpy_does(width, count, gaps):
     for wanted in 1, -(-count // 3), count:
         expected = distances <= np.sort(distances)[:, [wanted - 1]]
         assert np.array_equal(marked(locations.nearest(cues, wanted, known), count), expected)
+
+
+@pytest.mark.parametrize("width", [47, 48, 599, 600, 1199, 1200])
+@pytest.mark.parametrize("cue_count", [0, 2, 3, 4, 5, 7, 242, 483])
+def test_cues_in_whole_and_broken_bands_reach_what_they_would_alone(width, cue_count):
+    random = np.random.default_rng([width, cue_count])
+    addresses, cues = words_of_every_density(random, 600, width), random.integers(0, 2, (cue_count, width), np.uint8)
+    cues[1::5], cues[2::7] = cues[:-1:5], 1 - cues[1:-1:7]  # a twin or an opposite needs all of its neighbour's planes
+    distances = (width - (2.0 * cues - 1) @ (2.0 * addresses - 1).T) / 2
+    locations = Locations.from_packed(pack(addresses), width)
+    assert np.array_equal(marked(locations.within(cues, width // 2), 600), distances <= width // 2)
+    assert np.array_equal(marked(locations.nearest(cues, 50), 600), distances <= np.sort(distances)[:, [49]])
 
 
 @pytest.mark.parametrize(("width", "count"), [*SIZES, (1000, 17_000)])

@@ -6,7 +6,7 @@ AND, OR and XOR do arithmetic on a whole block. It wraps round, and flipping eve
 Say that a cue has n 1s, and that an address has s₁ 1s where the cue has a 1, and s₀ where it has a 0. Their distance is
 n + s₀ − s₁. Each of s₀ and s₁ is a sum of planes. Together they make the address's *weight*, which is stored, so a
 cue without unknown bits needs only the shorter sum. It reads half of the planes at most. Such cues also go in
-pairs: the planes that both need are their *opening*, which is added only once.
+*bands* of up to four. The planes that several of them need are added up once, and each of those cues takes the sum.
 """
 
 from typing import Any
@@ -16,14 +16,14 @@ from numba.extending import register_jitable
 
 from sdm_core._engine import vectors
 from sdm_core._engine.compiler import kernel
-from sdm_core._engine.planning import END, MIDDLE, ONES, SIDE, plan_whole, plan_with_gaps, to_bytes
+from sdm_core._engine.planning import ENDS, ONES, SIDE, mark_whole, mark_with_gaps, next_group, pick, to_bytes
 from sdm_core._engine.vectors import GROUP, GROUP_LEVELS, SMALL_GROUP, SMALL_LEVELS, TILE, TILES, load, repeat, store
 from sdm_core.bits import Array
 
 PRESENT, WEIGHT = 1, 2  # the planes after an address's own are: all 0s; a 1 for each location; the weight's digits
 _CACHED_BLOCKS = 6144  # of all planes together, which serve every cue of a batch while they sit in the cache
 _LONGEST_STRIP = 64  # blocks
-_CUES_AT_ONCE = 256  # an even number, so that pairs stay together
+_CUES_AT_ONCE = 240  # whole bands, of any size
 _PLACES = np.arange(TILE)[None]
 
 
@@ -38,52 +38,110 @@ def measure(
     """
     vectors.keep_short()
     # A whole cue starts from the flipped weight, and adds each of its planes twice, which is once at digit 1.
-    # A cue with gaps starts from 0, adds the planes of its 0s, flips the totals, and adds the planes of its 1s.
+    # A cue with gaps starts from 0, adds the planes of its 0s (lot 0), flips the totals, and adds those of its 1s.
     whole, cues = len(known) == 0, to_bytes(cues)
     known = cues if whole else to_bytes(known)
     lowest, if_whole = (1, -1) if whole else (0, 0)
     depth, at_once = len(planes) - width - WEIGHT, min(len(cues), _CUES_AT_ONCE)
+    size = max(1, min(_band_size(width), len(cues))) if whole else 1
     # A few cues wait for main memory, which is quickest in long strips. Many share a short one from the cache.
     strip = min(last - first, _LONGEST_STRIP, max(2, _CACHED_BLOCKS // width, _LONGEST_STRIP // max(1, len(cues))))
-    shape = max(depth, 1 + GROUP_LEVELS) + 1, (strip | 1) * TILES
-    totals = vectors.on_cache_line(np.empty(shape, np.uint64))
-    opening = vectors.on_cache_line(np.empty(shape, np.uint64))
-    picks, plans = np.empty((at_once, width + 2 * GROUP + 1), np.uint16), np.empty((at_once, 4), np.int64)
+    room = max(depth, 1 + GROUP_LEVELS)  # planes for each number: one for each cue of a band, and one for a lot
+    totals = vectors.on_cache_line(np.empty(((size + 1) * room + 1, (strip | 1) * TILES), np.uint64))
+    marks, plans = np.empty((1 << size, cues.shape[1]), np.uint8), np.empty((at_once, ENDS + (1 << size)), np.int64)
+    picks = np.empty((-(-at_once // size), width + (GROUP << size) + 1), np.uint16)
     for first_cue in range(0, len(cues), _CUES_AT_ONCE):
         batch = min(at_once, len(cues) - first_cue)
-        for each in range(batch):
+        for band, each in enumerate(range(0, batch, size)):
+            members = min(size, batch - each)
             if whole:
-                plan_whole(cues, width, first_cue + each, picks, plans, each)
+                mark_whole(cues, width, first_cue + each, members, marks, plans, each)
             else:
-                plan_with_gaps(cues, known, width, first_cue + each, picks, plans, each)
+                mark_with_gaps(cues, known, first_cue + each, marks, plans, each)
+            pick(marks, width, lowest, 1 << members, picks, band, plans, each)
         for start in range(first, last, strip):
             blocks = min(strip, last - start)
-            for each in range(batch):
-                cue, middle, end = first_cue + each, plans[each, MIDDLE], plans[each, END]
-                if not whole or cue % 2 == 0:  # otherwise its partner has left the same opening
-                    _copy(opening, depth, blocks, planes, width + WEIGHT, start, if_whole, if_whole)
-                    _add(opening, depth, blocks, lowest, planes, start, picks, each, 0, middle)
-                _copy(totals, depth, blocks, opening, 0, 0, -1, ~if_whole)
-                _add(totals, depth, blocks, lowest, planes, start, picks, each, middle, end)
-
-                # By the 1s, the totals are now s₁ − s₀ − 1, and need a flip. By the 0s, they are s₀ − s₁ − 1.
-                flip = repeat(-plans[each, SIDE])
-                constant = plans[each, ONES] + offsets[min(cue, len(offsets) - 1)] + 1 - plans[each, SIDE]
-                for block in range(blocks):
-                    carry, present = repeat(0), load(planes, width + PRESENT, start + block)
-                    for level in range(depth):
-                        a, b = load(totals, level, block) ^ flip, repeat(-(constant >> level & 1))
-                        if level >= depth - kept:
-                            store(out, (cue + 1) * kept - depth + level, start + block, (a ^ b ^ carry) & present)
-                        carry = (a & b) | ((a ^ b) & carry)
+            for band, each in enumerate(range(0, batch, size)):
+                members, begin = min(size, batch - each), 0
+                for member in range(members):
+                    _copy(totals, member * room, depth, blocks, planes, width + WEIGHT, start, if_whole, if_whole)
+                for lot in range(lowest, 1 << members):
+                    end, is_shared = plans[each, ENDS + lot], vectors.set_bits(lot) > 1
+                    base = room * (size if is_shared else vectors.lowest_set_bit(max(lot, 1)))  # or its one cue's
+                    if is_shared:
+                        _copy(totals, base, depth, blocks, totals, 0, 0, 0, 0)  # clear it
+                    _add(totals, base + depth, blocks, base + lowest, planes, start, picks, band, begin, end)
+                    if is_shared:
+                        _share(totals, base, depth, blocks, room, lot)
+                    elif lot == 0:
+                        _copy(totals, base, depth, blocks, totals, base, 0, -1, -1)  # flip it
+                    begin = next_group(end)
+                for member in range(members):
+                    cue, side = first_cue + each + member, plans[each + member, SIDE]
+                    constant = plans[each + member, ONES] + offsets[min(cue, len(offsets) - 1)] + 1 - side
+                    _finish(totals, member * room, depth, blocks, side, constant, planes, start, out, cue, kept)
 
 
 @register_jitable
-def _copy(totals: Array, depth: int, blocks: int, planes: Array, lowest: int, start: int, keep: int, flip: int) -> None:
-    """Set the totals to ``(x & keep) ^ flip``, where x has its digits in ``planes[lowest:]``, from block ``start``."""
+def _band_size(width: int) -> int:
+    """A larger band adds fewer planes for each cue, but has twice the lots to share out. That pays on long words."""
+    if width < 600:
+        return 1 if width < 48 else 2
+    return 3 if width < 1200 else 4
+
+
+@register_jitable
+def _finish(
+    totals: Array,
+    base: int,
+    depth: int,
+    blocks: int,
+    side: int,
+    constant: int,
+    planes: Array,
+    start: int,
+    out: Array,
+    cue: int,
+    kept: int,
+) -> None:
+    """Add a constant to a cue's totals, and put the highest ``kept`` digits into ``out``.
+
+    By the 1s, the totals are s₁ − s₀ − 1, and first need a flip. By the 0s, they are s₀ − s₁ − 1.
+    """
+    vectors.keep_short()
+    for block in range(blocks):
+        carry, present = repeat(0), load(planes, len(planes) - depth - WEIGHT + PRESENT, start + block)
+        for level in range(depth):
+            a, b = load(totals, base + level, block) ^ repeat(-side), repeat(-(constant >> level & 1))
+            if level >= depth - kept:
+                store(out, (cue + 1) * kept - depth + level, start + block, (a ^ b ^ carry) & present)
+            carry = (a & b) | ((a ^ b) & carry)
+
+
+@register_jitable
+def _copy(
+    totals: Array, base: int, depth: int, blocks: int, planes: Array, lowest: int, start: int, keep: int, flip: int
+) -> None:
+    """Set ``totals[base:]`` to ``(x & keep) ^ flip``. The digits of x are ``planes[lowest:]``, from block ``start``."""
     for level in range(depth):
         for block in range(blocks):
-            store(totals, level, block, load(planes, lowest + level, start + block) & repeat(keep) ^ repeat(flip))
+            digit = load(planes, lowest + level, start + block)
+            store(totals, base + level, block, digit & repeat(keep) ^ repeat(flip))
+
+
+@register_jitable
+def _share(totals: Array, base: int, depth: int, blocks: int, room: int, lot: int) -> None:
+    """Add the sum of a lot, in ``totals[base:]``, to the totals of each cue that needs it."""
+    vectors.keep_short()
+    while lot:
+        own = room * vectors.lowest_set_bit(lot)
+        for block in range(blocks):
+            carry = repeat(0)
+            for level in range(1, depth):
+                a, b = load(totals, own + level, block), load(totals, base + level, block)
+                store(totals, own + level, block, a ^ b ^ carry)
+                carry = (a & b) | ((a ^ b) & carry)
+        lot &= lot - 1
 
 
 @register_jitable
@@ -95,14 +153,14 @@ def _add(
     planes: Array,
     start: int,
     picks: Array,
-    each: int,
+    band: int,
     first: int,
     last: int,
 ) -> None:
-    """Add the planes ``picks[each, first:last]``, from block ``start`` on, to digit ``lowest`` of the totals."""
+    """Add the planes ``picks[band, first:last]``, from block ``start`` on, to digit ``lowest`` of the totals."""
     vectors.keep_short()
     while first < last:
-        is_small, group = last - first <= 2 * SMALL_GROUP, each * picks.shape[1] + first
+        is_small, group = last - first <= 2 * SMALL_GROUP, band * picks.shape[1] + first
         if is_small:
             for block in range(blocks):
                 carry = vectors.add_small_group(totals, lowest, block, planes, start + block, picks, group)

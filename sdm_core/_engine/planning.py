@@ -1,8 +1,10 @@
-"""Which planes `counting` must add for a cue. Plans take cues packed by `to_bytes`, lowest bit first.
+"""Which planes `counting` must add for a *band* of cues. Plans take cues packed by `to_bytes`, lowest bit first.
 
-A cue's *picks* are plane numbers: first its opening, in whole groups, and then the rest. Its *plan* has four entries:
-where the opening ends, where the picks end, the bit that the cue has at the rest (its *side*), and how many 1s it has.
-``byte ^ (side - 1)`` marks the bits of a byte that equal ``side``.
+Planes are sorted into *lots*. Lot 0b101 has those that the first and third cues of the band need, and no other.
+``marks[lot]`` has a bit for each plane in a lot. ``picks`` lists their numbers, lot by lot, each from a whole group on.
+
+A cue's *plan* has the bit that it has at its planes (its *side*), and how many 1s it has. That of a band's first cue
+also says where each lot's picks end.
 """
 
 import numpy as np
@@ -11,7 +13,7 @@ from numba.extending import register_jitable
 from sdm_core._engine.vectors import GROUP, PLACES, copy_eight, keep_short, pack_eight, set_bits
 from sdm_core.bits import Array
 
-MIDDLE, END, SIDE, ONES = range(4)
+SIDE, ONES, ENDS = range(3)
 _PLACES = PLACES.astype(np.uint16)
 
 
@@ -31,49 +33,50 @@ def to_bytes(words: Array) -> Array:
 
 
 @register_jitable
-def plan_whole(cues: Array, width: int, cue: int, picks: Array, plans: Array, each: int) -> None:
-    """Fill row ``each``: pick the planes where a cue has its rarer bit. The opening is among its partner's too."""
-    keep_short()
-    partner = min(cue ^ 1, len(cues) - 1)
-    ones = partners_ones = 0
+def mark_whole(cues: Array, width: int, first_cue: int, members: int, marks: Array, plans: Array, each: int) -> None:
+    """Each cue of a band needs the planes where it has its rarer bit. Their plans are rows ``each`` and on."""
     for byte in range(cues.shape[1]):
-        ones += set_bits(cues[cue, byte])
-        partners_ones += set_bits(cues[partner, byte])
-    side, partners_side = 1 if 2 * ones <= width else 0, 1 if 2 * partners_ones <= width else 0
-    end = 0
-    for shared in range(1, -1, -1):
-        plans[each, MIDDLE] = end - end % GROUP
+        marks[0, byte] = 0xFF
+    for member in range(members):
+        ones = 0
         for byte in range(cues.shape[1]):
-            mine, theirs = cues[cue, byte] ^ (side - 1), cues[partner, byte] ^ (partners_side - 1)
-            end = _pick(picks, each, end, width, byte, mine & (theirs if shared else ~theirs))
-    _fill_group(picks, each, end, width)
-    plans[each, END], plans[each, SIDE], plans[each, ONES] = end, side, ones
+            ones += set_bits(cues[first_cue + member, byte])
+        side = 1 if 2 * ones <= width else 0
+        plans[each + member, SIDE], plans[each + member, ONES] = side, ones
+        for lot in range(1 << member):  # each lot so far is split in two
+            for byte in range(cues.shape[1]):
+                needed, marked = cues[first_cue + member, byte] ^ (side - 1), marks[lot, byte]
+                marks[lot, byte], marks[lot + (1 << member), byte] = marked & ~needed, marked & needed
 
 
 @register_jitable
-def plan_with_gaps(cues: Array, known: Array, width: int, cue: int, picks: Array, plans: Array, each: int) -> None:
-    """Fill row ``each``: pick the planes of a cue's known 0s, as the opening, and then those of its known 1s."""
+def mark_with_gaps(cues: Array, known: Array, cue: int, marks: Array, plans: Array, each: int) -> None:
+    """A cue with gaps is a band of its own. Lot 0 has the planes of its known 0s, and lot 1 those of its known 1s."""
     keep_short()
-    end = 0
-    for side in range(2):
-        middle = end
-        for byte in range(cues.shape[1]):
-            end = _pick(picks, each, end, width, byte, (cues[cue, byte] ^ (side - 1)) & known[cue, byte])
-        plans[each, MIDDLE], plans[each, SIDE], plans[each, ONES] = middle, side, end - middle
-        plans[each, END] = end = _fill_group(picks, each, end, width)
+    ones = 0
+    for byte in range(cues.shape[1]):
+        marks[0, byte], marks[1, byte] = known[cue, byte] & ~cues[cue, byte], known[cue, byte] & cues[cue, byte]
+        ones += set_bits(marks[1, byte])
+    plans[each, SIDE], plans[each, ONES] = 1, ones
 
 
 @register_jitable
-def _pick(picks: Array, each: int, end: int, width: int, byte: int, marks: int) -> int:
-    """Append the planes that one byte marks, and return the new end. A table spares a branch for each bit."""
-    marks &= 0xFF if byte < width >> 3 else (1 << (width & 7)) - 1
-    copy_eight(picks, each * picks.shape[1] + end, _PLACES, marks, 8 * byte)
-    return end + set_bits(marks)
+def pick(marks: Array, width: int, first_lot: int, lots: int, picks: Array, band: int, plans: Array, each: int) -> None:
+    """List the planes of lots ``first_lot:lots`` in row ``band``. A table spares a branch for each bit."""
+    keep_short()
+    end, row = 0, band * picks.shape[1]
+    for lot in range(first_lot, lots):
+        marks[lot, width >> 3] &= (1 << (width & 7)) - 1
+        for byte in range(marks.shape[1]):
+            copy_eight(picks, row + end, _PLACES, marks[lot, byte], 8 * byte)
+            end += set_bits(marks[lot, byte])
+        plans[each, ENDS + lot] = end
+        for place in range(GROUP):  # fill up the last group with the plane of zeros, which follows the address's own
+            picks[band, np.uint64(end + place)] = width
+        end = next_group(end)
 
 
 @register_jitable
-def _fill_group(picks: Array, each: int, end: int, width: int) -> int:
-    """Fill up the last group with the plane of zeros, which follows the address's own, and return the new end."""
-    for place in range(GROUP):
-        picks[each, np.uint64(end + place)] = width
+def next_group(end: int) -> int:
+    """Where the next lot's picks begin."""
     return end + -end % GROUP
