@@ -295,6 +295,22 @@ def test_a_pins_letter_is_on_a_point_that_no_live_curve_has():
     assert (letters["x"], letters["y"], letters["text"]) == ([3], [10], ["A"])
 
 
+def test_the_pins_copies_of_a_curve_are_one_trace_that_tells_them_apart():
+    live, first, second = (Chart("", "x", "y").line("a", [0, 1], [0, top], style.MEASURED) for top in (1, 2, 3))
+    second.line("b", [0, 1], [4, 5], style.MEASURED)
+    both, alone, *_ = underlaid(live, [PinnedFigure("A", first), PinnedFigure("B", second)]).traces
+    assert (both["x"], both["y"]) == ([0, 1, None, 0, 1, None], [0, 2, None, 0, 3, None])
+    assert both["hovertext"] == ["Pin A"] * 3 + ["Pin B"] * 3
+    assert (alone["name"], alone["y"]) == ("Pin B: b", [4, 5])
+
+
+def test_a_pinned_cloud_is_thinned_evenly_and_the_live_one_is_whole():
+    live, pinned = (Chart("", "x", "y").points("a", range(400), np.arange(400) * up, style.MEASURED) for up in (1, 2))
+    faint, whole, _ = underlaid(live, [PinnedFigure("A", pinned)]).traces
+    assert (faint["x"], faint["y"]) == (list(range(0, 400, 4)), list(range(0, 800, 8)))
+    assert len(whole["x"]) == 400
+
+
 def test_the_table_has_the_pins_rows_under_their_letters_and_settings():
     live, pin = (geometry.run(geometry.Settings(address_bits=10, radius=radius)) for radius in (3, 4))
     table = exports.with_pins(live, {Pin("B", pin.settings): pin.table()})

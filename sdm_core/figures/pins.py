@@ -15,6 +15,7 @@ from sdm_core.figures.gallery import Figure
 
 _OPACITY = 0.42
 _MOST_PLACES = 50
+_MOST_POINTS = 100  # of a faint cloud: the browser styles each point again at every step of a drag
 _STRIP_WIDTH, _STRIP_HEIGHT = 950, 260  # at most, in pixels
 _KEPT = (
     "x",
@@ -96,6 +97,8 @@ class _Curve:
 
     @classmethod
     def of(cls, trace: Properties, letter: str) -> "_Curve":
+        if trace.get("mode") == "markers" and len(trace["x"]) > _MOST_POINTS:
+            trace = trace | {axis: trace[axis][:: math.ceil(len(trace["x"]) / _MOST_POINTS)] for axis in "xy"}
         faint = {key: trace[key] for key in _KEPT if key in trace}
         faint |= {"name": f"Pin {letter}: {trace['name']}", "opacity": _OPACITY, "showlegend": False}
         if trace["type"] == "bar":
@@ -193,12 +196,33 @@ def underlaid(live: Chart, pinned: Sequence[PinnedFigure]) -> Chart:
         assert isinstance(pin.figure, Chart)
         for axis in "xaxis", "yaxis":
             chart.layout[axis] = _with_room_for(chart.layout[axis], pin.figure.layout[axis])
-    chart.traces = [*faint, *live.traces]
+    chart.traces = [*_joined(faint), *live.traces]
     if not letters:
         return chart
     x, y, texts = map(list, zip(*letters, strict=True))
     looks = {"textposition": "middle center", "textfont": {"size": 14, "weight": 700}, "hoverinfo": "skip"}
     return chart.add(None, x, y, type="scatter", mode="text", text=texts, **looks)
+
+
+def _joined(faint: list[Properties]) -> list[Properties]:
+    """The pins' copies of one curve as one trace with gaps, since the browser's time goes with the number of traces."""
+    alike: dict[object, list[Properties]] = {}
+    for place, trace in enumerate(faint):
+        looks = {key: value for key, value in trace.items() if key not in ("x", "y", "name")}
+        stays_apart = trace["type"] == "bar" or "fill" in trace
+        alike.setdefault(place if stays_apart else (_series_of(trace), repr(looks)), []).append(trace)
+    return [_as_one(copies) if len(copies) > 1 else copies[0] for copies in alike.values()]
+
+
+def _as_one(copies: list[Properties]) -> Properties:
+    """Pointing at a place on it says which pin that is from."""
+    joined = {axis: [value for trace in copies for value in (*trace[axis], None)] for axis in "xy"}
+    pins = [trace["name"].partition(":")[0] for trace in copies for _ in range(len(trace["x"]) + 1)]
+    return copies[0] | joined | {"name": _series_of(copies[0]), "hovertext": pins}
+
+
+def _series_of(faint: Properties) -> str:
+    return str(faint["name"].partition(": ")[2])
 
 
 def _with_room_for(axis: Properties, other: Properties) -> Properties:
