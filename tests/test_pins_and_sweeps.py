@@ -295,6 +295,14 @@ def test_a_pins_letter_is_on_a_point_that_no_live_curve_has():
     assert (letters["x"], letters["y"], letters["text"]) == ([3], [10], ["A"])
 
 
+def test_letters_keep_clear_of_one_another():
+    live = Chart("", "x", "y").line("a", [0, 50, 100], [9, 9, 9], style.MEASURED)
+    first, second = (Chart("", "x", "y").line("a", [0, 50, 100], [0, y, 100], style.MEASURED) for y in (50, 51))
+    second.points("b", [50], [52], style.MEASURED)  # has no clear place, and its pin has a letter already
+    letters = underlaid(live, [PinnedFigure("A", first), PinnedFigure("B", second)]).traces[-1]
+    assert (letters["x"], letters["y"], letters["text"]) == ([50, 0], [50, 0], ["A", "B"])
+
+
 def test_the_pins_copies_of_a_curve_are_one_trace_that_tells_them_apart():
     live, first, second = (Chart("", "x", "y").line("a", [0, 1], [0, top], style.MEASURED) for top in (1, 2, 3))
     second.line("b", [0, 1], [4, 5], style.MEASURED)

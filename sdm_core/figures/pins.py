@@ -12,6 +12,7 @@ import numpy as np
 from sdm_core.figures.chart import Chart, Properties
 from sdm_core.figures.drawing import Drawing
 from sdm_core.figures.gallery import Figure
+from sdm_core.figures.pin_letters import Letters, Point, span
 
 _OPACITY = 0.42
 _MOST_PLACES = 50
@@ -93,7 +94,8 @@ class PinnedFigure:
 @dataclass(frozen=True)
 class _Curve:
     trace: Properties
-    places: list[tuple[object, object]]  # for its letter, from halfway up, where curves mostly lie furthest apart
+    places: list[Point]  # for its letter, from halfway up, where curves mostly lie furthest apart
+    spans: tuple[float, float] = (0, 0)  # of its x and its y
 
     @classmethod
     def of(cls, trace: Properties, letter: str) -> "_Curve":
@@ -112,7 +114,7 @@ class _Curve:
         count = 0 if is_flat else min(_MOST_PLACES, np.isfinite(heights).sum())
         order = np.argsort(from_middle, kind="stable")[:count]
         places = [(trace["x"][index], trace["y"][index]) for index in order]
-        return cls(faint | {"hoverlabel": {"namelength": -1}}, places)
+        return cls(faint | {"hoverlabel": {"namelength": -1}}, places, (span(trace["x"]), span(trace["y"])))
 
 
 def with_pins(
@@ -176,7 +178,8 @@ def underlaid(live: Chart, pinned: Sequence[PinnedFigure]) -> Chart:
     """
     if not pinned:
         return live
-    chart, faint, letters = copy(live), [], []
+    chart, faint = copy(live), []
+    letters = Letters([curve.spans for pin in pinned for curve in pin.curves])
     chart.layout = dict(live.layout)
     drawn = [(trace["y"], trace["x"]) for trace in live.traces]
     live_points = {point for y, x in drawn for point in zip(x, y, strict=False)}  # a letter there would mislead
@@ -185,7 +188,7 @@ def underlaid(live: Chart, pinned: Sequence[PinnedFigure]) -> Chart:
             if (points := (curve.trace["y"], curve.trace["x"])) not in drawn:
                 drawn.append(points)
                 faint.append(curve.trace)
-                letters += [(*place, pin.letter) for place in curve.places if place not in live_points][:1]
+                letters.place(pin.letter, [place for place in curve.places if place not in live_points])
         label = {"text": pin.letter, "textposition": "end", "textangle": 0, "xanchor": "center", "yanchor": "bottom"}
         moved = [
             mark | {"opacity": _OPACITY, "y1": 0.85, "label": label}
@@ -197,11 +200,7 @@ def underlaid(live: Chart, pinned: Sequence[PinnedFigure]) -> Chart:
         for axis in "xaxis", "yaxis":
             chart.layout[axis] = _with_room_for(chart.layout[axis], pin.figure.layout[axis])
     chart.traces = [*_joined(faint), *live.traces]
-    if not letters:
-        return chart
-    x, y, texts = map(list, zip(*letters, strict=True))
-    looks = {"textposition": "middle center", "textfont": {"size": 14, "weight": 700}, "hoverinfo": "skip"}
-    return chart.add(None, x, y, type="scatter", mode="text", text=texts, **looks)
+    return letters.added_to(chart)
 
 
 def _joined(faint: list[Properties]) -> list[Properties]:
