@@ -16,7 +16,7 @@ from test_pages import AWKWARD, check_figures, start
 from sdm_core import InputError
 from sdm_core._engine.progress import quiet
 from sdm_core._engine.streams import Stream
-from sdm_core.experiments import capacity, geometry, history, pictures, sweep
+from sdm_core.experiments import capacity, geometry, history, overlap, pictures, sweep
 from sdm_core.experiments._shared.pattern_set import PatternSet
 from sdm_core.experiments._shared.sweeping import table_of
 from sdm_core.explorer import exports, jobs, links, saved_work, sweep_findings, sweep_run
@@ -293,6 +293,13 @@ def test_a_pins_letter_is_on_a_point_that_no_live_curve_has():
     live, pinned = (Chart("", "x", "y").line("a", [0, 1, x], [0, 5, 10], style.MEASURED) for x in (2, 3))
     letters = underlaid(live, [PinnedFigure("A", pinned)]).traces[-1]
     assert (letters["x"], letters["y"], letters["text"]) == ([3], [10], ["A"])
+
+
+def test_a_pin_at_another_distance_adds_only_its_mark_to_the_shared_rows():
+    live, pinned = (figures_of(overlap.run(overlap.Settings(distance=d)))[-1] for d in (33, 71))
+    both = underlaid(live, [PinnedFigure("A", pinned)])
+    assert both.traces == live.traces
+    assert [mark["x0"] for mark in both.layout["shapes"]] == [33, 71]
 
 
 def test_letters_keep_clear_of_one_another():

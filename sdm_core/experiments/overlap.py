@@ -57,6 +57,10 @@ class Settings(UniformMemorySettings):
         """Room for the addresses, and for marking the activated rows."""
         return self.memory_bytes(data_bits=1, counter_bytes=16)
 
+    def even_distances(self) -> Array:
+        """Where the curve is measured, whichever ``distance`` is chosen."""
+        return np.linspace(0, self.address_bits, _POINTS).astype(int)
+
 
 @dataclass(frozen=True)
 class Result(BaseResult[Settings]):
@@ -123,7 +127,7 @@ def run(settings: Settings, progress: Progress = quiet, executor: Executor | Non
     14.41
     """
     width = settings.address_bits
-    distances = np.union1d(np.linspace(0, width, _POINTS).astype(int), settings.distance)
+    distances = np.union1d(settings.even_distances(), settings.distance)
     chosen = int(np.searchsorted(distances, settings.distance))
     exact = settings.locations * theory.overlap(width, settings.radius, distances)
     result_of = partial(_result, settings, distances, chosen, exact, theory.softmax_fit(width, settings.radius))

@@ -74,10 +74,10 @@ def shared_rows(result: overlap.Result, log: bool) -> Chart:
     >>> [trace["name"] for trace in chart.traces]
     ['Exact', 'Measured', 'Softmax fit']
     """
-    table = result.records
+    settings = result.settings
+    table = result.records[np.isin(result.records.distance, settings.even_distances())]  # so d moves only its mark
     distances = table.distance
     curves = np.array([table[name] for name in ("exact", "measured", "softmax")])
-    settings = result.settings
     scale = "log scale" if log else "linear scale"
     chart = Chart(f"Shared rows, {scale}", "Distance d between the cues (bits)", f"Shared rows ({scale})", height=350)
     chart.axes(x={"range": [0, settings.address_bits]})
