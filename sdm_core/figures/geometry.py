@@ -76,7 +76,7 @@ def shared_rows(result: overlap.Result, log: bool) -> Chart:
     """
     settings = result.settings
     table = result.records[np.isin(result.records.distance, settings.even_distances())]  # so d moves only its mark
-    distances = table.distance
+    distances = table["distance"]
     curves = np.array([table[name] for name in ("exact", "measured", "softmax")])
     scale = "log scale" if log else "linear scale"
     chart = Chart(f"Shared rows, {scale}", "Distance d between the cues (bits)", f"Shared rows ({scale})", height=350)
